@@ -1,0 +1,114 @@
+package desk
+
+import (
+	"path"
+	"strings"
+
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/vault"
+)
+
+// An archived ask is named "2027-01-04 Question (id).md", so a listing tells
+// which asks are closed without a file being read.
+type archiveListing struct {
+	stamp vault.Stamp
+	names []string
+	byID  map[string]string
+}
+
+func archiveStem(day, title, id string) string {
+	stem := strings.TrimSpace(day + " " + shortName(title))
+	if id != "" {
+		stem += " (" + id + ")"
+	}
+	return stem
+}
+
+func shortName(title string) string {
+	return vault.FileName(strings.NewReplacer("…", "", "(", "", ")", "").Replace(markdown.Clip(title, 60)))
+}
+
+func idInName(name string) string {
+	name, ok := strings.CutSuffix(name, ").md")
+	if at := strings.LastIndexByte(name, '('); ok && at >= 0 {
+		return name[at+1:]
+	}
+	return ""
+}
+
+func (d *Desk) listArchive() (archiveListing, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	dir := d.v.Layout.Archive()
+	stamp := d.v.Stamp(dir)
+	if d.archive.byID != nil && stamp == d.archive.stamp {
+		return d.archive, nil
+	}
+	fresh := stamp.Fresh()
+	names, err := d.v.Names(dir)
+	listing := archiveListing{stamp, names, make(map[string]string, len(names))}
+	for _, name := range names {
+		if id := idInName(name); id != "" {
+			listing.byID[id] = name
+		}
+	}
+	if !fresh && err == nil {
+		d.archive = listing
+	}
+	return listing, err
+}
+
+func (d *Desk) archivedPath(id string) (string, error) {
+	listing, err := d.listArchive()
+	if name := listing.byID[id]; name != "" {
+		return path.Join(d.v.Layout.Archive(), name), err
+	}
+	return "", err
+}
+
+// Archived returns the archived note of an ask, if there is one.
+func (d *Desk) Archived(id string) (n Note, found bool, err error) {
+	p, err := d.archivedPath(id)
+	if p == "" {
+		return Note{}, false, err
+	}
+	n, err = d.Read(p)
+	return n, true, err
+}
+
+// ArchivedIDs lists the archived asks, in order of the day that they closed.
+func (d *Desk) ArchivedIDs() ([]string, error) {
+	listing, err := d.listArchive()
+	var ids []string
+	for _, name := range listing.names {
+		if id := idInName(name); id != "" {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}
+
+func (d *Desk) renamedInArchive() ([]Note, error) {
+	listing, err := d.listArchive()
+	var notes []Note
+	for _, name := range listing.names {
+		if idInName(name) != "" {
+			continue
+		}
+		if n, err := d.Read(path.Join(d.v.Layout.Archive(), name)); err == nil && n.IsAsk() {
+			notes = append(notes, n)
+		}
+	}
+	return notes, err
+}
+
+// WasClosed reports whether the ask that n is a copy of has been closed. The log
+// remembers even when the archived note is gone.
+func (d *Desk) WasClosed(n Note) (bool, error) {
+	if p, err := d.archivedPath(n.ID); p != "" || n.Status.Closed() || err != nil {
+		return err == nil, err
+	}
+	return d.v.Did(closeKey(n.ID), n.Created)
+}
+
+func closeKey(id string) string { return "close " + id }

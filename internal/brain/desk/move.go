@@ -1,0 +1,169 @@
+package desk
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/vault"
+)
+
+// ErrMoved means that a note changed or went after it was read. Whoever changed
+// it has the last word; read it again.
+var ErrMoved = errors.New("has just been changed or moved; try again")
+
+// Occurrence digests an ask's source and occurrence into its Key.
+func Occurrence(parts ...string) string { return "k" + vault.Sum(strings.Join(parts, "\x00"))[:11] }
+
+// Put files an ask in the inbox, as part of a Change. If an open ask has the same
+// Key, that one is returned and nothing is written.
+func (d *Desk) Put(tx *vault.Tx, a Ask) (Ask, error) {
+	if err := a.tidy(); err != nil {
+		return Ask{}, err
+	}
+	open, err := d.Open()
+	if err != nil {
+		return Ask{}, err
+	}
+	if i := slices.IndexFunc(open, func(n Note) bool { return n.Key == a.Key }); i >= 0 && a.Key != "" {
+		return open[i].Ask, nil
+	}
+	for taken := true; taken; {
+		a.ID = vault.NewID(5)
+		archived, _ := d.archivedPath(a.ID)
+		taken = archived != "" || slices.ContainsFunc(open, func(n Note) bool { return n.ID == a.ID })
+	}
+	a.Type, a.Host = cmp.Or(a.Type, Question), cmp.Or(a.Host, d.v.Host)
+	a.Status, a.Created = Pending, d.v.Now().Truncate(time.Minute)
+	// A name that the outbox holds would clash when this note is moved there.
+	stem := cmp.Or(shortName(a.Question), "Question")
+	if d.v.Exists(path.Join(d.v.Layout.Outbox(), stem+".md")) {
+		stem += " " + a.ID
+	}
+	if a.Path, err = d.v.FreePath(d.v.Layout.Inbox(), stem); err != nil {
+		return Ask{}, err
+	}
+	tx.Summary = cmp.Or(tx.Summary, "Ask: "+a.Question)
+	return a, tx.Create(a.Path, a.render())
+}
+
+// rewrite replaces a note that is still as it was read, moving it if to is set.
+func (d *Desk) rewrite(tx *vault.Tx, n Note, to, src string, props ...markdown.Property) (Note, error) {
+	if now, exists, err := tx.Read(n.Path); err != nil {
+		return Note{}, err
+	} else if !exists || now != n.Src {
+		return Note{}, fmt.Errorf("%s %w", n.Path, ErrMoved)
+	}
+	src, err := markdown.SetProperties(src, props...)
+	if err != nil {
+		return Note{}, vault.AsProblem(n.Path, err)
+	}
+	if to == "" {
+		to, err = n.Path, tx.Write(n.Path, src)
+	} else {
+		err = errors.Join(tx.Create(to, src), tx.Remove(n.Path))
+	}
+	if err != nil {
+		return Note{}, err
+	}
+	return ParseNote(to, src, d.v.Now().Location())
+}
+
+// Outcome is how a note ends.
+type Outcome struct {
+	Status  Status
+	Receipt string
+	// Answer is written into the note, when it was given elsewhere.
+	Answer *Answer
+}
+
+// Close moves an ask or message to the archive, with its answer and receipt.
+func (d *Desk) Close(tx *vault.Tx, n Note, o Outcome) (Note, error) {
+	src, title := n.Src, n.Question
+	var sent string
+	if o.Answer != nil {
+		src, sent = n.withAnswer(*o.Answer), n.Text(*o.Answer)
+	} else if answer, err := n.Given(); err == nil && o.Status == Delivered {
+		sent = n.Text(answer)
+	}
+	if n.IsAsk() {
+		tx.Key = closeKey(n.ID)
+	} else {
+		title = vault.Stem(n.Path)
+	}
+	to, err := d.v.FreePath(d.v.Layout.Archive(), archiveStem(string(d.v.Today()), title, n.ID))
+	if err != nil {
+		return Note{}, err
+	}
+	p := markdown.Prop
+	return d.rewrite(tx, n, to, src, p("status", string(o.Status)), p("until", ""), answerProp(sent),
+		p("closed", stamp(d.v.Now())), p("receipt", markdown.OneLine(o.Receipt)))
+}
+
+// answerProp leaves out an answer that would swamp the properties. It is then read
+// from the body.
+func answerProp(sent string) markdown.Property {
+	if len(sent) > MaxLine {
+		sent = ""
+	}
+	return markdown.Prop("answer", sent)
+}
+
+// Submit writes an answer into an ask and moves it to the outbox, for the machine
+// that owns it.
+func (d *Desk) Submit(tx *vault.Tx, n Note, answer Answer) (Note, error) {
+	var to string
+	if !d.Submitted(n) {
+		var err error
+		if to, err = d.v.FreePath(d.v.Layout.Outbox(), vault.Stem(n.Path)); err != nil {
+			return Note{}, err
+		}
+	}
+	return d.rewrite(tx, n, to, n.withAnswer(answer), markdown.Prop("status", string(Answered)), markdown.Prop("until", ""), answerProp(n.Text(answer)))
+}
+
+// Return moves a submitted ask back to the inbox, with a line saying why.
+func (d *Desk) Return(tx *vault.Tx, n Note, reason string) error {
+	to, err := d.v.FreePath(d.v.Layout.Inbox(), vault.Stem(n.Path))
+	if err == nil {
+		_, err = d.rewrite(tx, n, to, n.withReturned(reason), markdown.Prop("status", string(Pending)), markdown.Prop("until", ""), markdown.Prop("answer", ""))
+	}
+	return err
+}
+
+// Snooze hides an ask until a time. The zero time wakes it.
+func (d *Desk) Snooze(tx *vault.Tx, n Note, until time.Time) (Note, error) {
+	status := Snoozed
+	if until.IsZero() {
+		status = Pending
+	}
+	return d.rewrite(tx, n, "", n.Src, markdown.Prop("status", string(status)), markdown.Prop("until", stamp(until)))
+}
+
+// Discard removes a copy that holds nothing new.
+func (d *Desk) Discard(tx *vault.Tx, n Note) error {
+	if _, err := d.rewrite(tx, n, "", n.Src); err != nil {
+		return err
+	}
+	return tx.Remove(n.Path)
+}
+
+// Shelve moves a note to the archive without acting on it. It returns the new path.
+func (d *Desk) Shelve(tx *vault.Tx, n Note, receipt string) (string, error) {
+	stem := archiveStem(string(d.v.Today()), cmp.Or(n.Question, vault.Stem(n.Path)), n.ID)
+	var props []markdown.Property
+	if archived, _ := d.archivedPath(n.ID); archived != "" || !n.Status.Closed() {
+		stem += " copy"
+		props = []markdown.Property{markdown.Prop("status", string(Undelivered)), markdown.Prop("receipt", receipt)}
+	}
+	to, err := d.v.FreePath(d.v.Layout.Archive(), stem)
+	if err == nil {
+		_, err = d.rewrite(tx, n, to, n.Src, props...)
+	}
+	return to, err
+}

@@ -1,0 +1,216 @@
+package desk
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"chief/internal/brain/dates"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/vault"
+)
+
+const (
+	replyLabel   = "**Reply:**"
+	sendsOpen    = "(sends "
+	returnedLead = "> [!warning] Returned: "
+	replyFence   = "reply"
+)
+
+// Note is a file on the desk. One with an id is an ask; any other is a message.
+type Note struct {
+	Ask
+	Src string
+	// Body is a message's text.
+	Body string
+	// Cut is set for an ask that lacks its Reply field, as a half-written one does.
+	Cut bool
+
+	doc          *markdown.Doc
+	replyLine    int
+	returnedLine int
+}
+
+// IsAsk reports whether the note is an ask rather than a message.
+func (n Note) IsAsk() bool { return n.ID != "" }
+
+var (
+	replyPattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^[\s\x{A0}]*(?:\*\*reply ?:\*\*|\*\*reply\*\* ?:|__reply:__|__reply__:|reply:)`)
+	})
+	idPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9_-]{1,40}$`) })
+)
+
+// ParseNote reads a desk file as phones, editors and sync services leave it.
+func ParseNote(path, src string, zone *time.Location) (Note, error) {
+	doc := markdown.Parse(src)
+	props, err := doc.Properties()
+	if err != nil {
+		return Note{}, vault.AsProblem(path, err)
+	}
+	when := func(key string) time.Time {
+		t, _ := dates.ParseStamp(props.Get(key), zone)
+		return t
+	}
+	word := func(key string) string { return strings.ToLower(strings.TrimSpace(props.Get(key))) }
+	n := Note{Src: src, doc: doc, replyLine: -1, returnedLine: -1, Ask: Ask{
+		Path: path, Type: word("type"), Status: Status(cmp.Or(word("status"), string(Pending))),
+		From: props.Get("from"), To: strings.TrimSpace(props.Get("to")), Host: word("host"), Project: props.Get("project"),
+		Task: props.Get("task"), TaskText: props.Get("task_text"), Thread: props.Get("thread"),
+		Key: props.Get("key"), Subject: props.Get("subject"), Answer: props.Get("answer"), Receipt: props.Get("receipt"),
+		Created: when("created"), Until: when("until"), Closed: when("closed"), Facts: []Fact{}, Options: []Option{},
+	}}
+	// Plug-ins stamp an id on every new note, so an id alone does not make an ask.
+	if id := word("id"); idPattern().MatchString(id) && (n.From+n.Host+n.Key != "" || strings.Contains(src, replyLabel)) {
+		n.ID, n.Type = id, cmp.Or(n.Type, Question)
+		n.readBody()
+		if given, err := n.Given(); err == nil && n.Answer == "" && (n.Status == Answered || n.Status == Delivered) {
+			n.Answer = n.Text(given)
+		}
+	} else {
+		n.Body = doc.BodyText()
+	}
+	return n, nil
+}
+
+func (n *Note) readBody() {
+	var typed []string
+	for i := n.doc.Body; i < len(n.doc.Lines) && n.replyLine < 0; i++ {
+		line := strings.TrimSpace(n.doc.Lines[i].Text)
+		it, isItem := n.doc.Item(i)
+		label, fact, isFact := strings.Cut(strings.TrimPrefix(line, "**"), ":** ")
+		switch end := replyPattern().FindStringIndex(line); {
+		case end != nil:
+			n.replyLine = i
+			typed = append(typed, unfence(strings.Join(append([]string{line[end[1]:]}, n.doc.Texts(i+1, len(n.doc.Lines))...), "\n")))
+		case isItem && it.Box != 0:
+			option, remark := readOption(it)
+			if n.Options = append(n.Options, option); option.Ticked {
+				typed = append(typed, remark)
+			}
+		case strings.HasPrefix(line, returnedLead):
+			n.returnedLine, n.Returned = i, markdown.Unescape(line[len(returnedLead):])
+		case n.Question == "" && strings.HasPrefix(line, "#"):
+			n.Question = markdown.Unescape(strings.TrimSpace(strings.TrimLeft(line, "#")))
+		case isFact && strings.HasPrefix(line, "**") && len(n.Options) == 0:
+			n.Facts = append(n.Facts, Fact{markdown.Unescape(label), markdown.Unescape(fact)})
+		case len(n.Options) > 0 && strings.Trim(line, "-*_ ") != "" && !(isItem && it.Text == ""):
+			// Words typed among the boxes qualify the answer, so they go with it.
+			typed = append(typed, cmp.Or(it.Text, line))
+		}
+	}
+	n.Question = cmp.Or(n.Question, vault.Stem(n.Path))
+	n.Reply = strings.Join(slices.DeleteFunc(typed, func(s string) bool { return s == "" }), "\n")
+	n.Cut = n.replyLine < 0
+}
+
+// doneStamp is what task plug-ins append when a box is ticked.
+var doneStamp = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\s*(✅ ?\d{4}-\d\d-\d\d|\[completion:: ?[^\]]*\])`)
+})
+
+// readOption also returns anything that the user typed after the option.
+func readOption(it markdown.Item) (Option, string) {
+	o := Option{Ticked: it.Box != ' ' && it.Box != '-' && it.Box != '\u00a0', line: it.Line}
+	if label, rest, ok := strings.Cut(it.Text, sendsOpen+"`"); ok {
+		if sends, rest, ok := markdown.CutCode("`" + rest); ok {
+			o.Label, o.Sends = markdown.Unescape(strings.TrimSpace(label)), sends
+			return o, strings.TrimSpace(doneStamp().ReplaceAllString(strings.TrimPrefix(rest, ")"), ""))
+		}
+	}
+	o.Label = markdown.Unescape(doneStamp().ReplaceAllString(it.Text, ""))
+	o.Sends = o.Label
+	return o, ""
+}
+
+// unfence trims a reply, and takes it out of the block that withAnswer put it in.
+func unfence(reply string) string {
+	reply = strings.TrimSpace(reply)
+	first, rest, _ := strings.Cut(reply, "\n")
+	if fence, ok := strings.CutSuffix(first, replyFence); ok && len(fence) >= 3 && strings.Trim(fence, "`") == "" {
+		if inner, ok := strings.CutSuffix(rest, "\n"+fence); ok {
+			return inner
+		}
+	}
+	return reply
+}
+
+// withAnswer returns the note as if the user had given this answer in it. What
+// they had begun to type there is kept above, as a draft.
+func (n Note) withAnswer(answer Answer) string {
+	doc := n.doc
+	lines := doc.Texts(0, len(doc.Lines))
+	if !n.Cut {
+		lines = lines[:n.replyLine]
+	}
+	for i, o := range n.Options {
+		it, _ := doc.Item(o.line)
+		if lines[o.line] = doc.WithBox(it, ' '); i+1 == answer.Option {
+			lines[o.line] = doc.WithBox(it, 'x')
+		}
+	}
+	if n.Reply != "" && n.Reply != answer.Reply {
+		lines = slices.Insert(lines, n.draftLine(lines), "**Draft, not sent:** "+markdown.Escape(n.Reply), "")
+	}
+	if markdown.Escape(answer.Reply) == answer.Reply {
+		lines = append(lines, strings.TrimSpace(replyLabel+" "+answer.Reply))
+	} else {
+		lines = append(append(lines, replyLabel), markdown.Fence(replyFence, answer.Reply)...)
+	}
+	return doc.Splice(0, len(doc.Lines), lines...)
+}
+
+// draftLine is the place above the boxes and their rule.
+func (n Note) draftLine(lines []string) int {
+	at := len(lines)
+	if len(n.Options) > 0 {
+		at = n.Options[0].line
+	}
+	for i := at - 1; i >= n.doc.Body; i-- {
+		if strings.TrimSpace(lines[i]) == "---" {
+			return i
+		}
+	}
+	return at
+}
+
+// withReturned returns the note with a line at the top saying why it is back,
+// and with its Reply field restored.
+func (n Note) withReturned(reason string) string {
+	doc := n.doc
+	if n.Cut {
+		doc = markdown.Parse(doc.AppendBlock(replyLabel))
+	}
+	line := returnedLead + markdown.Escape(reason)
+	if n.returnedLine >= 0 {
+		return doc.Splice(n.returnedLine, n.returnedLine+1, line)
+	}
+	if doc.Body < len(doc.Lines) && doc.Lines[doc.Body].Blank() {
+		return doc.Splice(doc.Body, doc.Body, "", line)
+	}
+	return doc.Splice(doc.Body, doc.Body, "", line, "")
+}
+
+// AddsTo reports whether this copy of a note holds a tick or a word that the
+// other does not.
+func (n Note) AddsTo(other Note) bool {
+	for i, o := range n.Options {
+		if o.Ticked && (i >= len(other.Options) || !other.Options[i].Ticked) {
+			return true
+		}
+	}
+	known := " " + markdown.Words(other.doc.BodyText()) + " "
+	for i := n.doc.Body; i < len(n.doc.Lines); i++ {
+		text := n.doc.Lines[i].Text
+		if it, ok := n.doc.Item(i); ok {
+			text = it.Text
+		}
+		if words := markdown.Words(text); i != n.returnedLine && words != "" && !strings.Contains(known, " "+words+" ") {
+			return true
+		}
+	}
+	return n.Reply != "" && !strings.Contains(other.Reply+"\n"+other.Answer, n.Reply)
+}

@@ -1,0 +1,222 @@
+package memory
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"chief/internal/brain/dates"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/vault"
+)
+
+// Horizon is how far off a goal is.
+type Horizon string
+
+// The horizons. Other is for a goal under a heading that names none.
+const (
+	NorthStar Horizon = "north-star"
+	Year      Horizon = "year"
+	Quarter   Horizon = "quarter"
+	Week      Horizon = "week"
+	Other     Horizon = "other"
+	past      Horizon = "past" // under a heading for another period, or for finished goals
+)
+
+// ParseHorizon reads a horizon's name.
+func ParseHorizon(name string) (Horizon, error) {
+	for _, h := range []Horizon{NorthStar, Year, Quarter, Week} {
+		if markdown.Words(name) == markdown.Words(string(h)) {
+			return h, nil
+		}
+	}
+	return "", fmt.Errorf("%q is not a horizon; use north-star, year, quarter or week", name)
+}
+
+// Goal is something to reach.
+type Goal struct {
+	Text    string  `json:"text"`
+	Horizon Horizon `json:"horizon"`
+	Done    bool    `json:"done"`
+	Path    string  `json:"path"`
+
+	statement statement
+}
+
+// horizonOf reads a heading such as "This quarter", "Q1 2027" or "2027-W01".
+func horizonOf(heading string, today dates.Day) Horizon {
+	words := markdown.Words(heading)
+	if strings.Contains(words, "north star") || words == "mission" || words == "vision" {
+		return NorthStar
+	}
+	var h Horizon
+	current, year := true, 0
+	weekYear, week := today.Time().ISOWeek()
+	for word := range strings.FieldsSeq(words) {
+		n, err := strconv.Atoi(strings.TrimLeft(word, "qw"))
+		switch {
+		case slices.Contains([]string{"done", "archive", "archived", "completed", "past", "last", "next", "parked", "not", "non"}, word):
+			return past
+		case word == "week" || word == "weekly" || word == "quarter" || word == "quarterly" || word == "year" || word == "yearly":
+			h = cmp.Or(h, Horizon(strings.TrimSuffix(word, "ly")))
+		case word == "annual":
+			h = Year
+		case err != nil:
+		case word[0] == 'q':
+			h, current = Quarter, n == today.Quarter()
+		case word[0] == 'w':
+			h, current = Week, n == week
+		case len(word) == 4:
+			year = n
+		}
+	}
+	if day, _, _ := dates.Find(heading); h == Week && day != "" {
+		current, year = day.Week() == today.Week(), 0
+	}
+	if h != Week {
+		weekYear = today.Time().Year()
+	}
+	switch {
+	case !current || year != 0 && year != weekYear:
+		return past
+	case h == "" && year != 0:
+		return Year
+	}
+	return h
+}
+
+// goalNote is a note that holds goals, and their horizon where no heading says.
+type goalNote struct {
+	path     string
+	fallback Horizon
+}
+
+func (m Memory) goalNotes() []goalNote {
+	files := m.Vault.Layout.Files
+	notes := []goalNote{{files.Goals, Other}, {m.WeekGoalsPath(), Week}, {files.NorthStar, NorthStar}, {files.Priorities, Quarter}}
+	return slices.DeleteFunc(notes, func(n goalNote) bool { return n.path == "" })
+}
+
+// WeekGoalsPath returns the note that holds this week's goals.
+func (m Memory) WeekGoalsPath() string {
+	return path.Join(m.Vault.Layout.Folders.Weekly, m.Vault.Today().Week()+"-goals.md")
+}
+
+func (n goalNote) read(doc *markdown.Doc, today dates.Day) []Goal {
+	sections := doc.Sections()
+	byHorizon := map[Horizon][]statement{}
+	for _, s := range statements(doc, doc.Body, len(doc.Lines)) {
+		h := n.fallback
+		for _, above := range sections {
+			if above.Line < s.from && s.from < above.To {
+				// A title such as "# Goals 2026" does not retire what is under "## North star".
+				if named := horizonOf(above.Title, today); named != "" && (h != past || named == NorthStar) {
+					h = named
+				}
+			}
+		}
+		byHorizon[h] = append(byHorizon[h], s)
+	}
+	var goals []Goal
+	for _, h := range []Horizon{NorthStar, Year, Quarter, Week, Other} {
+		hasList := slices.ContainsFunc(byHorizon[h], statement.isItem)
+		for _, s := range byHorizon[h] {
+			if hasList && !s.isItem() && h != NorthStar {
+				continue // a sentence that introduces the list
+			}
+			text, struck := strings.CutPrefix(s.text, "~~")
+			if struck {
+				text, _, _ = strings.Cut(text, "~~")
+			}
+			goals = append(goals, Goal{markdown.Unescape(text), h, struck || s.item.Ticked() || s.item.Box == '-', n.path, s})
+		}
+	}
+	return goals
+}
+
+// Goals lists the current goals, reached ones included. It returns what it could
+// read along with any error.
+func (m Memory) Goals() ([]Goal, error) { return m.goals(m.Vault.Doc) }
+
+func (m Memory) goals(read func(string) (*markdown.Doc, error)) ([]Goal, error) {
+	goals := []Goal{}
+	var errs []error
+	for _, note := range m.goalNotes() {
+		if doc, err := read(note.path); err != nil {
+			errs = append(errs, err)
+		} else {
+			goals = append(goals, note.read(doc, m.Vault.Today())...)
+		}
+	}
+	order := []Horizon{NorthStar, Year, Quarter, Week, Other}
+	slices.SortStableFunc(goals, func(a, b Goal) int { return slices.Index(order, a.Horizon) - slices.Index(order, b.Horizon) })
+	return goals, errors.Join(errs...)
+}
+
+// AddGoal adds a goal. A week's goal goes in that week's note, so it lapses.
+func (m Memory) AddGoal(actor, text string, h Horizon) (Goal, vault.Change, error) {
+	if err := tidy("goal", &text); err != nil {
+		return Goal{}, vault.Change{}, err
+	}
+	today := m.Vault.Today()
+	to := list{path: m.WeekGoalsPath(), seed: SeedWeek(today)}
+	if h != Week {
+		to = list{path: m.Vault.Layout.Files.Goals, seed: SeedGoals, heading: "This " + string(h)}
+		if h == NorthStar {
+			to.heading = "North star"
+		}
+		to.find = func(doc *markdown.Doc) (markdown.Section, bool) {
+			for _, s := range slices.Backward(doc.Sections()) {
+				if horizonOf(s.Title, today) == h {
+					return s, true
+				}
+			}
+			return markdown.Section{}, false
+		}
+	}
+	change, err := m.Vault.Change(actor, func(tx *vault.Tx) error {
+		goals, _ := m.goals(tx.Doc) // only the note that is written must be readable
+		if slices.ContainsFunc(goals, func(g Goal) bool { return g.Horizon == h && markdown.Key(g.Text) == markdown.Key(text) }) {
+			return nil
+		}
+		tx.Summary = fmt.Sprintf("Add goal (%s): %s", h, text)
+		return to.add(tx, markdown.Escape(text))
+	})
+	return Goal{Text: text, Horizon: h, Path: to.path}, change, err
+}
+
+// FinishGoal strikes out the goal that holds the given text, or with drop set,
+// removes it.
+func (m Memory) FinishGoal(actor, text string, drop bool) (Goal, vault.Change, error) {
+	var goal Goal
+	change, err := m.Vault.Change(actor, func(tx *vault.Tx) error {
+		goals, err := m.goals(tx.Doc)
+		if err != nil {
+			return err
+		}
+		if goal, err = pick("goal", text, goals, func(g Goal) string { return g.Text }); err != nil {
+			return err
+		}
+		doc, err := tx.Doc(goal.Path)
+		if err != nil || goal.Done && !drop {
+			return err
+		}
+		s := goal.statement
+		if drop {
+			tx.Summary = "Drop goal: " + goal.Text
+			return tx.Write(goal.Path, doc.Splice(s.from, s.to))
+		}
+		tx.Summary, goal.Done = "Reach goal: "+goal.Text, true
+		if s.item.Box != 0 {
+			return tx.Write(goal.Path, doc.Splice(s.from, s.from+1, doc.WithBox(s.item, 'x')))
+		}
+		line := doc.Lines[s.from].Text
+		struck := fmt.Sprintf("%s~~%s~~ (done %s)", line[:s.item.TextAt], strings.TrimSpace(line[s.item.TextAt:]), m.Vault.Today())
+		return tx.Write(goal.Path, doc.Splice(s.from, s.from+1, struck))
+	})
+	return goal, change, err
+}

@@ -1,0 +1,233 @@
+package memory
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"chief/internal/brain/index"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/vault"
+)
+
+// Kind tells a person's note from a project's.
+type Kind string
+
+// The kinds of subject.
+const (
+	Person  Kind = "person"
+	Project Kind = "project"
+)
+
+// Groups are the subfolders of the people folder.
+func Groups() []string { return []string{"internal", "partners", "candidates", "customers"} }
+
+// Subject is a person or a project with a note of its own.
+type Subject struct {
+	Name    string   `json:"name"`
+	Kind    Kind     `json:"kind"`
+	Path    string   `json:"path"`
+	Aliases []string `json:"aliases"`
+	Role    string   `json:"role,omitempty"`
+	Email   string   `json:"email,omitempty"`
+	Status  string   `json:"status,omitempty"`
+	Notes   []string `json:"notes"`
+}
+
+// ErrUnknown means that no note has the name.
+var ErrUnknown = errors.New("no note")
+
+func (m Memory) folderOf(kind Kind) string {
+	if kind == Person {
+		return m.Vault.Layout.Folders.People
+	}
+	return m.Vault.Layout.Folders.Projects
+}
+
+// Subjects lists the notes in the people or the projects folder.
+func (m Memory) Subjects(kind Kind) ([]index.Note, error) {
+	if err := m.Index.Refresh(); err != nil {
+		return nil, err
+	}
+	return m.Index.NotesIn(m.folderOf(kind))
+}
+
+// locate finds a subject's note by file name or alias: in the kind's folder
+// first, then wherever an adopted vault keeps it. With partial set, part of a
+// name will do.
+func (m Memory) locate(kind Kind, name string, partial bool) (string, error) {
+	own, err := m.Subjects(kind)
+	if err != nil {
+		return "", err
+	}
+	found, err := m.Index.Named(name)
+	if len(found) == 0 && err == nil {
+		found, err = m.Index.Named(vault.FileName(name))
+	}
+	if err != nil {
+		return "", err
+	}
+	if slices.ContainsFunc(found, func(n index.Note) bool { return slices.Contains(own, n) }) {
+		found = slices.DeleteFunc(found, func(n index.Note) bool { return !slices.Contains(own, n) })
+	} else {
+		found = slices.DeleteFunc(found, func(n index.Note) bool { return !m.describes(kind, n.Path) })
+	}
+	if i := slices.IndexFunc(own, func(n index.Note) bool { return n.Path == name }); i >= 0 {
+		found = own[i : i+1]
+	}
+	if len(found) == 0 && partial {
+		found = slices.DeleteFunc(own, func(n index.Note) bool {
+			return !strings.Contains(" "+markdown.Words(vault.Stem(n.Path))+" ", " "+markdown.Words(name)+" ")
+		})
+	}
+	switch len(found) {
+	case 0:
+		return "", fmt.Errorf("%w is about the %s %q", ErrUnknown, kind, name)
+	case 1:
+		return found[0].Path, nil
+	}
+	var paths []string
+	for _, n := range found {
+		paths = append(paths, n.Path)
+	}
+	return "", fmt.Errorf("%q could be any of these; give the full name or the path:\n  %s", name, strings.Join(paths, "\n  "))
+}
+
+// describes reports whether a note outside the kind's folder says that it is
+// about a person or project, by its folder or its properties.
+func (m Memory) describes(kind Kind, p string) bool {
+	labels := []string{path.Dir(p)}
+	if doc, err := m.Vault.Doc(p); err == nil {
+		props, _ := doc.Properties()
+		labels = slices.Concat(labels, props["type"], props["tags"], props["category"], props["categories"])
+	}
+	names := []string{"project", "projects"}
+	if kind == Person {
+		names = []string{"person", "people", "contact", "contacts"}
+	}
+	return slices.ContainsFunc(strings.Fields(markdown.Words(strings.Join(labels, " "))), func(word string) bool {
+		return slices.Contains(names, word)
+	})
+}
+
+// FindSubject reads the note of a person or project.
+func (m Memory) FindSubject(kind Kind, name string) (Subject, error) {
+	p, err := m.locate(kind, name, true)
+	if err != nil {
+		return Subject{}, err
+	}
+	doc, err := m.Vault.Doc(p)
+	if err != nil {
+		return Subject{}, err
+	}
+	return readSubject(kind, p, doc), nil
+}
+
+func readSubject(kind Kind, p string, doc *markdown.Doc) Subject {
+	props, _ := doc.Properties() // the index reports broken frontmatter
+	s := Subject{
+		Name: cmp.Or(props.Get("name"), vault.Stem(p)), Kind: kind, Path: p, Aliases: append([]string{}, props["aliases"]...),
+		Role: props.Get("role"), Email: props.Get("email"), Status: props.Get("status"), Notes: []string{},
+	}
+	for _, st := range statements(doc, doc.Body, len(doc.Lines)) {
+		s.Notes = append(s.Notes, st.plain())
+	}
+	return s
+}
+
+// SubjectEdit is what to record about a person or project. Empty fields are left
+// as they are.
+type SubjectEdit struct {
+	Group               string // one of Groups, for a new person
+	Role, Email, Status string
+	Aliases             []string
+	Note                string // a dated line to add
+	// New creates the note even if the name is part of another's.
+	New bool
+}
+
+// SaveSubject creates or updates the note of a person or project.
+func (m Memory) SaveSubject(actor string, kind Kind, name string, edit SubjectEdit) (Subject, vault.Change, error) {
+	err := tidy("name", &name)
+	if edit.Note != "" {
+		err = cmp.Or(err, tidy("note", &edit.Note))
+	}
+	if edit.Group != "" && !slices.Contains(Groups(), edit.Group) {
+		err = fmt.Errorf("%q is not a group; use %s", edit.Group, strings.Join(Groups(), ", "))
+	}
+	if err != nil {
+		return Subject{}, vault.Change{}, err
+	}
+	p, err := m.locate(kind, name, false)
+	if errors.Is(err, ErrUnknown) {
+		// News about "Dana" must neither start a second note nor land on the wrong Dana.
+		if like, unknown := m.locate(kind, name, true); !edit.New && !errors.Is(unknown, ErrUnknown) {
+			return Subject{}, vault.Change{}, cmp.Or(unknown, fmt.Errorf("%q may be %q; give that full name, or create a new note with --new", name, vault.Stem(like)))
+		}
+		p, err = m.notePath(path.Join(m.folderOf(kind), edit.Group), name)
+	}
+	if err != nil {
+		return Subject{}, vault.Change{}, err
+	}
+	var saved Subject
+	change, err := m.Vault.Change(actor, func(tx *vault.Tx) error {
+		tx.Summary = strings.TrimSuffix(fmt.Sprintf("Update %s %s: %s", kind, name, edit.Note), ": ")
+		props := []markdown.Property{markdown.Prop("type", string(kind))}
+		if name != vault.Stem(p) {
+			props = append(props, markdown.Prop("name", name))
+		}
+		doc, err := seeded(tx, p, markdown.Frontmatter(props...)+"\n# "+markdown.Escape(name)+"\n")
+		if err == nil {
+			err = m.editSubject(tx, readSubject(kind, p, doc), doc.Src, edit)
+		}
+		if err == nil {
+			doc, err = tx.Doc(p)
+		}
+		if err == nil {
+			saved = readSubject(kind, p, doc)
+		}
+		return err
+	})
+	return saved, change, err
+}
+
+func (m Memory) editSubject(tx *vault.Tx, s Subject, text string, edit SubjectEdit) error {
+	var props []markdown.Property
+	set := func(key, old, value string) {
+		if value = markdown.OneLine(value); value != "" && value != old {
+			props = append(props, markdown.Prop(key, value))
+		}
+	}
+	set("role", s.Role, edit.Role)
+	set("email", s.Email, edit.Email)
+	set("status", s.Status, edit.Status)
+	aliases := s.Aliases
+	for _, alias := range edit.Aliases {
+		if alias = markdown.OneLine(alias); alias != "" && !slices.ContainsFunc(aliases, func(a string) bool { return markdown.Key(a) == markdown.Key(alias) }) {
+			aliases = append(aliases, alias)
+		}
+	}
+	if len(aliases) > len(s.Aliases) {
+		props = append(props, markdown.Property{Key: "aliases", Values: aliases, List: true})
+	}
+	if len(props) > 0 {
+		out, err := markdown.SetProperties(text, props...)
+		if err != nil {
+			return vault.AsProblem(s.Path, err)
+		}
+		if err := tx.Write(s.Path, out); err != nil {
+			return err
+		}
+	}
+	known := slices.ContainsFunc(s.Notes, func(note string) bool {
+		_, note = undate(note)
+		return markdown.Key(note) == markdown.Key(edit.Note)
+	})
+	if edit.Note == "" || known {
+		return nil
+	}
+	return list{path: s.Path, heading: "Notes"}.add(tx, dated(m.Vault.Today(), edit.Note))
+}

@@ -1,0 +1,198 @@
+package memory
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"chief/internal/brain/dates"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/task"
+	"chief/internal/brain/vault"
+)
+
+// The buckets of the todo list.
+const (
+	Inbox  = "Inbox"
+	Active = "Active"
+	Soon   = "Soon"
+	Parked = "Parked"
+	Done   = "Done"
+)
+
+// ParseBucket reads a bucket's name in any letter case.
+func ParseBucket(name string) (string, error) {
+	for _, bucket := range []string{Inbox, Active, Soon, Parked, Done} {
+		if strings.EqualFold(name, bucket) {
+			return bucket, nil
+		}
+	}
+	return "", fmt.Errorf("%q is not a bucket; use inbox, active, soon, parked or done", name)
+}
+
+func (m Memory) bucket(name string) list {
+	return list{path: m.Vault.Layout.Files.Todos, seed: SeedTodos, heading: name}
+}
+
+// InBucket reports whether a task is in the given bucket of the todo list.
+func (m Memory) InBucket(t task.Task, bucket string) bool {
+	return t.Path == m.Vault.Layout.Files.Todos && t.Under(bucket)
+}
+
+// Tasks lists the open tasks, or all of them.
+func (m Memory) Tasks(all bool) ([]task.Task, error) {
+	if err := m.Index.Refresh(); err != nil {
+		return nil, err
+	}
+	if all {
+		return m.Index.Tasks()
+	}
+	return m.Index.OpenTasks()
+}
+
+// FindTask finds a task by its id, or as path:line.
+func (m Memory) FindTask(ref string) (task.Task, error) {
+	if err := m.Index.Refresh(); err != nil {
+		return task.Task{}, err
+	}
+	found, err := m.Index.TasksWithID(ref)
+	if at := strings.LastIndexByte(ref, ':'); at > 0 && err == nil {
+		found, err = m.Index.TasksIn(ref[:at])
+		found = slices.DeleteFunc(found, func(t task.Task) bool { return strconv.Itoa(t.Line) != ref[at+1:] })
+	}
+	switch {
+	case err != nil:
+		return task.Task{}, err
+	case len(found) == 0:
+		return task.Task{}, fmt.Errorf("no task has the id %q; `chief task list` shows them", ref)
+	case len(found) > 1 && !found[1].Done:
+		return task.Task{}, fmt.Errorf("several tasks have the id %q; name one by its place, such as %s:%d or %s:%d",
+			ref, found[0].Path, found[0].Line, found[1].Path, found[1].Line)
+	}
+	return found[0], nil
+}
+
+// AddTask adds a task to a bucket. If the same task is already open there or
+// anywhere in the todo list, it is returned instead, with the new due date.
+func (m Memory) AddTask(actor, text string, due dates.Day, bucket string) (task.Task, vault.Change, error) {
+	if err := tidy("task", &text); err != nil {
+		return task.Task{}, vault.Change{}, err
+	}
+	line := task.Format(text, due)
+	parsed, faults := task.Parse("", markdown.Parse("- "+line))
+	if len(faults) > 0 && due == "" {
+		return task.Task{}, vault.Change{}, fmt.Errorf("%s; give the date with --due", faults[0].What)
+	} else if len(parsed) == 0 {
+		return task.Task{}, vault.Change{}, fmt.Errorf("the task %q has no text apart from its dates", text)
+	}
+	want, todos := parsed[0], m.bucket(bucket)
+	same := func(t task.Task) bool { return !t.Done && markdown.Key(t.Text) == markdown.Key(want.Text) }
+	var added task.Task
+	change, err := m.Vault.Change(actor, func(tx *vault.Tx) error {
+		doc, existing, err := findIn(tx, todos.path, same)
+		switch {
+		case err != nil:
+		case existing.ID == "":
+			tx.Summary = "Add task: " + want.Text
+			err = todos.add(tx, line)
+		case want.Due != "" && want.Due != existing.Due:
+			tx.Summary = fmt.Sprintf("Move the due date to %s: %s", want.Due, want.Text)
+			err = tx.Write(todos.path, task.SetDue(doc, existing, want.Due))
+		}
+		if err == nil {
+			_, added, err = findIn(tx, todos.path, same)
+		}
+		return err
+	})
+	return added, change, err
+}
+
+// findIn returns the first matching task of a note, or the zero Task.
+func findIn(tx *vault.Tx, path string, match func(task.Task) bool) (*markdown.Doc, task.Task, error) {
+	doc, err := tx.Doc(path)
+	if err != nil {
+		return nil, task.Task{}, err
+	}
+	tasks, _ := task.Parse(path, doc)
+	if i := slices.IndexFunc(tasks, match); i >= 0 {
+		return doc, tasks[i], nil
+	}
+	return doc, task.Task{}, nil
+}
+
+// editTask runs edit on the task as its note holds it now.
+func (m Memory) editTask(actor, ref string, edit func(*vault.Tx, *markdown.Doc, *task.Task) error) (task.Task, vault.Change, error) {
+	listed, err := m.FindTask(ref)
+	if err != nil {
+		return task.Task{}, vault.Change{}, err
+	}
+	var t task.Task
+	change, err := m.Vault.Change(actor, func(tx *vault.Tx) error {
+		doc, found, err := findIn(tx, listed.Path, func(t task.Task) bool { return t.ID == listed.ID && t.Line == listed.Line })
+		if err == nil && found.ID == "" {
+			doc, found, err = findIn(tx, listed.Path, func(t task.Task) bool { return t.ID == listed.ID })
+		}
+		if t = found; err != nil {
+			return err
+		} else if t.ID == "" {
+			return fmt.Errorf("task %s has just been changed in %s; `chief task list` shows it now", listed.ID, listed.Path)
+		}
+		return edit(tx, doc, &t)
+	})
+	return t, change, err
+}
+
+// CompleteTask ticks a task where it stands.
+func (m Memory) CompleteTask(actor, ref string) (task.Task, vault.Change, error) {
+	return m.editTask(actor, ref, func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
+		tx.Summary = "Complete task: " + t.Text
+		return m.complete(tx, doc, t)
+	})
+}
+
+func (m Memory) complete(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
+	if t.Done {
+		return nil
+	}
+	out, err := task.Complete(doc, *t, m.Vault.Today())
+	if err != nil {
+		return &vault.Problem{Path: t.Path, Line: t.Line, What: err.Error(), Fix: "the task was left open"}
+	}
+	if t.Done = true; t.Repeat != "" {
+		t.Line++ // below its next occurrence
+	}
+	return tx.Write(t.Path, out)
+}
+
+// MoveTask moves a task, with what is nested under it, to a bucket of the todo
+// list. Moving it to Done ticks it, and moving it out again reopens it.
+func (m Memory) MoveTask(actor, ref, bucket string) (task.Task, vault.Change, error) {
+	return m.editTask(actor, ref, func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) (err error) {
+		tx.Summary = fmt.Sprintf("Move task to %s: %s", bucket, t.Text)
+		if bucket == Done {
+			err = m.complete(tx, doc, t)
+		} else if it, _ := doc.Item(t.Line - 1); t.Done {
+			t.Done, t.Cancelled = false, false
+			err = tx.Write(t.Path, doc.Splice(it.Line, it.Line+1, doc.WithBox(it, ' ')))
+		}
+		if err != nil || m.InBucket(*t, bucket) {
+			return err
+		}
+		if doc, err = tx.Doc(t.Path); err != nil {
+			return err
+		}
+		it, _ := doc.Item(t.Line - 1)
+		if err := tx.Write(t.Path, doc.Splice(it.Line, doc.ItemEnd(it))); err != nil {
+			return err
+		}
+		to := m.bucket(bucket)
+		if err := to.add(tx, doc.Lines[it.Line].Text[it.BoxAt-1:], doc.Children(it)...); err != nil {
+			return err
+		}
+		_, *t, err = findIn(tx, to.path, func(moved task.Task) bool {
+			return moved.Under(bucket) && moved.Text == t.Text && moved.Done == t.Done && moved.Due == t.Due
+		})
+		return err
+	})
+}

@@ -1,0 +1,76 @@
+package task
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"chief/internal/brain/dates"
+	"chief/internal/brain/markdown"
+)
+
+// Format returns the text of a new open task, to follow a list marker.
+func Format(text string, day dates.Day) string {
+	line := "[ ] " + markdown.Escape(text)
+	if day != "" {
+		line += " 📅 " + string(day)
+	}
+	return line
+}
+
+// Complete ticks a task of d. A recurring task gets its next occurrence on the
+// line above, as the Tasks plug-in does.
+func Complete(d *markdown.Doc, t Task, today dates.Day) (string, error) {
+	it, _ := d.Item(t.Line - 1)
+	fields, fault := scanFields(d.Lines[it.Line], it.TextAt)
+	line := d.Lines[it.Line].Text
+	ticked := line
+	if slices.ContainsFunc(fields, func(f field) bool { return f.emoji }) && !strings.Contains(line, "✅") {
+		ticked = addField(line, fields, "✅ "+string(today))
+	}
+	ticked = d.WithBox(it, 'x')[:it.BoxAt+1] + ticked[it.BoxAt+len(string(it.Box)):]
+	if t.Repeat == "" {
+		return d.Splice(it.Line, it.Line+1, ticked), nil
+	}
+	if fault != nil {
+		return "", fmt.Errorf("cannot work out when it repeats: %w", fault)
+	}
+	shift, err := daysToNext(t, today)
+	if err != nil {
+		return "", err
+	}
+	for _, f := range slices.Backward(fields) {
+		switch f.kind {
+		case due, scheduled, start:
+			line = line[:f.dayAt] + string(f.day.Add(shift)) + line[f.dayEnd:]
+		case created:
+			line = line[:f.dayAt] + string(today) + line[f.dayEnd:]
+		case id, blockID, closed:
+			line = strings.TrimRight(line[:f.start], " ") + " " + strings.TrimLeft(line[f.end:], " ")
+		}
+	}
+	next := line[:it.BoxAt] + " " + line[it.BoxAt+len(string(it.Box)):]
+	return d.Splice(it.Line, it.Line+1, strings.TrimRight(next, " "), ticked), nil
+}
+
+// SetDue changes or adds the due date of a task of d.
+func SetDue(d *markdown.Doc, t Task, day dates.Day) string {
+	it, _ := d.Item(t.Line - 1)
+	fields, _ := scanFields(d.Lines[it.Line], it.TextAt)
+	line := d.Lines[it.Line].Text
+	for _, f := range slices.Backward(fields) {
+		if f.kind == due {
+			return d.Splice(it.Line, it.Line+1, line[:f.dayAt]+string(day)+line[f.dayEnd:])
+		}
+	}
+	return d.Splice(it.Line, it.Line+1, addField(line, fields, "📅 "+string(day)))
+}
+
+// addField appends to the line, but before a block id, which must stay last.
+func addField(line string, fields []field, text string) string {
+	at := len(strings.TrimRight(line, " \t"))
+	if n := len(fields); n > 0 && fields[n-1].kind == blockID {
+		at = fields[n-1].start
+	}
+	return line[:at] + " " + text + line[at:]
+}

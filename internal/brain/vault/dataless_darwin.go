@@ -1,0 +1,15 @@
+package vault
+
+import (
+	"io/fs"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// isDataless reports whether macOS has evicted the file's content. Reading it
+// would block on a download.
+func isDataless(info fs.FileInfo) bool {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return ok && stat.Flags&unix.SF_DATALESS != 0
+}

@@ -1,0 +1,126 @@
+package vault
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"strings"
+	"time"
+)
+
+// Records is one kind of bookkeeping under .chief: JSON lines, only ever
+// appended, in a file for each month and host so that sync never conflicts.
+type Records string
+
+// File returns this machine's file for the month of t.
+func (r Records) File(v *Vault, t time.Time) string {
+	return path.Join(".chief", string(r), t.Format("2006-01")+"--"+v.Host+".jsonl")
+}
+
+// Months lists every host's files, grouped by month, newest month first.
+func (r Records) Months(v *Vault) ([][]string, error) {
+	dir := path.Join(".chief", string(r))
+	names, err := v.Names(dir)
+	var months [][]string
+	month := ""
+	for i := len(names) - 1; i >= 0; i-- {
+		prefix, _, ok := strings.Cut(names[i], "--")
+		if !ok || path.Ext(names[i]) != ".jsonl" || IsConflictCopy(names[i]) {
+			continue
+		}
+		if prefix != month {
+			month, months = prefix, append(months, nil)
+		}
+		months[len(months)-1] = append(months[len(months)-1], path.Join(dir, names[i]))
+	}
+	return months, err
+}
+
+// ReadRecords decodes the lines of a record file that contain the given text. It
+// skips a line that a crash left unfinished.
+func ReadRecords[T any](v *Vault, file, containing string) ([]T, error) {
+	f, err := v.open(file)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	if info, err := f.Stat(); err == nil && isDataless(info) {
+		return nil, unavailable(file)
+	}
+	data, err := io.ReadAll(f)
+	if err != nil {
+		return nil, AsProblem(file, err)
+	}
+	var records []T
+	for line := range bytes.Lines(data) {
+		var record T
+		if bytes.Contains(line, []byte(containing)) && json.Unmarshal(line, &record) == nil {
+			records = append(records, record)
+		}
+	}
+	return records, nil
+}
+
+// AppendRecord adds what build returns to a record file, under the vault's lock.
+// A nil record adds nothing.
+func AppendRecord[T any](v *Vault, file string, build func() (*T, error)) error {
+	return v.locked(func() error {
+		record, err := build()
+		if record == nil || err != nil {
+			return err
+		}
+		return appendJSON(v, file, record)
+	})
+}
+
+func appendJSON[T any](v *Vault, file string, record *T) error {
+	var line bytes.Buffer
+	enc := json.NewEncoder(&line)
+	enc.SetEscapeHTML(false)
+	if err := enc.Encode(record); err != nil {
+		return err
+	}
+	return v.appendLine(file, line.String())
+}
+
+func (v *Vault) openAppend(p string) (*os.File, error) {
+	if _, err := v.root.Lstat(stubOf(p)); err == nil {
+		return nil, unavailable(p)
+	}
+	if err := v.root.MkdirAll(path.Dir(p), 0o755); err != nil {
+		return nil, err
+	}
+	return v.root.OpenFile(p, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o644)
+}
+
+func (v *Vault) appendLine(p, line string) (err error) {
+	f, err := v.openAppend(p)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, f.Close()) }()
+	info, err := f.Stat()
+	if err != nil {
+		return err
+	}
+	last := []byte{'\n'}
+	if info.Size() > 0 {
+		_, err = f.ReadAt(last, info.Size()-1)
+	} else {
+		err = syncDir(v.Abs(path.Dir(p)))
+	}
+	if err != nil {
+		return err
+	}
+	if last[0] != '\n' {
+		line = "\n" + line
+	}
+	if _, err := f.WriteString(line); err != nil {
+		return fmt.Errorf("append to %s: %w", p, err)
+	}
+	return f.Sync()
+}

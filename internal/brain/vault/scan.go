@@ -1,0 +1,120 @@
+package vault
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"runtime"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Stamp changes whenever a file does. It includes the inode's change time, which
+// a sync service cannot set back. The zero Stamp is that of an absent file.
+type Stamp struct {
+	Size, Modified, Changed int64
+	Inode                   uint64
+}
+
+func stampOf(st *unix.Stat_t) Stamp {
+	return Stamp{Size: st.Size, Modified: st.Mtim.Nano(), Changed: st.Ctim.Nano(), Inode: st.Ino}
+}
+
+// Fresh reports whether the file changed so lately that another write could
+// still get the same stamp. A cache must look at a fresh file again.
+func (s Stamp) Fresh() bool {
+	tick := 25 * time.Millisecond
+	if s.Changed%int64(10*time.Millisecond) == 0 {
+		tick = 2 * time.Second // a file system with coarse times
+	}
+	return time.Since(time.Unix(0, s.Changed)).Abs() < tick
+}
+
+// StampOf returns the stamp of a file or folder on this machine.
+func StampOf(abs string) Stamp {
+	var st unix.Stat_t
+	if unix.Stat(abs, &st) != nil {
+		return Stamp{}
+	}
+	return stampOf(&st)
+}
+
+// Stamp returns the stamp of a vault path.
+func (v *Vault) Stamp(p string) Stamp { return StampOf(v.Abs(p)) }
+
+// Entry is a note in a Folder. An evicted note has the stamp of its placeholder.
+type Entry struct {
+	Name  string
+	Stamp Stamp
+}
+
+// Folder is the notes of one folder, in no set order. Err is set if it could not
+// be listed.
+type Folder struct {
+	Path  string // "." for the vault itself
+	Notes []Entry
+	Err   error
+}
+
+// Scan lists the notes of every folder that enter accepts. It leaves out hidden
+// files, conflict copies and symlinks.
+func (v *Vault) Scan(enter func(dir string) bool) []Folder {
+	var (
+		mu      sync.Mutex
+		folders []Folder
+		wg      sync.WaitGroup
+		visit   func(dir string)
+	)
+	slots := make(chan struct{}, min(runtime.GOMAXPROCS(0), 8))
+	visit = func(dir string) {
+		slots <- struct{}{}
+		folder, children := v.scanFolder(dir)
+		<-slots
+		mu.Lock()
+		folders = append(folders, folder)
+		mu.Unlock()
+		for _, child := range children {
+			if enter(child) {
+				wg.Go(func() { visit(child) })
+			}
+		}
+	}
+	visit(".")
+	wg.Wait()
+	return folders
+}
+
+func (v *Vault) scanFolder(dir string) (folder Folder, children []string) {
+	folder.Path = dir
+	fd, err := unix.Open(v.Abs(dir), unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		if !errors.Is(err, fs.ErrNotExist) {
+			folder.Err = err
+		}
+		return folder, nil
+	}
+	f := os.NewFile(uintptr(fd), v.Abs(dir))
+	defer f.Close()
+	entries, err := f.ReadDir(-1)
+	folder.Notes, folder.Err = make([]Entry, 0, len(entries)), err
+	for _, e := range entries {
+		name, evicted := evictedName(e.Name())
+		if !evicted {
+			name = e.Name()
+		}
+		var st unix.Stat_t
+		switch {
+		case name[0] == '.':
+		case e.IsDir():
+			children = append(children, path.Join(dir, name))
+		case !e.Type().IsRegular() || !IsNote(name) || IsConflictCopy(name):
+		case evicted && unix.Fstatat(fd, name, &st, 0) == nil: // downloaded, and listed itself
+		case unix.Fstatat(fd, e.Name(), &st, unix.AT_SYMLINK_NOFOLLOW) == nil:
+			folder.Notes = append(folder.Notes, Entry{name, stampOf(&st)})
+		}
+	}
+	return folder, children
+}

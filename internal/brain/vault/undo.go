@@ -1,0 +1,78 @@
+package vault
+
+import (
+	"errors"
+	"fmt"
+	"path"
+)
+
+// Undo reverses one change and leaves later edits in place. If any part of it
+// cannot be reversed, nothing is.
+func (v *Vault) Undo(actor, id string) (Change, error) {
+	return v.Change(actor, func(tx *Tx) error {
+		change, _, err := v.FindChange(id)
+		if err != nil {
+			return err
+		}
+		if undo, err := v.undoneBy(change.ID); err != nil {
+			return err
+		} else if undo != "" {
+			return fmt.Errorf("change %s is already undone, by %s", change.ID, undo)
+		}
+		tx.Summary, tx.Key, tx.undoes = "Undo: "+change.Summary, change.Key, change.ID
+		for _, edit := range change.Files {
+			if err := v.undoFile(tx, edit); err != nil {
+				return fmt.Errorf("cannot undo %s in %s: %w; nothing was changed, and `chief show %[1]s` has the diff to reverse by hand", change.ID, edit.Path, err)
+			}
+		}
+		return nil
+	})
+}
+
+// undoneBy returns the undo of a change, unless that was undone in turn.
+func (v *Vault) undoneBy(id string) (string, error) {
+	_, undo, err := v.FindChange(id)
+	if err != nil || !undo.Made() {
+		return "", err
+	}
+	if redo, err := v.undoneBy(undo.ID); err != nil || redo != "" {
+		return "", err
+	}
+	return undo.ID, nil
+}
+
+func (v *Vault) undoFile(tx *Tx, edit FileEdit) error {
+	if edit.Removed && Within(edit.Path, v.Layout.Outbox()) {
+		// Back in the outbox, the note would be sent again at once.
+		edit.Path = path.Join(v.Layout.Inbox(), path.Base(edit.Path))
+	}
+	text, exists, err := tx.Read(edit.Path)
+	switch {
+	case err != nil:
+		return err
+	case exists && edit.Removed:
+		return errors.New("another file has taken its place")
+	case !exists && !edit.Removed:
+		return errors.New("the file has been moved or deleted since")
+	case Sum(text) == edit.After:
+		var ok bool
+		if text, ok = unapply(text, edit.Hunks); !ok {
+			return errors.New("its record is damaged")
+		}
+	case edit.Created && len(edit.Frame) == 0:
+		return errors.New("it created the file, which has been edited since")
+	default:
+		if text, err = reverse(text, edit.Hunks); err != nil {
+			return err
+		}
+	}
+	if Sum(text) == edit.Framed {
+		if edit.Created {
+			return tx.Remove(edit.Path)
+		}
+		if bare, ok := unapply(text, edit.Frame); ok {
+			text = bare
+		}
+	}
+	return tx.Write(edit.Path, text)
+}
