@@ -1,0 +1,149 @@
+package brief
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"chief/internal/brain/desk"
+	"chief/internal/brain/index"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/memory"
+	"chief/internal/brain/vault"
+)
+
+const journalLines = 20
+
+// move is something in the vault that is news if the last brief did not see it.
+type move struct {
+	mark string
+	line func() string // only news is worded, which spares reading the archive
+	note *index.Note   // set instead of line for a note's content
+}
+
+func threadMark(t memory.Thread) string {
+	return mark("thread", markdown.Key(t.String()), string(t.State))
+}
+
+// moves lists everything that can be news, the weightiest first.
+func (b Briefer) moves(f facts) []move {
+	var all []move
+	twins := map[string]int{}
+	add := func(line func() string, parts ...string) {
+		m := mark(parts...)
+		if twins[m]++; twins[m] > 1 {
+			m = mark(m, strconv.Itoa(twins[m]))
+		}
+		all = append(all, move{mark: m, line: line})
+	}
+	say := func(label, text string, more ...string) {
+		add(func() string { return label + ": " + short(text) }, append(more, label, markdown.Key(text))...)
+	}
+	for _, id := range slices.Backward(f.archived) {
+		add(func() string { return b.answered(id) }, "ask", id)
+	}
+	for _, d := range f.decisions {
+		say("Decided", d.Title, string(d.Date))
+	}
+	for _, g := range f.goals {
+		if g.Done {
+			say("Goal reached", g.Text)
+		}
+	}
+	for _, t := range f.tasks {
+		if t.Cancelled {
+			say("Dropped", t.Text)
+		} else if t.Done {
+			say("Done", t.Text)
+		}
+	}
+	for _, t := range f.threads {
+		all = append(all, move{mark: threadMark(t), line: func() string { return stateLabel(t.State) + ": " + short(t.String()) }})
+	}
+	for _, p := range f.prefs {
+		say("Preference", p.Text)
+	}
+	for _, e := range f.journal {
+		say("Journal", e.Text, string(e.Date))
+	}
+	for _, t := range f.tasks {
+		// Done tasks are marked too, so that reopening one does not make it new.
+		add(func() string {
+			if t.Done {
+				return ""
+			}
+			return "New task: " + short(t.Text)
+		}, "task", markdown.Key(t.Text))
+	}
+	for i, n := range f.notes {
+		if b.isPlainNote(n.Path) && n.Sum != "" {
+			all = append(all, move{mark: n.Sum[:10], note: &f.notes[i]})
+		}
+	}
+	return all
+}
+
+func stateLabel(s memory.State) string {
+	switch s {
+	case memory.Blocked:
+		return "Blocked"
+	case memory.Attention:
+		return "Needs attention"
+	default:
+		return "In flight"
+	}
+}
+
+// isPlainNote leaves out the chief's own pages, and the notes whose changes are
+// reported item by item.
+func (b Briefer) isPlainNote(p string) bool {
+	l := b.Memory.Vault.Layout
+	isPage := vault.Within(p, l.Folders.Daily) && strings.Index(vault.Stem(p), "--") == len("20060102")
+	return !isPage && !vault.Within(p, l.Folders.Desk) && !vault.Within(p, l.Folders.Journal) &&
+		!slices.Contains([]string{l.Files.Todos, l.Files.Context, l.Files.Decisions, l.Files.Preferences}, p)
+}
+
+func (b Briefer) answered(id string) string {
+	n, _, err := b.Desk.Archived(id)
+	if err != nil || n.Status != desk.Delivered || n.From == vault.Chief && n.Type != desk.Question {
+		return ""
+	}
+	// Without its question mark, since it is no longer being asked.
+	return fmt.Sprintf("Answered: %s → %s", short(strings.TrimRight(n.Question, "?？ ")), short(n.Answer))
+}
+
+func moved(f facts, moves []move, last snapshot) []string {
+	lines := []string{}
+	var edited []string
+	for _, m := range moves {
+		if last.marks[m.mark] {
+			continue
+		}
+		if m.note != nil {
+			edited = append(edited, noteLink(m.note.Path))
+		} else if line := m.line(); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	var closed []string
+	for _, old := range last.threads {
+		if !f.threadsUnread && !slices.ContainsFunc(f.threads, func(t memory.Thread) bool { return t.Is(old.Name) }) {
+			closed = append(closed, "Closed: "+short(old.Name))
+		}
+	}
+	// Closed threads rank with finished tasks, ahead of what is merely new.
+	at := 0
+	for at < len(lines) && slices.ContainsFunc([]string{"Answered:", "Decided:", "Goal reached:", "Done:"}, func(label string) bool { return strings.HasPrefix(lines[at], label) }) {
+		at++
+	}
+	lines = slices.Insert(lines, at, closed...)
+	const named = 5
+	if len(edited) > named {
+		edited = append(edited[:named], fmt.Sprintf("and %d more", len(edited)-named))
+	}
+	if len(edited) > 0 {
+		lines = append(lines, "Edited: "+strings.Join(edited, ", "))
+	}
+	return lines
+}

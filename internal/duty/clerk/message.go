@@ -1,0 +1,114 @@
+package clerk
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/memory"
+	"chief/internal/brain/vault"
+)
+
+// messageType returns what a message asks for; "" is a message to the chief.
+func messageType(n desk.Note) string {
+	word := markdown.Words(n.Body)
+	if n.Body == "" {
+		word = markdown.Words(vault.Stem(n.Path))
+	}
+	if n.Type == "" && word == desk.Pulse {
+		return desk.Pulse
+	}
+	return strings.ReplaceAll(markdown.Words(n.Type), " ", "-")
+}
+
+// isBlank reports whether a message still waits for its words. A pulse and a kill
+// need none.
+func isBlank(n desk.Note) bool {
+	kind := messageType(n)
+	return n.Body == "" && kind != desk.Pulse && kind != desk.Kill
+}
+
+// handleMessage carries out a message and archives it. One that nothing can
+// handle is archived too, and gets a reply saying why.
+func (c *Clerk) handleMessage(r *Report, f desk.File) error {
+	n := f.Note
+	// Sync can bring a handled file back, with its old time. A pulse or a kill is
+	// harmless to repeat, and copies of a template may share a time.
+	var key string
+	written := time.Unix(0, f.Stamp.Modified)
+	if kind := messageType(n); kind != desk.Pulse && kind != desk.Kill {
+		key = "message " + vault.Sum(fmt.Sprint(written.Unix(), n.Src))
+	}
+	if handled, err := c.handledBefore(n, key, written); err != nil {
+		return err
+	} else if handled {
+		return c.change(r, vault.Chief, func(tx *vault.Tx) error {
+			tx.Summary = "Archive a message that was handled before: " + n.Path
+			_, err := c.Desk.Shelve(tx, n, "not acted on, as it had been handled before")
+			return err
+		})
+	}
+	receipt, err := c.act(r, n)
+	outcome := desk.Outcome{Status: desk.Delivered, Receipt: receipt}
+	if reason, refused := errors.AsType[refusal](err); refused {
+		outcome = desk.Outcome{Status: desk.Undelivered, Receipt: string(reason)}
+	} else if err != nil {
+		return err
+	}
+	return c.change(r, vault.User, func(tx *vault.Tx) error {
+		tx.Summary = fmt.Sprintf("Message %s: %s", outcome.Status, outcome.Receipt)
+		kept, err := c.Desk.Close(tx, n, outcome)
+		if tx.Key = key; err != nil || outcome.Status == desk.Delivered {
+			return err
+		}
+		question, words := "Your message could not be handled. Keep it as a task?", n.Body
+		if key == "" {
+			question, words = "Your "+messageType(n)+" could not be handled. Leave it?", ""
+		}
+		_, err = c.Desk.Put(tx, unsent(question, kept.Path, words, desk.Fact{Label: "Why", Text: excerpt(outcome.Receipt)}))
+		return err
+	})
+}
+
+func (c *Clerk) handledBefore(n desk.Note, key string, written time.Time) (bool, error) {
+	if n.Status == desk.Delivered || key == "" {
+		return n.Status == desk.Delivered, nil
+	}
+	if now := c.Vault.Now(); now.Before(written) {
+		written = now
+	}
+	return c.Vault.Did(key, written)
+}
+
+// act does what a message asks. Each action is safe to repeat.
+func (c *Clerk) act(r *Report, n desk.Note) (receipt string, err error) {
+	var change vault.Change
+	defer func() { r.add(change, nil) }()
+	switch kind := messageType(n); {
+	case kind == desk.Feedback && utf8.RuneCountInString(n.Body) > memory.MaxText:
+		return "", refusal(fmt.Sprintf("a preference holds at most %d characters; send a shorter one", memory.MaxText))
+	case kind == desk.Feedback:
+		_, change, err = c.Memory.Prefer(vault.User, n.Body, "")
+		return "saved as a preference", err
+	case kind == desk.Kill && n.To == "":
+		change, err = c.Pause(vault.User, n.Body)
+		return "paused the chief", err
+	case kind == desk.Pulse || kind == desk.Kill || n.To != "":
+		return "", noTerminals
+	case kind == "" || kind == desk.DMMessage:
+		return "", refusal("reading a free-form message needs a model, and this version of chief uses none")
+	default:
+		return "", refusal(fmt.Sprintf("%q is not a type of message; use pulse, dm-message, feedback or kill", markdown.Clip(n.Type, 40)))
+	}
+}
+
+// change makes a Change and notes it in the report.
+func (c *Clerk) change(r *Report, actor string, edit func(*vault.Tx) error) error {
+	change, err := c.Vault.Change(actor, edit)
+	r.add(change, nil)
+	return err
+}

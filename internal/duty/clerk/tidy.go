@@ -1,0 +1,160 @@
+package clerk
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"time"
+
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/vault"
+)
+
+// The pace of Tidy in a process that keeps running.
+const (
+	TidyEvery    = 2 * time.Second
+	TidyPatience = 3 * time.Second
+)
+
+// Report is what a pass over the desk did, and what it could not.
+type Report struct {
+	Changes  []vault.Change
+	Problems []error
+}
+
+func (r *Report) add(change vault.Change, err error) {
+	if change.Made() {
+		r.Changes = append(r.Changes, change)
+	}
+	if err != nil && !errors.Is(err, desk.ErrMoved) {
+		r.Problems = append(r.Problems, err)
+	}
+}
+
+// Tidy withdraws asks that no longer apply, wakes snoozed ones and clears stale
+// copies from the inbox. An ask must have been moot for the given patience, so
+// that a task on its way from one note to another does not count as gone.
+func (c *Clerk) Tidy(patience time.Duration) Report {
+	c.tidyMu.Lock()
+	defer c.tidyMu.Unlock()
+	var r Report
+	open, err := c.Desk.Open()
+	r.add(vault.Change{}, err)
+	mootSince := map[string]time.Time{}
+	for _, n := range open {
+		// What the user has submitted is the outbox's business.
+		if !c.owns(n) || c.Desk.Submitted(n) {
+			continue
+		}
+		if reason := c.moot(n); reason != "" {
+			if mootSince[n.ID] = c.mootSince[n.ID]; mootSince[n.ID].IsZero() {
+				mootSince[n.ID] = time.Now()
+			}
+			if time.Since(mootSince[n.ID]) >= patience {
+				r.add(c.withdraw(n, reason))
+			}
+		} else if n.Status == desk.Pending && !n.Until.IsZero() {
+			r.add(c.Vault.Change(vault.Chief, func(tx *vault.Tx) error {
+				tx.Summary = fmt.Sprintf("Wake %s: %s", n.ID, n.Question)
+				_, err := c.Desk.Snooze(tx, n, time.Time{})
+				return err
+			}))
+		}
+	}
+	c.mootSince = mootSince
+	c.clearInbox(&r, open)
+	return r
+}
+
+func (c *Clerk) withdraw(n desk.Note, reason string) (vault.Change, error) {
+	return c.Vault.Change(vault.Chief, func(tx *vault.Tx) error {
+		tx.Summary = fmt.Sprintf("Withdraw %s, as %s: %s", n.ID, reason, n.Question)
+		_, err := c.Desk.Close(tx, n, desk.Outcome{Status: desk.Withdrawn, Receipt: "withdrawn, as " + reason})
+		return err
+	})
+}
+
+// clearInbox puts away the inbox's copies of asks that are not among the open.
+func (c *Clerk) clearInbox(r *Report, open []desk.Note) {
+	copies, err := c.Desk.Copies()
+	r.add(vault.Change{}, err)
+	for _, n := range copies {
+		if !c.owns(n) || c.Desk.Submitted(n) || slices.ContainsFunc(open, func(o desk.Note) bool { return o.ID == n.ID }) {
+			continue
+		}
+		if closed, err := c.Desk.WasClosed(n); closed {
+			r.add(c.putAway(n))
+		} else {
+			r.add(vault.Change{}, err)
+		}
+	}
+}
+
+// putAway deals with a copy of a closed ask. It is never acted on. If it holds
+// anything new it is kept, and if that is an answer the user is told.
+func (c *Clerk) putAway(n desk.Note) (vault.Change, error) {
+	archived, found, err := c.Desk.Archived(n.ID)
+	if err != nil {
+		return vault.Change{}, err
+	}
+	return c.Vault.Change(vault.Chief, func(tx *vault.Tx) error {
+		if found && !n.AddsTo(archived) {
+			tx.Summary = fmt.Sprintf("Remove a spare copy of %s, which is closed", n.ID)
+			return c.Desk.Discard(tx, n)
+		}
+		tx.Summary = fmt.Sprintf("Archive a copy of %s, which is closed", n.ID)
+		kept, err := c.Desk.Shelve(tx, n, "not sent, as the ask was already closed")
+		if !found {
+			archived = n
+		}
+		answer, unanswered := n.Given()
+		if err != nil || unanswered != nil || n.Text(answer) == archived.Answer {
+			return err
+		}
+		facts := []desk.Fact{{Label: "Question", Text: markdown.Clip(n.Question, 300)}}
+		if archived.Answer != "" {
+			facts = append(facts, desk.Fact{Label: "Sent earlier", Text: excerpt(archived.Answer)})
+		} else if archived.Receipt != "" {
+			facts = append(facts, desk.Fact{Label: "Closed", Text: excerpt(archived.Receipt)})
+		}
+		_, err = c.Desk.Put(tx, unsent("An answer came after its question had closed. Keep it as a task?", kept, n.Text(answer), facts...))
+		return err
+	})
+}
+
+func excerpt(text string) string { return markdown.Clip(markdown.OneLine(text), 300) }
+
+// Restock puts back the desk's folders, the message templates and, while paused,
+// the Resume ask.
+func (c *Clerk) Restock() Report {
+	var r Report
+	l := c.Vault.Layout
+	for _, dir := range []string{l.Inbox(), l.Outbox()} {
+		if c.Vault.Stamp(dir) == (vault.Stamp{}) {
+			r.add(vault.Change{}, c.Vault.MakeFolder(dir))
+		}
+	}
+	if !c.owns(desk.Note{}) {
+		return r
+	}
+	for _, t := range desk.Templates() {
+		if p := path.Join(l.Create(), t.Name); c.Vault.Stamp(p) == (vault.Stamp{}) && !c.Vault.Exists(p) {
+			r.add(c.Vault.Change(vault.Chief, func(tx *vault.Tx) error {
+				tx.Summary = "Put back the template " + t.Name
+				if c.Vault.Exists(p) {
+					return nil
+				}
+				return tx.Create(p, t.Text)
+			}))
+		}
+	}
+	if c.Paused() {
+		open, err := c.Desk.Open()
+		if err == nil && !slices.ContainsFunc(open, func(n desk.Note) bool { return n.Type == resumeAsk }) {
+			r.add(c.Pause(vault.Chief, ""))
+		}
+	}
+	return r
+}

@@ -1,0 +1,181 @@
+// Package primer builds `chief context`: what an agent needs to start warm, within
+// a hard limit.
+package primer
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/memory"
+	"chief/internal/brain/task"
+)
+
+// Asks is the part of the clerk that the primer needs.
+type Asks interface {
+	Pending() ([]desk.Note, error)
+	Paused() bool
+}
+
+// Primer builds the context.
+type Primer struct {
+	Memory memory.Memory
+	Asks   Asks
+	Name   string // the user's
+}
+
+// Context is the text for an agent, and what did not fit in it.
+type Context struct {
+	Text    string    `json:"text"`
+	Omitted []Omitted `json:"omitted"`
+	// Problems are the sources that could not be read. Text names them too.
+	Problems []error `json:"-"`
+}
+
+// Omitted counts what was left out of a section, and says where it is.
+type Omitted struct {
+	Section string `json:"section"`
+	Count   int    `json:"count"`
+	Where   string `json:"where"`
+}
+
+const (
+	recentDecisions = 10
+	journalLines    = 10
+	dueWithinDays   = 7
+)
+
+// Build reads the vault. It writes nothing to it.
+func (p Primer) Build() Context {
+	m, files := p.Memory, p.Memory.Vault.Layout.Files
+	indexErr := m.Index.Refresh()
+	indexed := func(read func() ([]string, error)) func() ([]string, error) {
+		if indexErr != nil {
+			return func() ([]string, error) { return nil, indexErr }
+		}
+		return read
+	}
+	statements := func(path string) func() ([]string, error) {
+		return func() ([]string, error) { return m.Statements(path) }
+	}
+	// In the order shown. Rank decides who gets the room that is left over.
+	sections := []*section{
+		{title: "The user", where: files.Self, rank: 5, share: 700, read: statements(files.Self)},
+		{title: "How to behave", where: files.Soul, rank: 8, share: 400, read: statements(files.Soul)},
+		{title: "Preferences, newest first", where: files.Preferences, rank: 0, share: 2200, read: p.preferences},
+		{title: "Goals", where: "`chief goal list`", rank: 2, share: 800, read: p.goals},
+		{title: "Open threads", where: files.Context, rank: 3, share: 1000, read: p.threads},
+		{title: "Recent decisions", where: files.Decisions, rank: 6, share: 900, most: recentDecisions, read: p.decisions},
+		{title: "Long-term memory", where: files.Memory, rank: 9, share: 400, read: statements(files.Memory)},
+		{title: "Journal, newest first", where: m.Vault.Layout.Folders.Journal + "/", rank: 7, share: 500, most: journalLines, open: true, read: indexed(p.journal)},
+		{title: "Open asks", where: "`chief inbox`", rank: 1, share: 700, read: p.asks},
+		{title: "Tasks due", where: "`chief task list`", rank: 4, share: 700, read: indexed(p.tasks)},
+	}
+	c := Context{Omitted: []Omitted{}}
+	for _, s := range sections {
+		if s.items, s.err = s.read(); s.err != nil {
+			c.Problems = append(c.Problems, s.err)
+		}
+	}
+	c.Text, c.Omitted = fit(p.head(), sections)
+	return c
+}
+
+func (p Primer) head() string {
+	v := p.Memory.Vault
+	now := v.Now()
+	head := fmt.Sprintf("# Context from chief\nToday is %s (%s, %s), %s in %s.\n", v.Today().Long(), v.Today(), v.Today().Week(), now.Format("15:04"), now.Location())
+	if p.Name != "" {
+		head += "You are working with " + markdown.Clip(markdown.OneLine(p.Name), 100) + ".\n"
+	}
+	head += "Paths are in the vault at " + markdown.Clip(markdown.OneLine(v.Dir), 200) + ".\n"
+	if p.Asks.Paused() {
+		head += "The chief is paused.\n"
+	}
+	return head
+}
+
+func describe[T any](items []T, line func(T) string) []string {
+	var lines []string
+	for _, item := range items {
+		if text := line(item); text != "" {
+			lines = append(lines, text)
+		}
+	}
+	return lines
+}
+
+func (p Primer) preferences() ([]string, error) {
+	prefs, err := p.Memory.Preferences()
+	return describe(prefs, func(p memory.Preference) string { return strings.TrimSpace(string(p.Date) + " " + p.Text) }), err
+}
+
+func (p Primer) goals() ([]string, error) {
+	goals, err := p.Memory.Goals()
+	// Three from each horizon in turn, so that a long list crowds out no other.
+	var rounds [][]string
+	count := map[memory.Horizon]int{}
+	for _, g := range goals {
+		if g.Done {
+			continue
+		}
+		round := min(count[g.Horizon]/3, len(rounds))
+		if count[g.Horizon]++; round == len(rounds) {
+			rounds = append(rounds, nil)
+		}
+		rounds[round] = append(rounds[round], fmt.Sprintf("(%s) %s", g.Horizon, g.Text))
+	}
+	return slices.Concat(rounds...), err
+}
+
+func (p Primer) threads() ([]string, error) {
+	threads, err := p.Memory.Threads()
+	urgency := []memory.State{memory.Attention, memory.Blocked, memory.InFlight}
+	slices.SortStableFunc(threads, func(a, b memory.Thread) int { return slices.Index(urgency, a.State) - slices.Index(urgency, b.State) })
+	return describe(threads, func(t memory.Thread) string { return fmt.Sprintf("(%s) %s", t.State, t) }), err
+}
+
+func (p Primer) decisions() ([]string, error) {
+	decisions, err := p.Memory.Decisions()
+	decisions = slices.DeleteFunc(decisions, func(d memory.Decision) bool { return !d.Stands() })
+	return describe(decisions, memory.Decision.String), err
+}
+
+func (p Primer) journal() ([]string, error) {
+	entries, err := p.Memory.JournalAsIndexed(journalLines + 1)
+	return describe(entries, memory.Entry.String), err
+}
+
+func (p Primer) asks() ([]string, error) {
+	asks, err := p.Asks.Pending()
+	return describe(asks, func(n desk.Note) string {
+		line := "[" + n.ID + "] " + n.Question
+		for i, o := range n.Options {
+			line += fmt.Sprintf(" (%d) %s", i+1, o.Label)
+		}
+		return line
+	}), err
+}
+
+func (p Primer) tasks() ([]string, error) {
+	today := p.Memory.Vault.Today()
+	tasks, err := p.Memory.Index.TasksDueBy(today.Add(dueWithinDays))
+	// Nearest to today first, so that years of overdue tasks do not bury this week.
+	distance := func(t task.Task) int {
+		days := cmp.Or(t.Due, t.Scheduled).Since(today)
+		return max(days, -days)
+	}
+	slices.SortStableFunc(tasks, func(a, b task.Task) int { return distance(a) - distance(b) })
+	return describe(tasks, func(t task.Task) string {
+		when := "due " + string(t.Due)
+		if t.Due == "" {
+			when = "scheduled " + string(t.Scheduled)
+		} else if t.Due < today {
+			when = "overdue since " + string(t.Due)
+		}
+		return fmt.Sprintf("[%s] %s: %s", t.ID, when, t.Text)
+	}), err
+}
