@@ -3,6 +3,7 @@
 package desk
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -44,6 +45,11 @@ func IsLitter(name string) bool {
 	}
 	return strings.ContainsAny(name[:1], ".~#") || strings.HasSuffix(name, "~") || strings.Contains(name, ".md.sb-") ||
 		slices.Contains([]string{"thumbs.db", "desktop.ini", "icon\r", "4913"}, strings.ToLower(name))
+}
+
+// ConflictCopy says why a sync service's copy of a desk file is left alone.
+func ConflictCopy(p string) *vault.Problem {
+	return &vault.Problem{Path: p, What: "is a sync service's conflict copy, so it is not acted on", Fix: "rename it to use it, or delete it"}
 }
 
 // Read reads one desk file.
@@ -105,6 +111,8 @@ func (d *Desk) Copies() ([]Note, error) {
 		if err != nil {
 			return nil, err
 		}
+		// Asks keep their time to the minute; within one, the file's time orders them.
+		slices.SortStableFunc(files, func(a, b File) int { return cmp.Compare(a.Stamp.Modified, b.Stamp.Modified) })
 		for _, f := range files {
 			if f.Note.IsAsk() && !vault.IsConflictCopy(path.Base(f.Path)) {
 				notes = append(notes, f.Note)

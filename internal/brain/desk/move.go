@@ -13,10 +13,6 @@ import (
 	"chief/internal/brain/vault"
 )
 
-// ErrMoved means that a note changed or went after it was read. Whoever changed
-// it has the last word; read it again.
-var ErrMoved = errors.New("has just been changed or moved; try again")
-
 // Occurrence digests an ask's source and occurrence into its Key.
 func Occurrence(parts ...string) string { return "k" + vault.Sum(strings.Join(parts, "\x00"))[:11] }
 
@@ -57,7 +53,7 @@ func (d *Desk) rewrite(tx *vault.Tx, n Note, to, src string, props ...markdown.P
 	if now, exists, err := tx.Read(n.Path); err != nil {
 		return Note{}, err
 	} else if !exists || now != n.Src {
-		return Note{}, fmt.Errorf("%s %w", n.Path, ErrMoved)
+		return Note{}, fmt.Errorf("%s %w", n.Path, vault.ErrMoved)
 	}
 	src, err := markdown.SetProperties(src, props...)
 	if err != nil {

@@ -60,6 +60,16 @@ func (ix *Index) Close() error {
 	return ix.close()
 }
 
+// Release is Close for a process that stays: it frees the database's memory
+// unless it is in use, and reports whether there was any to free.
+func (ix *Index) Release() bool {
+	if !ix.mu.TryLock() {
+		return false
+	}
+	defer ix.mu.Unlock()
+	return ix.db != nil && ix.close() == nil
+}
+
 func (ix *Index) close() error {
 	if ix.db == nil {
 		return nil

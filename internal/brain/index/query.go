@@ -13,7 +13,9 @@ import (
 
 // Note is an indexed file. Sum is "" while the file cannot be read.
 type Note struct {
-	Path, Title, Sum string
+	Path  string `json:"path"`
+	Title string `json:"title"`
+	Sum   string `json:"-"`
 }
 
 func scanNote(r *sql.Rows, n *Note) error { return r.Scan(&n.Path, &n.Title, &n.Sum) }

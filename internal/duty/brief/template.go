@@ -48,6 +48,12 @@ type template struct {
 	maxLines int
 }
 
+// CheckTemplate says what is wrong with the user's template, if anything.
+func (b Briefer) CheckTemplate() error {
+	_, err := loadTemplate(b.Memory.Vault)
+	return err
+}
+
 // loadTemplate always returns a usable template. An error says what was wrong
 // with the user's.
 func loadTemplate(v *vault.Vault) (template, error) {

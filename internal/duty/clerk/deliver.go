@@ -44,7 +44,7 @@ func (c *Clerk) deliver(actor string, n desk.Note, answer desk.Answer, write boo
 	var closed desk.Note
 	change, err := c.Vault.Change(actor, func(tx *vault.Tx) (err error) {
 		if done, err := c.Desk.WasClosed(n); done || err != nil {
-			return cmp.Or(err, fmt.Errorf("ask %s %w", n.ID, desk.ErrMoved))
+			return cmp.Or(err, fmt.Errorf("ask %s %w", n.ID, vault.ErrMoved))
 		}
 		if n.Type == resumeAsk {
 			if outcome.Receipt, err = c.answerResume(tx, answer); err != nil {

@@ -34,7 +34,7 @@ func isBlank(n desk.Note) bool {
 
 // handleMessage carries out a message and archives it. One that nothing can
 // handle is archived too, and gets a reply saying why.
-func (c *Clerk) handleMessage(r *Report, f desk.File) error {
+func (c *Clerk) handleMessage(r *vault.Report, f desk.File) error {
 	n := f.Note
 	// Sync can bring a handled file back, with its old time. A pulse or a kill is
 	// harmless to repeat, and copies of a template may share a time.
@@ -85,9 +85,9 @@ func (c *Clerk) handledBefore(n desk.Note, key string, written time.Time) (bool,
 }
 
 // act does what a message asks. Each action is safe to repeat.
-func (c *Clerk) act(r *Report, n desk.Note) (receipt string, err error) {
+func (c *Clerk) act(r *vault.Report, n desk.Note) (receipt string, err error) {
 	var change vault.Change
-	defer func() { r.add(change, nil) }()
+	defer func() { r.Add(change, nil) }()
 	switch kind := messageType(n); {
 	case kind == desk.Feedback && utf8.RuneCountInString(n.Body) > memory.MaxText:
 		return "", refusal(fmt.Sprintf("a preference holds at most %d characters; send a shorter one", memory.MaxText))
@@ -107,8 +107,8 @@ func (c *Clerk) act(r *Report, n desk.Note) (receipt string, err error) {
 }
 
 // change makes a Change and notes it in the report.
-func (c *Clerk) change(r *Report, actor string, edit func(*vault.Tx) error) error {
+func (c *Clerk) change(r *vault.Report, actor string, edit func(*vault.Tx) error) error {
 	change, err := c.Vault.Change(actor, edit)
-	r.add(change, nil)
+	r.Add(change, nil)
 	return err
 }

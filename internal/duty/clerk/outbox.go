@@ -29,7 +29,7 @@ var errWaiting = errors.New("waiting")
 
 // Poll acts on each file in the outbox whose content has settled. It also
 // reports whether any file has yet to settle.
-func (c *Clerk) Poll() (r Report, settling bool) {
+func (c *Clerk) Poll() (r vault.Report, settling bool) {
 	c.pollMu.Lock()
 	defer c.pollMu.Unlock()
 	if c.watch == nil {
@@ -37,7 +37,7 @@ func (c *Clerk) Poll() (r Report, settling bool) {
 	}
 	files, sums, err := c.submissions()
 	if err != nil {
-		return Report{Problems: []error{err}}, false
+		return vault.Report{Problems: []error{err}}, false
 	}
 	now := c.Vault.Now().Round(0)
 	c.watch.observe(sums, now, flicker)
@@ -54,17 +54,17 @@ func (c *Clerk) Poll() (r Report, settling bool) {
 		switch err := c.handle(&r, f, still >= c.Timing.Grace); {
 		case err == nil:
 			delete(c.watch.seen, f.Path)
-		case errors.Is(err, desk.ErrMoved):
+		case errors.Is(err, vault.ErrMoved):
 			settling = true
 		case !errors.Is(err, errWaiting):
-			r.add(vault.Change{}, err)
+			r.Fail(err)
 			if s.Retry = now.Add(retryAfter); still >= c.Timing.Grace && !s.Told && c.owns(f.Note) {
 				s.Told = c.tellStuck(&r, f, err)
 			}
 			c.watch.seen[f.Path] = s
 		}
 	}
-	r.add(vault.Change{}, c.watch.save())
+	r.Fail(c.watch.save())
 	return r, settling
 }
 
@@ -110,7 +110,7 @@ func (c *Clerk) ready(f desk.File) bool {
 }
 
 // handle returns nil once the file has left the outbox.
-func (c *Clerk) handle(r *Report, f desk.File, overdue bool) error {
+func (c *Clerk) handle(r *vault.Report, f desk.File, overdue bool) error {
 	switch {
 	case f.Err != nil:
 		return f.Err
@@ -124,13 +124,13 @@ func (c *Clerk) handle(r *Report, f desk.File, overdue bool) error {
 	return c.handleMessage(r, f)
 }
 
-func (c *Clerk) handleAsk(r *Report, submitted desk.Note, overdue bool) error {
+func (c *Clerk) handleAsk(r *vault.Report, submitted desk.Note, overdue bool) error {
 	if closed, err := c.Desk.WasClosed(submitted); closed || err != nil {
 		var change vault.Change
 		if closed {
 			change, err = c.putAway(submitted)
 		}
-		r.add(change, nil)
+		r.Add(change, nil)
 		return err
 	}
 	n := c.answeredCopy(submitted)
@@ -146,24 +146,24 @@ func (c *Clerk) handleAsk(r *Report, submitted desk.Note, overdue bool) error {
 		return c.giveBack(r, submitted, err.Error()+". Tick one or type a reply")
 	}
 	_, change, err := c.deliver(vault.User, n, answer, false)
-	r.add(change, nil)
+	r.Add(change, nil)
 	if reason, refused := errors.AsType[refusal](err); refused {
 		return c.giveBack(r, submitted, string(reason)+". Keep the note here, or answer again")
 	} else if err != nil {
 		return err
 	}
 	if n.Path != submitted.Path {
-		r.add(c.putAway(submitted))
+		r.Add(c.putAway(submitted))
 	}
 	open, err := c.Desk.Open()
-	if r.add(vault.Change{}, err); err == nil {
+	if r.Fail(err); err == nil {
 		c.clearInbox(r, open)
 	}
 	return nil
 }
 
 // giveBack returns an ask to the inbox, in place of any plain copy left there.
-func (c *Clerk) giveBack(r *Report, n desk.Note, reason string) error {
+func (c *Clerk) giveBack(r *vault.Report, n desk.Note, reason string) error {
 	return c.change(r, vault.Chief, func(tx *vault.Tx) error {
 		copies, err := c.Desk.Copies()
 		for _, other := range copies {
@@ -178,43 +178,38 @@ func (c *Clerk) giveBack(r *Report, n desk.Note, reason string) error {
 
 // handleConflict never acts on a conflict copy. Once its ask is closed and the
 // sync has had time to calm down, it is put away like any late copy.
-func (c *Clerk) handleConflict(r *Report, n desk.Note, overdue bool) error {
+func (c *Clerk) handleConflict(r *vault.Report, n desk.Note, overdue bool) error {
 	if !overdue {
 		return errWaiting
 	}
 	if closed, _ := c.Desk.WasClosed(n); n.IsAsk() && closed {
 		return c.handleAsk(r, n, overdue)
 	}
-	return &vault.Problem{Path: n.Path, What: "is a sync service's conflict copy, so it is not acted on", Fix: "rename it to send it, or delete it"}
+	return desk.ConflictCopy(n.Path)
 }
 
 // tellStuck files an ask about a file that cannot be acted on, since a phone
 // shows no error messages.
-func (c *Clerk) tellStuck(r *Report, f desk.File, why error) bool {
+func (c *Clerk) tellStuck(r *vault.Report, f desk.File, why error) bool {
 	_, change, err := c.put(vault.Chief, desk.Ask{
 		Type: stuckAsk, From: vault.Chief, Subject: f.Path, Key: desk.Occurrence(stuckAsk, f.Path),
 		Question: "A file in the outbox was not sent. Can you fix it?",
 		Facts:    []desk.Fact{{Label: "Why", Text: excerpt(why.Error())}},
 		Options:  []desk.Option{{Label: "Leave it there", Sends: "leave it"}},
 	})
-	r.add(change, err)
+	r.Add(change, err)
 	return err == nil
 }
 
 // Drain polls until nothing in the outbox is still settling. A file that keeps
 // changing is left for the next pass.
-func (c *Clerk) Drain(ctx context.Context) Report {
+func (c *Clerk) Drain(ctx context.Context) vault.Report {
 	ctx, cancel := context.WithTimeout(ctx, c.Timing.Settle+2*c.Timing.Quiet+PollEvery)
 	defer cancel()
-	var all Report
+	var all vault.Report
 	for {
 		r, settling := c.Poll()
-		all.Changes = append(all.Changes, r.Changes...)
-		for _, err := range r.Problems {
-			if !slices.ContainsFunc(all.Problems, func(known error) bool { return known.Error() == err.Error() }) {
-				all.Problems = append(all.Problems, err)
-			}
-		}
+		all.Merge(r)
 		if !settling || !sleep(ctx, min(PollEvery, c.Timing.Settle)) {
 			return all
 		}

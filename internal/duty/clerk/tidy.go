@@ -1,7 +1,6 @@
 package clerk
 
 import (
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -18,30 +17,15 @@ const (
 	TidyPatience = 3 * time.Second
 )
 
-// Report is what a pass over the desk did, and what it could not.
-type Report struct {
-	Changes  []vault.Change
-	Problems []error
-}
-
-func (r *Report) add(change vault.Change, err error) {
-	if change.Made() {
-		r.Changes = append(r.Changes, change)
-	}
-	if err != nil && !errors.Is(err, desk.ErrMoved) {
-		r.Problems = append(r.Problems, err)
-	}
-}
-
 // Tidy withdraws asks that no longer apply, wakes snoozed ones and clears stale
 // copies from the inbox. An ask must have been moot for the given patience, so
 // that a task on its way from one note to another does not count as gone.
-func (c *Clerk) Tidy(patience time.Duration) Report {
+func (c *Clerk) Tidy(patience time.Duration) vault.Report {
 	c.tidyMu.Lock()
 	defer c.tidyMu.Unlock()
-	var r Report
+	var r vault.Report
 	open, err := c.Desk.Open()
-	r.add(vault.Change{}, err)
+	r.Fail(err)
 	mootSince := map[string]time.Time{}
 	for _, n := range open {
 		// What the user has submitted is the outbox's business.
@@ -53,10 +37,10 @@ func (c *Clerk) Tidy(patience time.Duration) Report {
 				mootSince[n.ID] = time.Now()
 			}
 			if time.Since(mootSince[n.ID]) >= patience {
-				r.add(c.withdraw(n, reason))
+				r.Add(c.withdraw(n, reason))
 			}
 		} else if n.Status == desk.Pending && !n.Until.IsZero() {
-			r.add(c.Vault.Change(vault.Chief, func(tx *vault.Tx) error {
+			r.Add(c.Vault.Change(vault.Chief, func(tx *vault.Tx) error {
 				tx.Summary = fmt.Sprintf("Wake %s: %s", n.ID, n.Question)
 				_, err := c.Desk.Snooze(tx, n, time.Time{})
 				return err
@@ -77,17 +61,17 @@ func (c *Clerk) withdraw(n desk.Note, reason string) (vault.Change, error) {
 }
 
 // clearInbox puts away the inbox's copies of asks that are not among the open.
-func (c *Clerk) clearInbox(r *Report, open []desk.Note) {
+func (c *Clerk) clearInbox(r *vault.Report, open []desk.Note) {
 	copies, err := c.Desk.Copies()
-	r.add(vault.Change{}, err)
+	r.Fail(err)
 	for _, n := range copies {
 		if !c.owns(n) || c.Desk.Submitted(n) || slices.ContainsFunc(open, func(o desk.Note) bool { return o.ID == n.ID }) {
 			continue
 		}
 		if closed, err := c.Desk.WasClosed(n); closed {
-			r.add(c.putAway(n))
+			r.Add(c.putAway(n))
 		} else {
-			r.add(vault.Change{}, err)
+			r.Fail(err)
 		}
 	}
 }
@@ -128,12 +112,12 @@ func excerpt(text string) string { return markdown.Clip(markdown.OneLine(text), 
 
 // Restock puts back the desk's folders, the message templates and, while paused,
 // the Resume ask.
-func (c *Clerk) Restock() Report {
-	var r Report
+func (c *Clerk) Restock() vault.Report {
+	var r vault.Report
 	l := c.Vault.Layout
 	for _, dir := range []string{l.Inbox(), l.Outbox()} {
 		if c.Vault.Stamp(dir) == (vault.Stamp{}) {
-			r.add(vault.Change{}, c.Vault.MakeFolder(dir))
+			r.Fail(c.Vault.MakeFolder(dir))
 		}
 	}
 	if !c.owns(desk.Note{}) {
@@ -141,7 +125,7 @@ func (c *Clerk) Restock() Report {
 	}
 	for _, t := range desk.Templates() {
 		if p := path.Join(l.Create(), t.Name); c.Vault.Stamp(p) == (vault.Stamp{}) && !c.Vault.Exists(p) {
-			r.add(c.Vault.Change(vault.Chief, func(tx *vault.Tx) error {
+			r.Add(c.Vault.Change(vault.Chief, func(tx *vault.Tx) error {
 				tx.Summary = "Put back the template " + t.Name
 				if c.Vault.Exists(p) {
 					return nil
@@ -153,7 +137,7 @@ func (c *Clerk) Restock() Report {
 	if c.Paused() {
 		open, err := c.Desk.Open()
 		if err == nil && !slices.ContainsFunc(open, func(n desk.Note) bool { return n.Type == resumeAsk }) {
-			r.add(c.Pause(vault.Chief, ""))
+			r.Add(c.Pause(vault.Chief, ""))
 		}
 	}
 	return r

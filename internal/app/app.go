@@ -1,0 +1,125 @@
+// Package app reads the config, wires the duties to a vault, and runs the tick.
+package app
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"chief/internal/brain/desk"
+	"chief/internal/brain/index"
+	"chief/internal/brain/memory"
+	"chief/internal/brain/vault"
+	"chief/internal/duty/brief"
+	"chief/internal/duty/clerk"
+	"chief/internal/duty/primer"
+)
+
+// Options say which vault to open, and when it is.
+type Options struct {
+	Dirs  Dirs
+	Vault string        // "" to look for one
+	Shift time.Duration // added to the clock
+}
+
+// App is a vault with everything that works on it.
+type App struct {
+	Options  Options
+	Machine  Machine
+	Settings Settings
+	// Warnings are the config keys that were ignored.
+	Warnings []*vault.Problem
+
+	Vault   *vault.Vault
+	Memory  memory.Memory
+	Desk    *desk.Desk
+	Clerk   *clerk.Clerk
+	Briefer brief.Briefer
+	Primer  primer.Primer
+}
+
+// ErrNoVault means that no vault was named or found.
+var ErrNoVault = errors.New("no vault")
+
+// Open finds the vault: the one named, else the one around the working folder,
+// else the one in the machine's config.
+func Open(opts Options) (*App, error) {
+	machine, warnings, err := loadMachine(opts.Dirs)
+	if err != nil {
+		return nil, err
+	}
+	named := opts.Vault
+	if named == "" {
+		cwd, _ := os.Getwd()
+		named = cmp.Or(vaultAround(cwd), machine.Vault)
+	}
+	if named == "" {
+		return nil, fmt.Errorf("%w here or in %s; run `chief init DIR`, or name one with --vault", ErrNoVault, opts.Dirs.Short(opts.Dirs.ConfigFile))
+	}
+	dir, err := opts.Dirs.Expand(named)
+	if err != nil {
+		return nil, err
+	}
+	text, err := readSettings(dir)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, fmt.Errorf("%w at %s, as it has no %s; run `chief init %[2]s`", ErrNoVault, dir, vault.ConfigFile)
+	} else if err != nil {
+		return nil, err
+	}
+	return wire(opts, dir, machine, text, warnings)
+}
+
+func readSettings(dir string) (string, error) {
+	v, err := vault.Open(vault.Options{Dir: dir})
+	if err != nil {
+		return "", err
+	}
+	defer v.Close()
+	return v.Read(vault.ConfigFile)
+}
+
+func vaultAround(dir string) string {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, vault.ConfigFile)); err == nil {
+			return dir
+		}
+	}
+	return ""
+}
+
+func wire(opts Options, dir string, machine Machine, settingsText string, warnings []*vault.Problem) (*App, error) {
+	settings, more, err := parseSettings(settingsText)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Vault, err = filepath.EvalSymlinks(dir); err != nil {
+		return nil, err
+	}
+	v, err := vault.Open(vault.Options{
+		Dir: opts.Vault, StateDir: filepath.Join(opts.Dirs.State, folderFor(opts.Vault)), Host: machine.Host, Layout: settings.Layout,
+		Now: func() time.Time { return time.Now().Add(opts.Shift).In(settings.Timezone.Location) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	a := &App{Options: opts, Machine: machine, Settings: settings, Warnings: slices.Concat(warnings, more), Vault: v, Desk: desk.New(v)}
+	a.Memory = memory.Memory{Vault: v, Index: index.New(v, filepath.Join(opts.Dirs.Cache, folderFor(opts.Vault)))}
+	t := settings.Thresholds
+	a.Clerk = &clerk.Clerk{
+		Vault: v, Desk: a.Desk, Memory: a.Memory, Home: settings.Home,
+		Timing: clerk.Timing{Settle: t.OutboxSettle.Duration, Quiet: t.OutboxQuiet.Duration, Grace: t.OutboxGrace.Duration},
+	}
+	a.Briefer = brief.Briefer{Memory: a.Memory, Desk: a.Desk, Asks: a.Clerk, StaleDays: t.ThreadStaleDays.N, MaxActive: t.MaxActive.N}
+	a.Primer = primer.Primer{Memory: a.Memory, Asks: a.Clerk, Name: settings.Name}
+	return a, nil
+}
+
+// Close releases the vault and its index.
+func (a *App) Close() error { return errors.Join(a.Memory.Index.Close(), a.Vault.Close()) }
+
+// Home returns the machine in charge.
+func (a *App) Home() string { return cmp.Or(a.Settings.Home, a.Machine.Host) }

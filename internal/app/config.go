@@ -1,0 +1,111 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"chief/internal/brain/vault"
+)
+
+// Machine is this machine's config.toml: whatever runs a program, holds a
+// credential or grants access.
+type Machine struct {
+	Vault string `toml:"vault"`
+	Host  string `toml:"host"`
+}
+
+// Settings is the vault's chief.toml.
+type Settings struct {
+	Name     string `toml:"name"`
+	Timezone Zone   `toml:"timezone"`
+	Home     string `toml:"home"`
+	vault.Layout
+	Thresholds Thresholds `toml:"thresholds"`
+}
+
+// Thresholds tune the duties.
+type Thresholds struct {
+	OutboxSettle    Duration `toml:"outbox_settle"`
+	OutboxQuiet     Duration `toml:"outbox_quiet"`
+	OutboxGrace     Duration `toml:"outbox_grace"`
+	ThreadStaleDays Count    `toml:"thread_stale_days"`
+	MaxActive       Count    `toml:"max_active"`
+}
+
+func defaultSettings() Settings {
+	return Settings{Thresholds: Thresholds{
+		OutboxSettle: Duration{2 * time.Second}, OutboxQuiet: Duration{30 * time.Second}, OutboxGrace: Duration{2 * time.Minute},
+		ThreadStaleDays: Count{7}, MaxActive: Count{7},
+	}}
+}
+
+func loadMachine(d Dirs) (Machine, []*vault.Problem, error) {
+	var m Machine
+	data, err := os.ReadFile(d.ConfigFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return m, nil, vault.AsProblem(d.ConfigFile, err)
+	}
+	problems, err := decode(d.ConfigFile, string(data), &m)
+	if m.Host = cmp.Or(os.Getenv("CHIEF_HOST"), m.Host); m.Host == "" {
+		name, _ := os.Hostname()
+		m.Host, _, _ = strings.Cut(name, ".")
+	}
+	m.Host = cmp.Or(hostName(m.Host), "machine")
+	return m, problems, err
+}
+
+// hostName spells a machine's name one way, and so that a file name can hold it.
+func hostName(name string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	}), "-")
+}
+
+func parseSettings(text string) (Settings, []*vault.Problem, error) {
+	s := defaultSettings()
+	problems, err := decode(vault.ConfigFile, text, &s)
+	if err != nil {
+		return s, problems, err
+	}
+	for _, p := range s.Places() {
+		if *p.Path == "" {
+			continue
+		}
+		clean := path.Clean(strings.ReplaceAll(strings.TrimSpace(*p.Path), `\`, "/"))
+		if !filepath.IsLocal(clean) || clean[0] == '~' || strings.Contains("/"+clean, "/.") {
+			// Falling back to the default would scatter notes over two places.
+			return s, problems, &vault.Problem{
+				Path: vault.ConfigFile, Line: lineOf(text, p.Key),
+				What: fmt.Sprintf("%s = %q is not a visible place inside the vault", p.Key, *p.Path),
+				Fix:  "give a path relative to the vault, or delete the line",
+			}
+		}
+		*p.Path = clean
+	}
+	s.Layout, s.Home = s.WithDefaults(), hostName(s.Home)
+	if s.Timezone.Location == nil {
+		s.Timezone = localZone()
+	}
+	return s, problems, nil
+}
+
+// localZone returns the machine's zone under its IANA name, if it has one.
+func localZone() Zone {
+	name, set := os.LookupEnv("TZ")
+	if !set {
+		name, _ = os.Readlink("/etc/localtime")
+	}
+	if _, rest, ok := strings.Cut(name, "zoneinfo/"); ok {
+		name = rest
+	}
+	z := Zone{time.Local}
+	_ = z.UnmarshalText([]byte(strings.TrimPrefix(name, ":")))
+	return z
+}

@@ -1,0 +1,165 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/vault"
+	"chief/internal/duty/brief"
+	"chief/internal/duty/setup"
+)
+
+// Plan is what Init will meet, for a caller that asks questions first.
+type Plan struct {
+	Dir       string
+	SetUp     bool   // the folder is a vault already
+	Protected string // the macOS folder around it that background programs cannot read
+	Zone      string // this machine's, or "" if it has no name
+	// Known says which answers have a note of their own already.
+	Known struct{ About, Goals bool }
+}
+
+// PlanInit looks at the folder that opts names. With none named it is the vault
+// that other commands would use, else the working folder.
+func PlanInit(opts Options) (Plan, error) {
+	machine, _, err := loadMachine(opts.Dirs)
+	if err != nil {
+		return Plan{}, err
+	}
+	cwd, _ := os.Getwd()
+	var p Plan
+	if p.Dir, err = opts.Dirs.Expand(cmp.Or(opts.Vault, vaultAround(cwd), cwd)); err != nil {
+		return Plan{}, err
+	}
+	if opts.Vault == "" && p.Dir == opts.Dirs.Home {
+		// The home folder is where a shell starts, not a choice.
+		if p.Dir, err = opts.Dirs.Expand(cmp.Or(machine.Vault, "~/brain")); err != nil {
+			return Plan{}, err
+		}
+	}
+	_, err = readSettings(p.Dir)
+	p.SetUp = !errors.Is(err, fs.ErrNotExist)
+	p.Protected = setup.ProtectedFolder(runtime.GOOS, opts.Dirs.Home, p.Dir)
+	if zone := localZone().String(); zone != "Local" {
+		p.Zone = zone
+	}
+	files := setup.Detect(p.Dir).WithDefaults().Files
+	there := func(path string) bool {
+		return path != "" && vault.StampOf(filepath.Join(p.Dir, path)) != vault.Stamp{}
+	}
+	p.Known.About, p.Known.Goals = there(files.Self), there(files.Goals) || there(files.NorthStar)
+	return p, nil
+}
+
+// Answers are what the user said at set-up. Any may be empty.
+type Answers struct {
+	Name string
+	Zone Zone
+	setup.Answers
+}
+
+// Initialised is what Init did.
+type Initialised struct {
+	Vault   string   `json:"vault"`
+	Created []string `json:"created"`
+	// Notes are what the user should know about files that were left as they are.
+	Notes []string `json:"notes"`
+}
+
+// Init makes a folder a vault. It adds files, and never alters one.
+func Init(opts Options, p Plan, answers Answers) (*App, Initialised, error) {
+	done := Initialised{Created: []string{}, Notes: []string{}}
+	machine, warnings, err := loadMachine(opts.Dirs)
+	if err != nil {
+		return nil, done, err
+	}
+	if err := os.MkdirAll(p.Dir, 0o755); err != nil {
+		return nil, done, fmt.Errorf("make the vault's folder: %w", err)
+	}
+	text, err := readSettings(p.Dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		text, err = newSettings(p, answers, machine.Host)
+	}
+	if err != nil {
+		return nil, done, err
+	}
+	a, err := wire(opts, p.Dir, machine, text, warnings)
+	if err != nil {
+		return nil, done, err
+	}
+	done.Vault = a.Vault.Dir
+	files := append(setup.Files(a.Memory, answers.Answers),
+		setup.File{Path: a.Vault.Layout.Files.BriefTemplate, Text: brief.DefaultTemplate}, setup.File{Path: vault.ConfigFile, Text: text})
+	change, err := setup.Create(a.Vault, vault.User, files)
+	if err != nil {
+		return a, done, err
+	}
+	done.Created = change.Paths()
+	if zone := answers.Zone; zone.Location != nil && zone.String() != a.Settings.Timezone.String() {
+		done.Notes = append(done.Notes, fmt.Sprintf("The time zone stays %s; change it in %s.", a.Settings.Timezone, vault.ConfigFile))
+	}
+	if guide, _ := a.Vault.Read("AGENTS.md"); !strings.Contains(guide, "chief context") {
+		done.Notes = append(done.Notes, "AGENTS.md is yours and was left as it is. Add a line that tells agents to run `chief context` first.")
+	}
+	note, err := a.rememberVault()
+	if note != "" {
+		done.Notes = append(done.Notes, note)
+	}
+	return a, done, err
+}
+
+const settingsHelp = `
+# [thresholds]
+# outbox_settle = "2s"    # a file in the outbox must hold still this long
+# outbox_quiet = "30s"    # and one seen changing there, this long
+# outbox_grace = "2m"     # an ask moved with no answer comes back after this long
+# thread_stale_days = 7   # a thread with no news for longer is drifting
+# max_active = 7          # more Active tasks than this is drift
+`
+
+func newSettings(p Plan, answers Answers, host string) (string, error) {
+	layout, zone := setup.Detect(p.Dir), p.Zone
+	if answers.Zone.Location != nil {
+		zone = answers.Zone.String()
+	}
+	text, err := toml.Marshal(struct {
+		Name     string        `toml:"name"`
+		Timezone string        `toml:"timezone,omitempty"`
+		Home     string        `toml:"home" comment:"The machine in charge of messages."`
+		Folders  vault.Folders `toml:"folders,omitempty"`
+		Files    vault.Files   `toml:"files,omitempty"`
+	}{markdown.OneLine(answers.Name), zone, host, layout.Folders, layout.Files})
+	return string(text) + settingsHelp, err
+}
+
+// rememberVault writes the machine's config if there is none. It fixes the host
+// too, since a Mac's hostname changes with the network.
+func (a *App) rememberVault() (note string, err error) {
+	d := a.Options.Dirs
+	if _, err := os.Lstat(d.ConfigFile); err == nil {
+		if dir, _ := d.Expand(a.Machine.Vault); a.Machine.Vault != "" && vault.StampOf(dir) == vault.StampOf(a.Vault.Dir) {
+			return "", nil
+		}
+		return fmt.Sprintf("%s was left as it is. To use this vault from any folder, set vault = %q there.", d.Short(d.ConfigFile), d.Short(a.Vault.Dir)), nil
+	}
+	text, err := toml.Marshal(Machine{Vault: d.Short(a.Vault.Dir), Host: a.Machine.Host})
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(d.ConfigFile), 0o700)
+	}
+	if err == nil {
+		err = os.WriteFile(d.ConfigFile, text, 0o600)
+	}
+	if err != nil {
+		return "", fmt.Errorf("the vault is ready, but its place could not be saved: %w; name it with --vault", err)
+	}
+	return "", nil
+}

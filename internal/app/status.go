@@ -1,0 +1,70 @@
+package app
+
+import (
+	"slices"
+
+	"chief/internal/brain/desk"
+	"chief/internal/brain/vault"
+)
+
+// Status is how the chief is doing on this machine.
+type Status struct {
+	Vault     string           `json:"vault"`
+	Host      string           `json:"host"`
+	Home      string           `json:"home"`
+	Timezone  string           `json:"timezone"`
+	Paused    bool             `json:"paused"`
+	Daemon    bool             `json:"daemon"`
+	DaemonPID int              `json:"daemon_pid"`
+	DaemonLog string           `json:"daemon_log"`
+	Notes     int              `json:"notes"`
+	OpenTasks int              `json:"open_tasks"`
+	OpenAsks  int              `json:"open_asks"`
+	Outbox    int              `json:"outbox"`
+	Problems  []*vault.Problem `json:"problems"`
+}
+
+// Status looks at the vault. It writes nothing to it.
+func (a *App) Status() (Status, error) {
+	s := Status{
+		Vault: a.Vault.Dir, Host: a.Machine.Host, Home: a.Home(), Timezone: a.Settings.Timezone.String(),
+		Paused: a.Clerk.Paused(), DaemonPID: a.DaemonPID(), DaemonLog: a.DaemonLog(),
+	}
+	s.Daemon = s.DaemonPID != 0
+	tasks, err := a.Memory.Tasks(false)
+	if err != nil {
+		return s, err
+	}
+	notes, err := a.Memory.Index.Notes()
+	if err != nil {
+		return s, err
+	}
+	unreadable, err := a.Memory.Index.Problems()
+	if err != nil {
+		return s, err
+	}
+	asks, _ := a.Clerk.Pending() // DeskProblems has the cause
+	outbox, _ := a.Desk.List(a.Vault.Layout.Outbox())
+	s.Notes, s.OpenTasks, s.OpenAsks, s.Outbox = len(notes), len(tasks), len(asks), len(outbox)
+	s.Problems = append([]*vault.Problem{}, slices.Concat(a.Warnings, a.DeskProblems(), unreadable)...)
+	if err := a.Briefer.CheckTemplate(); err != nil {
+		s.Problems = append(s.Problems, vault.AsProblem(a.Vault.Layout.Files.BriefTemplate, err))
+	}
+	return s, nil
+}
+
+// DeskProblems lists the files in the inbox and outbox that cannot be used.
+func (a *App) DeskProblems() []*vault.Problem {
+	var problems []*vault.Problem
+	for _, dir := range []string{a.Vault.Layout.Outbox(), a.Vault.Layout.Inbox()} {
+		files, err := a.Desk.List(dir)
+		for _, f := range append(files, desk.File{Path: dir, Err: err}) {
+			if f.Err != nil {
+				problems = append(problems, vault.AsProblem(f.Path, f.Err))
+			} else if vault.IsConflictCopy(f.Path) {
+				problems = append(problems, desk.ConflictCopy(f.Path))
+			}
+		}
+	}
+	return problems
+}

@@ -1,0 +1,53 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"chief/internal/brain/vault"
+	"chief/internal/duty/clerk"
+)
+
+// duty is one kind of unattended work.
+type duty struct {
+	every       time.Duration // the daemon's pace
+	whilePaused bool
+	pass        func(context.Context) vault.Report
+	// once is the pass of a tick, which has no next pass to leave things to. It
+	// defaults to pass.
+	once func(context.Context) vault.Report
+}
+
+func (a *App) duties() []duty {
+	c := a.Clerk
+	return []duty{
+		{every: time.Minute, whilePaused: true, pass: func(context.Context) (r vault.Report) {
+			r.Fail(a.Vault.Recover())
+			return r
+		}},
+		{every: clerk.PollEvery, whilePaused: true, once: c.Drain, pass: func(context.Context) vault.Report {
+			r, _ := c.Poll()
+			return r
+		}},
+		{every: clerk.TidyEvery, whilePaused: true, pass: func(context.Context) vault.Report { return c.Restock() }},
+		{
+			every: clerk.TidyEvery,
+			pass:  func(context.Context) vault.Report { return c.Tidy(clerk.TidyPatience) },
+			once:  func(context.Context) vault.Report { return c.Tidy(0) },
+		},
+	}
+}
+
+// Tick does every duty once.
+func (a *App) Tick(ctx context.Context) vault.Report {
+	var r vault.Report
+	for _, d := range a.duties() {
+		if d.once == nil {
+			d.once = d.pass
+		}
+		if ctx.Err() == nil && (d.whilePaused || !a.Clerk.Paused()) {
+			r.Merge(d.once(ctx))
+		}
+	}
+	return r
+}

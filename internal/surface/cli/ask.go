@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"chief/internal/brain/desk"
+	"chief/internal/duty/clerk"
+)
+
+func (c *cli) askCmd() *cobra.Command {
+	var r clerk.Request
+	var options, facts []string
+	var wait bool
+	var timeout time.Duration
+	cmd := c.command("ask QUESTION", `Put a question in the inbox
+
+The same open question from the same source is filed once. With --wait it blocks
+until the answer comes and prints it; a withdrawn ask exits 1.`,
+		cobra.MinimumNArgs(1), func(args []string) error {
+			r.Question, r.Terminal = words(args), terminalID()
+			for _, option := range options {
+				label, sends, _ := strings.Cut(option, "=")
+				r.Options = append(r.Options, desk.Option{Label: label, Sends: sends})
+			}
+			for _, fact := range facts {
+				label, text, ok := strings.Cut(fact, "=")
+				if !ok {
+					return usagef("--fact %q is not written as 'Label=text'", fact)
+				}
+				r.Facts = append(r.Facts, desk.Fact{Label: label, Text: text})
+			}
+			ask, change, err := c.Clerk.Ask(c.actor, r)
+			if err != nil || !wait && timeout == 0 {
+				return c.saved(ask, ask.ID+"  "+ask.Path, change, err)
+			}
+			return c.waitFor(ask, timeout)
+		})
+	f := cmd.Flags()
+	f.StringArrayVar(&options, "option", nil, "a box, as `'Label=text to send'`; repeat for more")
+	f.StringArrayVar(&facts, "fact", nil, "a line that helps to decide, as `'Label=text'`; repeat for more")
+	f.StringVar(&r.From, "from", "", "the `name` of who asks")
+	f.StringVar(&r.Occurrence, "key", "", "an `id` for this occurrence, in place of its wording")
+	f.StringVar(&r.Task, "task", "", "withdraw the ask when the task with this `id` closes")
+	f.StringVar(&r.Thread, "thread", "", "withdraw the ask when the thread with this `name` closes")
+	f.StringVar(&r.Project, "project", "", "link the ask to the project with this `name`")
+	f.BoolVar(&wait, "wait", false, "block until it is answered, and print the answer")
+	f.DurationVar(&timeout, "timeout", 0, "wait, but give up after this long, such as 30m")
+	return cmd
+}
+
+// terminalID tells apart two terminals that ask the same thing.
+func terminalID() string {
+	if pane := os.Getenv("TMUX_PANE"); pane != "" {
+		return os.Getenv("TMUX") + pane
+	}
+	return cmp.Or(os.Getenv("CMUX_SURFACE_ID"), os.Getenv("ITERM_SESSION_ID"), os.Getenv("TERM_SESSION_ID"),
+		os.Getenv("WEZTERM_PANE"), os.Getenv("KITTY_WINDOW_ID"), os.Getenv("ZELLIJ_PANE_ID"))
+}
+
+func (c *cli) waitFor(ask desk.Ask, timeout time.Duration) error {
+	ctx, stop := untilSignal()
+	defer stop()
+	if timeout > 0 {
+		ctx, stop = context.WithTimeoutCause(ctx, timeout, errors.New("no answer within "+timeout.String()))
+		defer stop()
+	}
+	c.say("Waiting for an answer to %s (%s).", ask.ID, ask.Path)
+	n, err := c.Clerk.Wait(ctx, ask.ID)
+	switch {
+	case err != nil:
+		return err
+	case n.Status != desk.Delivered:
+		return fmt.Errorf("ask %s got no answer: %s", n.ID, cmp.Or(n.Receipt, string(n.Status)))
+	case !c.json && !isTerminal(c.stdout):
+		_, err := fmt.Fprintln(c.stdout, n.Answer) // a script gets it word for word
+		return err
+	}
+	return c.show(n.Ask, n.Answer)
+}
+
+// describeAsk is an ask as a terminal shows it.
+func describeAsk(a desk.Ask) string {
+	text := a.Question + "\n"
+	line := func(label, value string) {
+		if value != "" {
+			text += "  " + label + ": " + strings.ReplaceAll(value, "\n", "\n    ") + "\n"
+		}
+	}
+	line("Returned", a.Returned)
+	for _, f := range a.Facts {
+		line(f.Label, f.Text)
+	}
+	for i, o := range a.Options {
+		text += fmt.Sprintf("  %d. %s", i+1, o.Label)
+		if o.Sends != o.Label {
+			text += " (sends: " + o.Sends + ")"
+		}
+		text += "\n"
+	}
+	if a.Answer == "" {
+		line("Typed so far", a.Reply)
+	}
+	line("Answer", a.Answer)
+	line("Receipt", a.Receipt)
+	return text + fmt.Sprintf("  %s · %s · from %s · %s\n", a.ID, askState(a), cmp.Or(a.From, "unknown"), a.Path)
+}
+
+func askState(a desk.Ask) string {
+	if a.Status == desk.Snoozed {
+		return "snoozed until " + a.Until.Format("Mon 2 Jan 15:04")
+	}
+	return string(a.Status)
+}

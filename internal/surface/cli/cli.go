@@ -1,0 +1,198 @@
+// Package cli is the command line. Data goes to stdout and all else to stderr.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"chief/internal/app"
+	"chief/internal/brain/vault"
+)
+
+// The exit codes.
+const (
+	exitDone    = 0
+	exitFailed  = 1
+	exitUsage   = 2
+	exitPartial = 3
+)
+
+// usageError is a mistake in the command itself.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// errPartial ends a command that has reported what it could not do.
+var errPartial = errors.New("partly done")
+
+// cli is one run of a command.
+type cli struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	dirs           func() (app.Dirs, error)
+	actor          string
+
+	vault, now string
+	json       bool
+
+	started bool // the arguments were accepted
+	*app.App
+}
+
+// Main runs the process's command line and returns its exit code.
+func Main() int {
+	c := &cli{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, dirs: app.UserDirs, actor: actor(), vault: os.Getenv("CHIEF_VAULT")}
+	return c.run(os.Args[1:])
+}
+
+// actor names who is typing, for the log.
+func actor() string {
+	switch {
+	case os.Getenv("CHIEF_ACTOR") != "":
+		return os.Getenv("CHIEF_ACTOR")
+	case os.Getenv("CLAUDECODE") != "":
+		return "claude-code"
+	case os.Getenv("CODEX_THREAD_ID") != "" || os.Getenv("CODEX_SANDBOX") != "":
+		return "codex"
+	case os.Getenv("GEMINI_CLI") != "":
+		return "gemini"
+	}
+	return vault.User
+}
+
+func (c *cli) run(args []string) int {
+	root := c.root()
+	root.SetArgs(append([]string{}, args...))
+	cmd, err := root.ExecuteC()
+	if c.App != nil {
+		_ = c.Close()
+	}
+	_, misused := errors.AsType[usageError](err)
+	switch {
+	case err == nil:
+		return exitDone
+	case errors.Is(err, errPartial):
+		return exitPartial
+	case misused || !c.started:
+		c.say("chief: %s\nUsage: %s\nSee `%s --help`.", strings.TrimSpace(err.Error()), cmd.UseLine(), cmd.CommandPath())
+		return exitUsage
+	}
+	c.say("chief: %v", err)
+	return exitFailed
+}
+
+func (c *cli) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "chief",
+		Short: "A chief of staff that lives in a folder of markdown",
+		Long: `A chief of staff that lives in a folder of markdown.
+
+Start with "chief demo" or "chief init DIR".
+Exit codes: 0 done, 1 failed, 2 wrong usage, 3 partly done.`,
+		Version: version(), SilenceErrors: true, SilenceUsage: true,
+	}
+	root.SetOut(c.stdout)
+	root.SetErr(c.stderr)
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if strings.HasPrefix(err.Error(), "unknown shorthand") || strings.HasPrefix(err.Error(), "bad flag") {
+			return fmt.Errorf("%w; put -- before text that starts with a dash", err)
+		}
+		return err
+	})
+	flags := root.PersistentFlags()
+	flags.StringVar(&c.vault, "vault", c.vault, "the vault's `folder` (or set CHIEF_VAULT)")
+	flags.BoolVar(&c.json, "json", false, "print data as JSON")
+	flags.StringVar(&c.now, "now", "", "run as of this RFC 3339 `time`")
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Set up", c.initCmd(), c.demoCmd(), c.statusCmd())
+	group("Read", c.briefCmd(), c.contextCmd())
+	group("Remember", c.taskCmd(), c.threadCmd(), c.decideCmd(), c.preferCmd(), c.goalCmd(), c.noteCmd(), c.journalCmd(), c.personCmd(), c.projectCmd())
+	group("Ask and answer", c.askCmd(), c.inboxCmd(), c.answerCmd(), c.snoozeCmd())
+	group("Review", c.logCmd(), c.showCmd(), c.undoCmd())
+	group("Run", c.tickCmd(), c.daemonCmd(), c.pauseCmd(), c.resumeCmd())
+	return root
+}
+
+// release is set by the linker.
+var release string
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && release == "" && info.Main.Version != "(devel)" {
+		return cmp.Or(info.Main.Version, "dev")
+	}
+	return cmp.Or(release, "dev")
+}
+
+// bare builds a command that opens no vault. The first line of help is its summary.
+func (c *cli) bare(use, help string, args cobra.PositionalArgs, run func(args []string) error) *cobra.Command {
+	summary, _, _ := strings.Cut(help, "\n")
+	return &cobra.Command{Use: use, Short: summary, Long: help, Args: args, RunE: func(_ *cobra.Command, args []string) error {
+		c.started = true
+		return run(args)
+	}}
+}
+
+// command builds a command that works on the vault.
+func (c *cli) command(use, help string, args cobra.PositionalArgs, run func(args []string) error) *cobra.Command {
+	return c.bare(use, help, args, func(args []string) error {
+		opts, err := c.options()
+		if err != nil {
+			return err
+		}
+		if c.App, err = app.Open(opts); err != nil {
+			return err
+		}
+		for _, w := range c.Warnings {
+			c.say("warning: %v", w)
+		}
+		return run(args)
+	})
+}
+
+// parent builds a command that only holds others. Alone, it runs the first.
+func parent(use, summary string, children ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: summary, Args: cobra.NoArgs, RunE: children[0].RunE}
+	cmd.AddCommand(children...)
+	return cmd
+}
+
+func (c *cli) options() (app.Options, error) {
+	dirs, err := c.dirs()
+	opts := app.Options{Dirs: dirs, Vault: c.vault}
+	if c.now != "" {
+		now, err := time.Parse(time.RFC3339, c.now)
+		if err != nil {
+			return opts, usagef("--now %q is not a time such as 2027-01-04T07:00:00Z", c.now)
+		}
+		opts.Shift = time.Until(now)
+	}
+	return opts, err
+}
+
+// untilSignal is the context of a command that runs for long. A second signal
+// ends the process at once.
+func untilSignal() (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+// words joins arguments, so that a sentence needs no quotes.
+func words(args []string) string { return strings.Join(args, " ") }

@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"chief/internal/brain/memory"
+)
+
+func (c *cli) threadCmd() *cobra.Command {
+	list := c.command("list", "List the open threads", cobra.NoArgs, func([]string) error {
+		threads, err := c.Memory.Threads()
+		if err != nil {
+			return err
+		}
+		return showList(c, threads, "No open threads.", func(t memory.Thread) []string { return []string{string(t.State), t.String()} })
+	})
+	var stateName string
+	set := c.command("set NAME STATUS", "Open a thread, or update its status", cobra.MinimumNArgs(2), func(args []string) error {
+		state, err := memory.ParseState(stateName)
+		if err != nil {
+			return usageError{err}
+		}
+		t, change, err := c.Memory.SetThread(c.actor, args[0], words(args[1:]), state)
+		return c.saved(t, string(t.State)+"  "+t.String(), change, err)
+	})
+	set.Flags().StringVar(&stateName, "state", "", "in-flight, blocked or attention (default: as it is, or in-flight)")
+	closeCmd := c.command("close NAME", "Close a thread", cobra.MinimumNArgs(1), func(args []string) error {
+		t, change, err := c.Memory.CloseThread(c.actor, words(args))
+		return c.thenWithdraw(c.saved(t, "closed  "+t.String(), change, err))
+	})
+	return parent("thread", "Track what is in flight, blocked or needs attention", list, set, closeCmd)
+}
+
+func (c *cli) decideCmd() *cobra.Command {
+	var d memory.Decision
+	var cmd *cobra.Command
+	cmd = c.command("decide [TITLE --why TEXT]", "Record a decision with its reasons, or list the decisions", nil, func(args []string) error {
+		if len(args) == 0 && !anyChanged(cmd, "why", "instead-of", "supersedes") {
+			decisions, err := c.Memory.Decisions()
+			if err != nil {
+				return err
+			}
+			return showList(c, decisions, "No decisions yet.", func(d memory.Decision) []string { return []string{d.String()} })
+		}
+		if d.Title = words(args); len(args) == 0 || len(d.Why) == 0 {
+			return usagef("a decision needs a title and a reason (--why)")
+		}
+		saved, change, err := c.Memory.Decide(c.actor, d)
+		return c.saved(saved, saved.String(), change, err)
+	})
+	cmd.Flags().StringArrayVar(&d.Why, "why", nil, "a `reason`; repeat for more")
+	cmd.Flags().StringArrayVar(&d.InsteadOf, "instead-of", nil, "an `alternative` that lost; repeat for more")
+	cmd.Flags().StringVar(&d.Supersedes, "supersedes", "", "`words` from the title of the decision that this replaces")
+	return cmd
+}
+
+func anyChanged(cmd *cobra.Command, flags ...string) bool {
+	for _, name := range flags {
+		if cmd.Flags().Changed(name) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *cli) preferCmd() *cobra.Command {
+	var replaces string
+	cmd := c.command("prefer [TEXT]", "Record a preference or a correction, or list them", nil, func(args []string) error {
+		if len(args) == 0 && replaces == "" {
+			prefs, err := c.Memory.Preferences()
+			if err != nil {
+				return err
+			}
+			return showList(c, prefs, "No preferences yet.", func(p memory.Preference) []string { return []string{string(p.Date), p.Text} })
+		}
+		p, change, err := c.Memory.Prefer(c.actor, words(args), replaces)
+		return c.saved(p, p.Text, change, err)
+	})
+	cmd.Flags().StringVar(&replaces, "replaces", "", "`words` from the preference that this corrects")
+	return cmd
+}
+
+func goalRow(g memory.Goal) []string {
+	if g.Done {
+		g.Text += " (reached)"
+	}
+	return []string{string(g.Horizon), g.Text}
+}
+
+func (c *cli) goalCmd() *cobra.Command {
+	var horizon string
+	list := func([]string) error {
+		goals, err := c.Memory.Goals()
+		if err != nil {
+			c.say("warning: %v", err)
+		}
+		return showList(c, goals, "No goals yet.", goalRow)
+	}
+	add := func(args []string) error {
+		if len(args) == 0 {
+			return list(nil)
+		}
+		h, err := memory.ParseHorizon(horizon)
+		if err != nil {
+			return usageError{err}
+		}
+		g, change, err := c.Memory.AddGoal(c.actor, words(args), h)
+		return c.saved(g, words(goalRow(g)), change, err)
+	}
+	finish := func(drop bool) func([]string) error {
+		return func(args []string) error {
+			g, change, err := c.Memory.FinishGoal(c.actor, words(args), drop)
+			return c.saved(g, words(goalRow(g)), change, err)
+		}
+	}
+	cmd := c.command("goal [TEXT]", "Add a goal, or list the goals", cobra.ArbitraryArgs, add)
+	cmd.PersistentFlags().StringVar(&horizon, "horizon", "week", "north-star, year, quarter or week")
+	cmd.AddCommand(
+		c.command("add TEXT", "Add a goal", cobra.MinimumNArgs(1), add),
+		c.command("list", "List the current goals", cobra.NoArgs, list),
+		c.command("done WORDS", "Mark the goal that holds these words as reached", cobra.MinimumNArgs(1), finish(false)),
+		c.command("drop WORDS", "Remove the goal that holds these words", cobra.MinimumNArgs(1), finish(true)),
+	)
+	return cmd
+}

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"chief/internal/brain/vault"
+)
+
+func (c *cli) tickCmd() *cobra.Command {
+	return c.command("tick", `Do the unattended work once, for cron and CI
+
+It waits for files in the outbox to settle. It exits 3 if anything was left undone.`,
+		cobra.NoArgs, func([]string) error {
+			ctx, stop := untilSignal()
+			defer stop()
+			r := c.Tick(ctx)
+			done := struct {
+				Changes  []logEntry `json:"changes"`
+				Problems []string   `json:"problems"`
+			}{[]logEntry{}, []string{}}
+			var text string
+			for _, change := range r.Changes {
+				done.Changes = append(done.Changes, c.entryOf(change))
+				text += change.ID + "  " + change.Summary + "\n"
+			}
+			for _, err := range r.Problems {
+				done.Problems = append(done.Problems, err.Error())
+				c.say("chief: %v", err)
+			}
+			if err := c.show(done, text); err != nil || len(r.Problems) == 0 {
+				return err
+			}
+			return errPartial
+		})
+}
+
+func (c *cli) daemonCmd() *cobra.Command {
+	return c.command("daemon", `Keep doing the unattended work, until stopped
+
+It stays in the foreground. "chief status" names its log file.`,
+		cobra.NoArgs, func([]string) error {
+			ctx, stop := untilSignal()
+			defer stop()
+			// Redirected, the echo would be a second log with no bound.
+			echo := io.Discard
+			if isTerminal(c.stderr) {
+				echo = c.stderr
+			} else {
+				c.say("Logging to %s", c.DaemonLog())
+			}
+			return c.Daemon(ctx, echo)
+		})
+}
+
+func (c *cli) pauseCmd() *cobra.Command {
+	return c.command("pause [REASON]", "Stop all unattended work but reading the outbox, on every machine", nil, func(args []string) error {
+		change, err := c.Clerk.Pause(c.actor, words(args))
+		return c.showPaused("Paused. `chief resume` or the ask in the inbox ends it.", change, err)
+	})
+}
+
+func (c *cli) resumeCmd() *cobra.Command {
+	return c.command("resume", "End a pause", cobra.NoArgs, func([]string) error {
+		change, err := c.Clerk.Resume(c.actor)
+		return c.showPaused("Running.", change, err)
+	})
+}
+
+func (c *cli) showPaused(text string, change vault.Change, err error) error {
+	return c.saved(struct {
+		Paused bool `json:"paused"`
+	}{c.Clerk.Paused()}, text, change, err)
+}

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"chief/internal/brain/desk"
+	"chief/internal/brain/vault"
+)
+
+// logEntry is a change without its undo data.
+type logEntry struct {
+	ID       string    `json:"id"`
+	Time     time.Time `json:"time"`
+	Host     string    `json:"host"`
+	Actor    string    `json:"actor"`
+	Summary  string    `json:"summary"`
+	Paths    []string  `json:"paths"`
+	Undoes   string    `json:"undoes,omitempty"`
+	UndoneBy string    `json:"undone_by,omitempty"`
+	Diff     string    `json:"diff,omitempty"`
+}
+
+func (c *cli) entryOf(change vault.Change) logEntry {
+	return logEntry{
+		ID: change.ID, Time: change.Time.In(c.Settings.Timezone.Location), Host: change.Host,
+		Actor: change.Actor, Summary: change.Summary, Paths: change.Paths(), Undoes: change.Undoes,
+	}
+}
+
+const logTime = "2006-01-02 15:04"
+
+func (c *cli) logCmd() *cobra.Command {
+	const screenful = 20
+	var limit int
+	var cmd *cobra.Command
+	cmd = c.command("log", "List the changes to the vault, newest first", cobra.NoArgs, func([]string) error {
+		if limit < 0 {
+			return usagef("-n cannot be negative")
+		} else if !cmd.Flags().Changed("limit") && !c.json && isTerminal(c.stdout) {
+			limit = screenful
+		}
+		if err := c.Vault.Recover(); err != nil {
+			return err
+		}
+		changes, err := c.Vault.Log(limit)
+		if err != nil {
+			return err
+		}
+		entries := make([]logEntry, len(changes))
+		for i, change := range changes {
+			entries[i] = c.entryOf(change)
+		}
+		return showList(c, entries, "No changes yet.", func(e logEntry) []string {
+			return []string{e.ID, e.Time.Format(logTime), e.Actor, e.Summary}
+		})
+	})
+	cmd.Flags().IntVarP(&limit, "limit", "n", 0, "show this many; 0 for all (default: 20 at a terminal, else all)")
+	return cmd
+}
+
+func (c *cli) showCmd() *cobra.Command {
+	return c.command("show ID", "Show an ask, or a change with its diff", cobra.ExactArgs(1), func(args []string) error {
+		n, err := c.Desk.Find(args[0])
+		if err == nil {
+			return c.show(n.Ask, describeAsk(n.Ask))
+		} else if !errors.Is(err, desk.ErrNoAsk) {
+			return err
+		}
+		change, undoneBy, err := c.Vault.FindChange(args[0])
+		if errors.Is(err, vault.ErrNoChange) {
+			return fmt.Errorf("no ask or change has the id %q; `chief inbox` and `chief log` list them", args[0])
+		} else if err != nil {
+			return err
+		}
+		e := c.entryOf(change)
+		e.Diff, e.UndoneBy = change.Diff(), undoneBy.ID
+		text := fmt.Sprintf("%s  %s  %s on %s\n%s\n", e.ID, e.Time.Format(logTime), e.Actor, e.Host, e.Summary)
+		if e.UndoneBy != "" {
+			text += "Undone by " + e.UndoneBy + "\n"
+		}
+		return c.show(e, text+"\n"+e.Diff)
+	})
+}
+
+func (c *cli) undoCmd() *cobra.Command {
+	return c.command("undo CHANGE", `Reverse one change, and keep every later edit
+
+If that cannot be done with certainty, nothing is changed and it says why.`,
+		cobra.ExactArgs(1), func(args []string) error {
+			change, err := c.Vault.Undo(c.actor, args[0])
+			return c.saved(c.entryOf(change), change.Summary, change, err)
+		})
+}

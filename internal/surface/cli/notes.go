@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"chief/internal/brain/index"
+	"chief/internal/brain/memory"
+	"chief/internal/brain/vault"
+)
+
+func (c *cli) noteCmd() *cobra.Command {
+	return c.command("note TITLE [TEXT]", `Write a note, or add to the one with that title
+
+TEXT is markdown. Give - to read it from standard input.`,
+		cobra.MinimumNArgs(1), func(args []string) error {
+			body := words(args[1:])
+			if body == "-" {
+				data, err := io.ReadAll(io.LimitReader(c.stdin, vault.MaxNote+1))
+				if err != nil {
+					return fmt.Errorf("read standard input: %w", err)
+				}
+				body = string(data)
+			}
+			path, change, err := c.Memory.AddNote(c.actor, args[0], body)
+			return c.saved(struct {
+				Title string `json:"title"`
+				Path  string `json:"path"`
+			}{args[0], path}, path, change, err)
+		})
+}
+
+func (c *cli) journalCmd() *cobra.Command {
+	const shown = 20
+	return c.command("journal [TEXT]", "Add a timed line to today's journal, or list the latest", nil, func(args []string) error {
+		if len(args) == 0 {
+			entries, err := c.Memory.Journal(shown)
+			if err != nil {
+				return err
+			}
+			return showList(c, entries, "The journal is empty.", func(e memory.Entry) []string { return []string{e.String()} })
+		}
+		e, change, err := c.Memory.AddEntry(c.actor, words(args))
+		return c.saved(e, e.String(), change, err)
+	})
+}
+
+func (c *cli) personCmd() *cobra.Command {
+	var edit memory.SubjectEdit
+	cmd := c.subjectCmd(memory.Person, &edit)
+	cmd.Flags().StringVar(&edit.Group, "group", "", "the folder for a new note: "+strings.Join(memory.Groups(), ", "))
+	cmd.Flags().StringVar(&edit.Role, "role", "", "what they do")
+	cmd.Flags().StringVar(&edit.Email, "email", "", "their `address`")
+	return cmd
+}
+
+func (c *cli) projectCmd() *cobra.Command {
+	var edit memory.SubjectEdit
+	cmd := c.subjectCmd(memory.Project, &edit)
+	cmd.Flags().StringVar(&edit.Status, "status", "", "where it stands")
+	return cmd
+}
+
+func (c *cli) subjectCmd(kind memory.Kind, edit *memory.SubjectEdit) *cobra.Command {
+	var cmd *cobra.Command
+	help := fmt.Sprintf("Show or update the note of a %s\n\nWith no NAME it lists them. Any flag below creates the note if there is none.", kind)
+	cmd = c.command(string(kind)+" [NAME]", help, nil, func(args []string) error {
+		editing := anyChanged(cmd, "note", "alias", "new", "group", "role", "email", "status")
+		switch {
+		case len(args) == 0 && editing:
+			return usagef("name the %s", kind)
+		case len(args) == 0:
+			return c.listSubjects(kind)
+		case editing:
+			s, change, err := c.Memory.SaveSubject(c.actor, kind, words(args), *edit)
+			return c.saved(s, s.Path, change, err)
+		}
+		return c.showSubject(kind, words(args))
+	})
+	cmd.Flags().StringVar(&edit.Note, "note", "", "a dated `line` to add")
+	cmd.Flags().StringArrayVar(&edit.Aliases, "alias", nil, "another `name`; repeat for more")
+	cmd.Flags().BoolVar(&edit.New, "new", false, "create the note, even if the name is part of another's")
+	return cmd
+}
+
+func (c *cli) listSubjects(kind memory.Kind) error {
+	notes, err := c.Memory.Subjects(kind)
+	if err != nil {
+		return err
+	}
+	return showList(c, notes, "None yet.", func(n index.Note) []string { return []string{n.Title, n.Path} })
+}
+
+func (c *cli) showSubject(kind memory.Kind, name string) error {
+	s, err := c.Memory.FindSubject(kind, name)
+	if errors.Is(err, memory.ErrUnknown) {
+		return fmt.Errorf("%w; create one with --new or --note TEXT", err)
+	} else if err != nil {
+		return err
+	}
+	text := s.Name + " · " + s.Path + "\n"
+	for _, line := range append([]string{s.Role, s.Email, s.Status}, s.Notes...) {
+		if line != "" {
+			text += "- " + line + "\n"
+		}
+	}
+	return c.show(s, text)
+}

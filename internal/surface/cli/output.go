@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"golang.org/x/term"
+
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/vault"
+)
+
+// printable keeps a note's text from driving the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return '\ufffd'
+		}
+		return r
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
+}
+
+func isTerminal[T any](stream T) bool {
+	f, ok := any(stream).(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}
+
+func (c *cli) interactive() bool { return !c.json && isTerminal(c.stdin) && isTerminal(c.stdout) }
+
+// say writes a line that is not data.
+func (c *cli) say(format string, args ...any) {
+	_, _ = fmt.Fprintln(c.stderr, printable(fmt.Sprintf(format, args...)))
+}
+
+// show prints data: as JSON under --json, else as the given text.
+func (c *cli) show(data any, text string) error {
+	if c.json {
+		enc := json.NewEncoder(c.stdout)
+		enc.SetEscapeHTML(false)
+		enc.SetIndent("", "  ")
+		return enc.Encode(data)
+	}
+	if text == "" {
+		return nil
+	}
+	_, err := io.WriteString(c.stdout, printable(strings.TrimRight(text, "\n"))+"\n")
+	return err
+}
+
+// showList prints a row for each item, in columns.
+func showList[T any](c *cli, items []T, none string, row func(T) []string) error {
+	if c.json {
+		return c.show(append([]T{}, items...), "")
+	}
+	if len(items) == 0 {
+		c.say("%s", none)
+	}
+	var b strings.Builder
+	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	for _, item := range items {
+		cells := row(item)
+		for i := range cells {
+			cells[i] = markdown.OneLine(cells[i])
+		}
+		_, _ = fmt.Fprintln(w, strings.Join(cells, "\t"))
+	}
+	_ = w.Flush()
+	return c.show(items, b.String())
+}
+
+// saved prints what an operation left, and how to undo it.
+func (c *cli) saved(data any, text string, change vault.Change, err error) error {
+	if err != nil {
+		return err
+	}
+	err = c.show(data, text)
+	c.sayLogged(change)
+	return err
+}
+
+func (c *cli) sayLogged(change vault.Change) {
+	switch {
+	case c.json:
+	case change.Made():
+		c.say("Saved in %s. Undo: chief undo %s", strings.Join(change.Paths(), ", "), change.ID)
+	default:
+		c.say("Already so; nothing was changed.")
+	}
+}
+
+// warn names the first few problems. The command has done the rest of its work.
+func warn[E error](c *cli, problems []E) {
+	const shown = 5
+	for _, p := range problems[:min(shown, len(problems))] {
+		c.say("warning: %v", p)
+	}
+	if more := len(problems) - shown; more > 0 {
+		c.say("warning: %d more; `chief status` lists them all", more)
+	}
+}
+
+// warnUnread names the notes that an answer from the index may be missing, and
+// any other problems of the command.
+func (c *cli) warnUnread(others ...error) {
+	r := vault.Report{}
+	problems, err := c.Memory.Index.Problems()
+	for _, other := range append(others, err) {
+		r.Fail(other)
+	}
+	for _, p := range problems {
+		r.Fail(p)
+	}
+	warn(c, r.Problems)
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

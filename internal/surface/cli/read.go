@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+)
+
+func (c *cli) briefCmd() *cobra.Command {
+	return c.command("brief", `Write today's page and print it
+
+The page is computed from the files as they are now. Whatever else is written on
+it is kept. Its layout is the note compass/brief-template.md.`,
+		cobra.NoArgs, func([]string) error {
+			page, err := c.Briefer.Build()
+			if err != nil {
+				return err
+			}
+			if err := c.show(page, page.Text); err != nil {
+				return err
+			}
+			c.warnUnread(page.Problems...)
+			if _, err := c.Briefer.Write(c.actor, page); err != nil {
+				c.say("chief: the page was not saved: %v", err)
+				return errPartial
+			}
+			return nil
+		})
+}
+
+func (c *cli) contextCmd() *cobra.Command {
+	return c.command("context", `Print what an agent needs to start warm
+
+It is never over 9,500 characters, and names what it left out.`,
+		cobra.NoArgs, func([]string) error {
+			primed := c.Primer.Build()
+			c.warnUnread(primed.Problems...)
+			return c.show(primed, primed.Text)
+		})
+}
+
+func (c *cli) statusCmd() *cobra.Command {
+	return c.command("status", "Show the daemon, the desk and every file that cannot be read", cobra.NoArgs, func([]string) error {
+		s, err := c.Status()
+		if err != nil {
+			return err
+		}
+		daemon, machine := "not running; start it with `chief daemon`", s.Host+", in charge"
+		if s.Daemon {
+			daemon = fmt.Sprintf("running as process %d, logging to %s", s.DaemonPID, s.DaemonLog)
+		}
+		if s.Home != s.Host {
+			machine = fmt.Sprintf("%s; messages are left to %s, the `home` in chief.toml", s.Host, s.Home)
+		}
+		text := fmt.Sprintf("Vault:    %s (%s, %s)\nMachine:  %s\nZone:     %s\nDaemon:   %s\nDesk:     %s, %s in the outbox\n",
+			s.Vault, count(s.Notes, "note"), count(s.OpenTasks, "open task"), machine, s.Timezone, daemon, count(s.OpenAsks, "open ask"), count(s.Outbox, "file"))
+		if s.Paused {
+			text += "Paused:   yes; `chief resume` ends it\n"
+		}
+		text += fmt.Sprintf("Problems: %d\n", len(s.Problems))
+		for _, p := range s.Problems {
+			text += "  " + p.Error() + "\n"
+		}
+		return c.show(s, text)
+	})
+}

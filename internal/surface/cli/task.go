@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"chief/internal/brain/dates"
+	"chief/internal/brain/memory"
+	"chief/internal/brain/task"
+)
+
+func taskRow(t task.Task) []string {
+	box := "[ ]"
+	if t.Cancelled {
+		box = "[-]"
+	} else if t.Done {
+		box = "[x]"
+	}
+	text := t.Text
+	if t.Due != "" {
+		text += " (due " + string(t.Due) + ")"
+	}
+	return []string{t.ID, fmt.Sprintf("%s %s · %s:%d", box, text, t.Path, t.Line)}
+}
+
+func taskLine(t task.Task) string { return strings.Join(taskRow(t), "  ") }
+
+func (c *cli) taskCmd() *cobra.Command {
+	return parent("task", "List, add, complete and move tasks", c.taskList(), c.taskAdd(), c.taskDone(), c.taskMove())
+}
+
+func (c *cli) taskList() *cobra.Command {
+	var all bool
+	cmd := c.command("list", "List the open checkboxes of the whole vault, soonest due first", cobra.NoArgs, func([]string) error {
+		tasks, err := c.Memory.Tasks(all)
+		if err != nil {
+			return err
+		}
+		c.warnUnread()
+		return showList(c, tasks, "No tasks.", taskRow)
+	})
+	cmd.Flags().BoolVar(&all, "all", false, "include done and cancelled tasks")
+	return cmd
+}
+
+func (c *cli) taskAdd() *cobra.Command {
+	var due, bucketName string
+	cmd := c.command("add TEXT", "Add a task to the todo list", cobra.MinimumNArgs(1), func(args []string) error {
+		bucket, err := memory.ParseBucket(bucketName)
+		var day dates.Day
+		if due != "" && err == nil {
+			day, err = dates.ParseDay(due, c.Vault.Today())
+		}
+		if err != nil {
+			return usageError{err}
+		}
+		t, change, err := c.Memory.AddTask(c.actor, words(args), day, bucket)
+		return c.saved(t, taskLine(t), change, err)
+	})
+	cmd.Flags().StringVar(&due, "due", "", "a `date`: 2027-01-08, today, tomorrow, friday, 3d")
+	cmd.Flags().StringVar(&bucketName, "bucket", "inbox", "inbox, active, soon or parked")
+	return cmd
+}
+
+func (c *cli) taskDone() *cobra.Command {
+	return c.command("done ID", `Tick a task where it stands
+
+ID is from "chief task list", or PATH:LINE. A recurring task gets its next occurrence.`,
+		cobra.ExactArgs(1), func(args []string) error {
+			t, change, err := c.Memory.CompleteTask(c.actor, args[0])
+			return c.thenWithdraw(c.saved(t, taskLine(t), change, err))
+		})
+}
+
+func (c *cli) taskMove() *cobra.Command {
+	return c.command("move ID BUCKET", "Move a task to inbox, active, soon, parked or done", cobra.ExactArgs(2), func(args []string) error {
+		bucket, err := memory.ParseBucket(args[1])
+		if err != nil {
+			return usageError{err}
+		}
+		t, change, err := c.Memory.MoveTask(c.actor, args[0], bucket)
+		return c.thenWithdraw(c.saved(t, taskLine(t), change, err))
+	})
+}
+
+// thenWithdraw closes the asks about a task or thread that has just closed,
+// without waiting for a tick.
+func (c *cli) thenWithdraw(err error) error {
+	if err != nil {
+		return err
+	}
+	r := c.Clerk.Tidy(0)
+	for _, change := range r.Changes {
+		c.say("%s", change.Summary)
+	}
+	warn(c, r.Problems)
+	return nil
+}
