@@ -42,6 +42,9 @@ func decode[T any](path, text string, into *T) (problems []*vault.Problem, err e
 			return problems, nil
 		}
 		problem := tomlProblem(path, err, "it was ignored, and "+seeConfigDocs)
+		if problem.Line == 0 {
+			problem.Line = firstRefused[T](lines, err)
+		}
 		if problem.Line == 0 || lines[problem.Line-1] == "" {
 			return problems, problem
 		}
@@ -50,6 +53,16 @@ func decode[T any](path, text string, into *T) (problems []*vault.Problem, err e
 		}
 		problems, lines[problem.Line-1] = append(problems, problem), ""
 	}
+}
+
+// firstRefused places an error that has no position, as a refused number has none.
+func firstRefused[T any](lines []string, fault error) int {
+	for n := range lines {
+		if err := toml.Unmarshal([]byte(strings.Join(lines[:n+1], "\n")+"\n"), new(T)); err != nil && err.Error() == fault.Error() {
+			return n + 1
+		}
+	}
+	return 0
 }
 
 func tomlProblem(path string, err error, fix string) *vault.Problem {

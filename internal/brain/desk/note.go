@@ -97,7 +97,7 @@ func (n *Note) readBody() {
 			n.Question = markdown.Unescape(strings.TrimSpace(strings.TrimLeft(line, "#")))
 		case isFact && strings.HasPrefix(line, "**") && len(n.Options) == 0:
 			n.Facts = append(n.Facts, Fact{markdown.Unescape(label), markdown.Unescape(fact)})
-		case len(n.Options) > 0 && strings.Trim(line, "-*_ ") != "" && !(isItem && it.Text == ""):
+		case len(n.Options) > 0 && strings.Trim(line, "-*_ ") != "" && (!isItem || it.Text != ""):
 			// Words typed among the boxes qualify the answer, so they go with it.
 			typed = append(typed, cmp.Or(it.Text, line))
 		}

@@ -87,7 +87,7 @@ func escapeStart(s string) string {
 	case s[0] == '#' && (hashes == "" || hashes[0] == ' '),
 		s[0] == '>',
 		s[0] == '[' && (strings.HasPrefix(s[1+size:], "]") || strings.Contains(s, "]:")),
-		strings.HasPrefix(s, "~~~"), strings.HasPrefix(s, "$$"),
+		strings.HasPrefix(s, "~~"), strings.HasPrefix(s, "$$"),
 		strings.Trim(s, "-=*_ ") == "":
 		return `\` + s
 	}

@@ -60,12 +60,12 @@ func (c *Clerk) deliver(actor string, n desk.Note, answer desk.Answer, write boo
 
 // unsent builds the ask about words that are kept at path but were not acted on.
 func unsent(question, path, words string, facts ...desk.Fact) desk.Ask {
-	ask := desk.Ask{Type: unsentAsk, From: vault.Chief, Question: question, Subject: path, Key: desk.Occurrence(unsentAsk, question, fmt.Sprint(facts), words)}
+	ask := desk.Ask{Type: unsentAsk, From: vault.Chief, Question: question, Facts: facts, Subject: path, Key: desk.Occurrence(unsentAsk, question, fmt.Sprint(facts), words)}
 	if text := excerpt(words); text != "" {
-		facts = append(facts, desk.Fact{Label: "You wrote", Text: text})
+		ask.Facts = append(ask.Facts, desk.Fact{Label: "You wrote", Text: text})
 		ask.Options = []desk.Option{{Label: "Keep it as a task", Sends: keepAsTask}}
 	}
-	ask.Facts = append(facts, desk.Fact{Label: "Kept in", Text: markdown.Link(path, "")})
+	ask.Facts = append(ask.Facts, desk.Fact{Label: "Kept in", Text: markdown.Link(path, "")})
 	ask.Options = append(ask.Options, desk.Option{Label: "Leave it", Sends: "leave it"})
 	return ask
 }

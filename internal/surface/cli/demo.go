@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"chief/internal/app"
+	"chief/internal/brain/markdown"
 	"chief/internal/brain/vault"
 )
 
@@ -134,5 +135,5 @@ func (d demo) tickAndMove() (string, error) {
 	if err := os.WriteFile(filepath.Join(d.dir, from), []byte(ticked), 0o644); err != nil {
 		return "", err
 	}
-	return ticked[strings.Index(ticked, "## "):] + "\n→ " + to + "\n", os.Rename(filepath.Join(d.dir, from), filepath.Join(d.dir, to))
+	return markdown.Parse(ticked).BodyText() + "\n\n→ " + to + "\n", os.Rename(filepath.Join(d.dir, from), filepath.Join(d.dir, to))
 }

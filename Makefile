@@ -1,0 +1,27 @@
+DATA ?= ../shared/data
+TESTFLAGS ?=
+
+.PHONY: build tools test lint conformance bench
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/chief ./cmd/chief
+
+tools:
+	scripts/tools.sh syncthing
+
+# Property tests are seeded; RAPID_SEED=0 picks a new seed.
+test: export RAPID_SEED ?= 1
+test: tools
+	go test -count=1 $(TESTFLAGS) ./...
+
+lint:
+	scripts/tools.sh golangci-lint
+	test -z "$$(gofmt -l cmd internal e2e bench | tee /dev/stderr)"
+	go vet -tags conformance ./...
+	.tools/bin/golangci-lint run
+
+conformance:
+	DATA=$(abspath $(DATA)) go test -count=1 -v -tags conformance -run Conformance ./e2e
+
+bench: build
+	go run ./bench $(BENCH)

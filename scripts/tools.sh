@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Installs the programs named as arguments into .tools/bin, which git ignores.
+# One that cannot be installed is named, and its tests skip; in CI it fails.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+tools=$PWD/.tools
+mkdir -p "$tools/bin"
+
+# debian PACKAGE PROGRAM unpacks a package without installing it, or links the
+# machine's own copy of the program.
+debian() {
+  if command -v "$2" >/dev/null; then
+    ln -sf "$(command -v "$2")" "$tools/bin/$2"
+    return
+  fi
+  command -v apt-get >/dev/null || return 1
+  local apt=(-qq -o "Dir::State::Lists=$tools/apt/lists" -o "Dir::Cache=$tools/apt/cache" -o "APT::Sandbox::User=$(id -un)")
+  mkdir -p "$tools/apt/lists/partial" "$tools/apt/cache/archives/partial"
+  (cd "$tools/apt" && apt-get "${apt[@]}" update && apt-get "${apt[@]}" download "$1" && dpkg -x "$1"_*.deb "$tools/debian") &&
+    ln -sf "$tools/debian/usr/bin/$2" "$tools/bin/$2"
+}
+
+install() {
+  case $1 in
+    golangci-lint) GOBIN=$tools/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0 ;;
+    syncthing) debian syncthing syncthing ;;
+    *) return 1 ;;
+  esac
+}
+
+for name in "$@"; do
+  [ -x "$tools/bin/$name" ] && continue
+  echo "Installing $name into .tools" >&2
+  install "$name" && continue
+  echo "$name could not be installed. Install it with your package manager to run what needs it." >&2
+  [ -z "${CI:-}" ] || exit 1
+done
