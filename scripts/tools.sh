@@ -20,10 +20,26 @@ debian() {
     ln -sf "$tools/debian/usr/bin/$2" "$tools/bin/$2"
 }
 
+# node_package PACKAGE@VERSION PROGRAM installs a pinned copy, never the machine's own.
+node_package() {
+  npm install --silent --no-fund --no-audit --prefix "$tools/npm/$2" "$1" &&
+    ln -sf "$tools/npm/$2/node_modules/.bin/$2" "$tools/bin/$2"
+}
+
+# node22 provides the Node.js that qmd needs: the machine's if it is new enough.
+node22() {
+  node -e 'process.exit(parseInt(process.versions.node) >= 22 ? 0 : 1)' 2>/dev/null && return
+  micromamba create -q -y -p "$tools/node" -c conda-forge 'nodejs=22' && ln -sf "$tools/node/bin/node" "$tools/bin/node"
+}
+
 install() {
   case $1 in
     golangci-lint) GOBIN=$tools/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0 ;;
     syncthing) debian syncthing syncthing ;;
+    claude) node_package @anthropic-ai/claude-code@2.1.358 claude ;;
+    codex) node_package @openai/codex@0.177.4 codex ;;
+    rg) debian ripgrep rg ;;
+    qmd) node22 && PATH=$tools/bin:$PATH node_package @tobilu/qmd@2.8.3 qmd ;;
     *) return 1 ;;
   esac
 }
