@@ -48,6 +48,9 @@ func PlanInit(opts Options) (Plan, error) {
 	}
 	_, err = readSettings(p.Dir)
 	p.SetUp = !errors.Is(err, fs.ErrNotExist)
+	if outer := vaultAround(p.Dir); outer != "" && !p.SetUp {
+		return Plan{}, fmt.Errorf("%s is inside the vault at %s; choose a folder outside it", p.Dir, outer)
+	}
 	p.Protected = setup.ProtectedFolder(runtime.GOOS, opts.Dirs.Home, p.Dir)
 	if zone := localZone().String(); zone != "Local" {
 		p.Zone = zone

@@ -30,11 +30,7 @@ func (a *App) duties() []duty {
 			return r
 		}},
 		{every: clerk.TidyEvery, whilePaused: true, pass: func(context.Context) vault.Report { return c.Restock() }},
-		{
-			every: clerk.TidyEvery,
-			pass:  func(context.Context) vault.Report { return c.Tidy(clerk.TidyPatience) },
-			once:  func(context.Context) vault.Report { return c.Tidy(0) },
-		},
+		{every: clerk.TidyEvery, once: c.TidyOnce, pass: func(context.Context) vault.Report { return c.Tidy(clerk.TidyPatience) }},
 	}
 }
 

@@ -1,9 +1,12 @@
 package desk
 
 import (
+	"errors"
 	"path"
+	"slices"
 	"strings"
 
+	"chief/internal/brain/dates"
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/vault"
 )
@@ -88,11 +91,12 @@ func (d *Desk) ArchivedIDs() ([]string, error) {
 	return ids, err
 }
 
-func (d *Desk) renamedInArchive() ([]Note, error) {
+// readArchived reads the asks that are not named by their id.
+func (d *Desk) readArchived(want func(name string) bool) ([]Note, error) {
 	listing, err := d.listArchive()
 	var notes []Note
 	for _, name := range listing.names {
-		if idInName(name) != "" {
+		if idInName(name) != "" || !want(name) {
 			continue
 		}
 		if n, err := d.Read(path.Join(d.v.Layout.Archive(), name)); err == nil && n.IsAsk() {
@@ -108,7 +112,54 @@ func (d *Desk) WasClosed(n Note) (bool, error) {
 	if p, err := d.archivedPath(n.ID); p != "" || n.Status.Closed() || err != nil {
 		return err == nil, err
 	}
-	return d.v.Did(closeKey(n.ID), n.Created)
+	change, err := d.v.Did(closeKey(n.ID), n.Created)
+	return change.Made(), err
+}
+
+// closedAsListed is WasClosed, reading the log once for each version of a note.
+func (d *Desk) closedAsListed(n Note) (bool, error) {
+	stamp := d.v.Stamp(n.Path)
+	d.mu.Lock()
+	known := d.unlogged[n.Path] == stamp
+	d.mu.Unlock()
+	if known {
+		p, err := d.archivedPath(n.ID)
+		return p != "" || n.Status.Closed(), err
+	}
+	closed, err := d.WasClosed(n)
+	if errors.Is(err, vault.ErrUnavailable) {
+		return false, nil // an evicted log must not hide the inbox
+	}
+	if !closed && err == nil && !stamp.Fresh() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.unlogged[n.Path] = stamp
+	}
+	return closed, err
+}
+
+// Misplaced lists the open asks that the user moved to the archive by hand.
+func (d *Desk) Misplaced() ([]Note, error) {
+	notes, err := d.readArchived(func(name string) bool {
+		_, _, undated := dates.Scan(name)
+		return undated != nil
+	})
+	return slices.DeleteFunc(notes, func(n Note) bool {
+		closed, err := d.WasClosed(n)
+		return closed || err != nil || vault.IsConflictCopy(n.Path)
+	}), err
+}
+
+// SentBefore reports whether the archive holds a delivered message with these words.
+func (d *Desk) SentBefore(n Note) bool {
+	listing, _ := d.listArchive()
+	return slices.ContainsFunc(listing.names, func(name string) bool {
+		if idInName(name) != "" || !strings.Contains(name, shortName(vault.Stem(n.Path))) {
+			return false
+		}
+		earlier, err := d.Read(path.Join(d.v.Layout.Archive(), name))
+		return err == nil && earlier.Status == Delivered && earlier.Type == n.Type && earlier.Body == n.Body
+	})
 }
 
 func closeKey(id string) string { return "close " + id }

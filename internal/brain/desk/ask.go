@@ -77,6 +77,10 @@ type Ask struct {
 
 	// TaskText finds the task again if it is reworded or moved.
 	TaskText string `json:"-"`
+	// TaskTwins are digests of the tasks that looked like it already.
+	TaskTwins string `json:"-"`
+	// Stray is words that the user typed where their meaning is not clear.
+	Stray string `json:"-"`
 	// Key is the ask's source and occurrence, digested. Two open asks never share one.
 	Key string `json:"-"`
 	// Subject is what the ask is about, for the code that handles its type.
@@ -133,7 +137,8 @@ func (a Ask) render() string {
 	var b strings.Builder
 	b.WriteString(markdown.Frontmatter(
 		p("id", a.ID), p("type", a.Type), p("from", a.From), p("to", a.To), p("host", a.Host),
-		p("project", a.Project), p("task", a.Task), p("task_text", a.TaskText), p("thread", a.Thread), p("subject", a.Subject),
+		p("project", a.Project), p("task", a.Task), p("task_text", a.TaskText), p("task_twins", a.TaskTwins),
+		p("thread", a.Thread), p("subject", a.Subject),
 		p("status", string(a.Status)), p("created", stamp(a.Created)), p("key", a.Key),
 	))
 	b.WriteString("\n## " + markdown.Escape(a.Question) + "\n\n")
@@ -163,6 +168,7 @@ type Answer struct {
 var (
 	ErrNoAnswer  = errors.New("no box is ticked and the Reply is empty")
 	ErrTwoTicked = errors.New("more than one box is ticked")
+	ErrStray     = errors.New("some of your words are outside the Reply")
 )
 
 // Given returns the answer that stands in the note.
@@ -174,6 +180,9 @@ func (a Ask) Given() (Answer, error) {
 		} else if o.Ticked {
 			answer.Option = i + 1
 		}
+	}
+	if a.Stray != "" {
+		return answer, fmt.Errorf("%w (%q)", ErrStray, markdown.Clip(a.Stray, 60))
 	}
 	if answer == (Answer{}) {
 		return answer, ErrNoAnswer

@@ -25,6 +25,8 @@ type Desk struct {
 	mu      sync.Mutex
 	notes   map[string]map[string]cached // by folder and name
 	archive archiveListing
+	// unlogged holds the notes that the log had no closing of, as they then were.
+	unlogged map[string]vault.Stamp
 }
 
 type cached struct {
@@ -34,7 +36,9 @@ type cached struct {
 }
 
 // New returns the desk of a vault.
-func New(v *vault.Vault) *Desk { return &Desk{v: v, notes: map[string]map[string]cached{}} }
+func New(v *vault.Vault) *Desk {
+	return &Desk{v: v, notes: map[string]map[string]cached{}, unlogged: map[string]vault.Stamp{}}
+}
 
 // IsLitter reports whether a name is one that editors, systems and sync services
 // leave about.
@@ -43,7 +47,7 @@ func IsLitter(name string) bool {
 	case ".tmp", ".temp", ".swp", ".swx", ".part", ".partial", ".crdownload", ".bak", ".!sync":
 		return true
 	}
-	return strings.ContainsAny(name[:1], ".~#") || strings.HasSuffix(name, "~") || strings.Contains(name, ".md.sb-") ||
+	return strings.ContainsAny(name[:1], ".~") || name[0] == '#' && strings.HasSuffix(name, "#") || strings.HasSuffix(name, "~") || strings.Contains(name, ".md.sb-") ||
 		slices.Contains([]string{"thumbs.db", "desktop.ini", "icon\r", "4913"}, strings.ToLower(name))
 }
 
@@ -56,6 +60,9 @@ func ConflictCopy(p string) *vault.Problem {
 func (d *Desk) Read(p string) (Note, error) {
 	if ext := strings.ToLower(path.Ext(p)); !vault.IsNote(path.Base(p)) && ext != ".txt" && ext != "" {
 		return Note{}, &vault.Problem{Path: p, What: "is not a markdown note", Fix: "move it away, or end its name with .md"}
+	}
+	if d.v.IsLink(p) {
+		return Note{}, &vault.Problem{Path: p, What: "is a link to another file", Fix: "put a copy of the note there instead"}
 	}
 	src, err := d.v.ReadUpTo(p, MaxMessage)
 	if err != nil {
@@ -131,11 +138,11 @@ func (d *Desk) Open() ([]Note, error) {
 	}
 	open := []Note{}
 	for _, n := range copies {
-		archived, err := d.archivedPath(n.ID)
+		closed, err := d.closedAsListed(n)
 		if err != nil {
 			return nil, err
 		}
-		if archived != "" || n.Status.Closed() || slices.ContainsFunc(open, func(o Note) bool { return o.ID == n.ID }) {
+		if closed || slices.ContainsFunc(open, func(o Note) bool { return o.ID == n.ID }) {
 			continue
 		}
 		if n.Status == Snoozed && !n.Until.After(d.v.Now()) {
@@ -171,7 +178,7 @@ func (d *Desk) Find(id string) (Note, error) {
 	if err != nil {
 		return Note{}, err
 	}
-	renamed, err := d.renamedInArchive()
+	renamed, err := d.readArchived(func(string) bool { return true })
 	for _, n := range append(renamed, copies...) {
 		if n.ID == id {
 			return n, nil

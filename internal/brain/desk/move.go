@@ -29,6 +29,9 @@ func (d *Desk) Put(tx *vault.Tx, a Ask) (Ask, error) {
 	if i := slices.IndexFunc(open, func(n Note) bool { return n.Key == a.Key }); i >= 0 && a.Key != "" {
 		return open[i].Ask, nil
 	}
+	if earlier, ok := d.evictedTwin(a); ok {
+		return earlier, nil
+	}
 	for taken := true; taken; {
 		a.ID = vault.NewID(5)
 		archived, _ := d.archivedPath(a.ID)
@@ -44,8 +47,29 @@ func (d *Desk) Put(tx *vault.Tx, a Ask) (Ask, error) {
 	if a.Path, err = d.v.FreePath(d.v.Layout.Inbox(), stem); err != nil {
 		return Ask{}, err
 	}
-	tx.Summary = cmp.Or(tx.Summary, "Ask: "+a.Question)
+	tx.Summary, tx.Key = cmp.Or(tx.Summary, "Ask: "+a.Question), cmp.Or(tx.Key, askKey(a))
 	return a, tx.Create(a.Path, a.render())
+}
+
+func askKey(a Ask) string { return "ask " + a.Key }
+
+// evictedTwin finds the same ask in a note that is not downloaded, by the log.
+func (d *Desk) evictedTwin(a Ask) (Ask, bool) {
+	files, _ := d.List(d.v.Layout.Inbox())
+	for _, f := range files {
+		if a.Key == "" || !errors.Is(f.Err, vault.ErrUnavailable) {
+			continue
+		}
+		filed, _ := d.v.Did(askKey(a), d.v.Now().AddDate(-1, 0, 0))
+		for _, edit := range filed.Files {
+			if edit.Path == f.Path && edit.Created && len(edit.Hunks) == 1 {
+				n, err := ParseNote(f.Path, edit.Hunks[0].New, d.v.Now().Location())
+				closed, _ := d.WasClosed(n)
+				return n.Ask, err == nil && !closed
+			}
+		}
+	}
+	return Ask{}, false
 }
 
 // rewrite replaces a note that is still as it was read, moving it if to is set.

@@ -39,7 +39,7 @@ func (n Note) IsAsk() bool { return n.ID != "" }
 
 var (
 	replyPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^[\s\x{A0}]*(?:\*\*reply ?:\*\*|\*\*reply\*\* ?:|__reply:__|__reply__:|reply:)`)
+		return regexp.MustCompile(`(?i)^[\s\x{A0}]*(?:\*\*reply ?:\*\*|\*\*reply\*\* ?:|__reply:__|__reply__:|(?:\*\*)?reply:)`)
 	})
 	idPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9_-]{1,40}$`) })
 )
@@ -59,7 +59,7 @@ func ParseNote(path, src string, zone *time.Location) (Note, error) {
 	n := Note{Src: src, doc: doc, replyLine: -1, returnedLine: -1, Ask: Ask{
 		Path: path, Type: word("type"), Status: Status(cmp.Or(word("status"), string(Pending))),
 		From: props.Get("from"), To: strings.TrimSpace(props.Get("to")), Host: word("host"), Project: props.Get("project"),
-		Task: props.Get("task"), TaskText: props.Get("task_text"), Thread: props.Get("thread"),
+		Task: props.Get("task"), TaskText: props.Get("task_text"), TaskTwins: props.Get("task_twins"), Thread: props.Get("thread"),
 		Key: props.Get("key"), Subject: props.Get("subject"), Answer: props.Get("answer"), Receipt: props.Get("receipt"),
 		Created: when("created"), Until: when("until"), Closed: when("closed"), Facts: []Fact{}, Options: []Option{},
 	}}
@@ -78,6 +78,12 @@ func ParseNote(path, src string, zone *time.Location) (Note, error) {
 
 func (n *Note) readBody() {
 	var typed []string
+	// An ask with a key is one that chief wrote, so any other line in it is the user's.
+	stray := func(words string) {
+		if n.Key != "" && n.Status != Answered && n.Status != Delivered {
+			n.Stray = cmp.Or(n.Stray, words)
+		}
+	}
 	for i := n.doc.Body; i < len(n.doc.Lines) && n.replyLine < 0; i++ {
 		line := strings.TrimSpace(n.doc.Lines[i].Text)
 		it, isItem := n.doc.Item(i)
@@ -85,11 +91,23 @@ func (n *Note) readBody() {
 		switch end := replyPattern().FindStringIndex(line); {
 		case end != nil:
 			n.replyLine = i
-			typed = append(typed, unfence(strings.Join(append([]string{line[end[1]:]}, n.doc.Texts(i+1, len(n.doc.Lines))...), "\n")))
+			first := line[end[1]:]
+			if strings.Count(line[:end[1]], "**") == 1 {
+				first = strings.Replace(first, "**", "", 1) // typed inside the bold label
+			}
+			if n.Status == Answered {
+				typed = nil // answered by a command, which set any draft aside
+			}
+			typed = append(typed, unfence(strings.Join(append([]string{first}, n.doc.Texts(i+1, len(n.doc.Lines))...), "\n")))
 		case isItem && it.Box != 0:
 			option, remark := readOption(it)
-			if n.Options = append(n.Options, option); option.Ticked {
+			switch n.Options = append(n.Options, option); {
+			case option.Ticked:
 				typed = append(typed, remark)
+			case !strings.Contains(it.Text, sendsOpen):
+				stray(it.Text)
+			default:
+				stray(remark)
 			}
 		case strings.HasPrefix(line, returnedLead):
 			n.returnedLine, n.Returned = i, markdown.Unescape(line[len(returnedLead):])
@@ -100,6 +118,8 @@ func (n *Note) readBody() {
 		case len(n.Options) > 0 && strings.Trim(line, "-*_ ") != "" && (!isItem || it.Text != ""):
 			// Words typed among the boxes qualify the answer, so they go with it.
 			typed = append(typed, cmp.Or(it.Text, line))
+		case strings.Trim(line, "-*_ ") != "" && !strings.HasPrefix(line, "#"):
+			stray(n.doc.Lines[i].Visible(0))
 		}
 	}
 	n.Question = cmp.Or(n.Question, vault.Stem(n.Path))
@@ -194,11 +214,18 @@ func (n Note) withReturned(reason string) string {
 	return doc.Splice(doc.Body, doc.Body, "", line, "")
 }
 
-// AddsTo reports whether this copy of a note holds a tick or a word that the
+// AddsTo reports whether this copy of a note holds a tick, a property or a word that the
 // other does not.
 func (n Note) AddsTo(other Note) bool {
 	for i, o := range n.Options {
 		if o.Ticked && (i >= len(other.Options) || !other.Options[i].Ticked) {
+			return true
+		}
+	}
+	mine, _ := n.doc.Properties()
+	theirs, _ := other.doc.Properties()
+	for key, values := range mine {
+		if !slices.Contains([]string{"status", "until", "answer", "created"}, key) && !slices.Equal(values, theirs[key]) {
 			return true
 		}
 	}

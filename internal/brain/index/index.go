@@ -19,16 +19,20 @@ import (
 )
 
 // version changes whenever the schema or the reading of a note does.
-const version = 1
+const version = 2
 
 const schema = `
 CREATE TABLE folders (path TEXT PRIMARY KEY, digest INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE files (
 	id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, folder TEXT NOT NULL,
-	stamp INTEGER NOT NULL, sum TEXT NOT NULL, title TEXT NOT NULL);
+	stamp INTEGER NOT NULL, sum TEXT NOT NULL, title TEXT NOT NULL,
+	day TEXT NOT NULL, first_day TEXT NOT NULL, last_day TEXT NOT NULL, length INTEGER NOT NULL);
 CREATE INDEX files_folder ON files (folder);
-CREATE TABLE names (file INTEGER NOT NULL, name TEXT NOT NULL, PRIMARY KEY (file, name)) WITHOUT ROWID;
-CREATE INDEX names_name ON names (name);
+CREATE TABLE totals (notes INTEGER NOT NULL, words INTEGER NOT NULL, earliest TEXT NOT NULL);
+CREATE TABLE labels (file INTEGER NOT NULL, kind INTEGER NOT NULL, label TEXT NOT NULL, PRIMARY KEY (file, kind, label)) WITHOUT ROWID;
+CREATE INDEX labels_label ON labels (kind, label);
+CREATE VIRTUAL TABLE terms USING fts5 (body, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '+#'");
+INSERT INTO terms (terms, rank) VALUES ('hashsize', 16000000);
 CREATE TABLE tasks (
 	file INTEGER NOT NULL, line INTEGER NOT NULL, id TEXT NOT NULL, text TEXT NOT NULL,
 	done INTEGER NOT NULL, cancelled INTEGER NOT NULL, due TEXT NOT NULL, scheduled TEXT NOT NULL, start TEXT NOT NULL,
@@ -42,11 +46,13 @@ CREATE INDEX problems_file ON problems (file);
 type Index struct {
 	v   *vault.Vault
 	dir string
+	// Progress, if set, is told how a long update is going.
+	Progress func(done, total int)
 
 	mu       sync.Mutex
 	db       *sql.DB
 	inode    uint64
-	unlisted []*vault.Problem // folders that the last scan could not list
+	unlisted []*vault.Problem // what the last scan could not list, or passed over
 	parsed   int
 }
 
@@ -82,7 +88,7 @@ func (ix *Index) close() error {
 // file is named after all that decides its content, so that another version of
 // chief or another layout never reads it.
 func (ix *Index) file() string {
-	return filepath.Join(ix.dir, "index-"+vault.Sum(fmt.Sprint(version, ix.v.Layout))[:8]+".db")
+	return filepath.Join(ix.dir, "index-"+vault.Sum(fmt.Sprint(version, ix.v.Layout, ix.v.Now().Location()))[:8]+".db")
 }
 
 // use runs fn on the database, rebuilding it first if it is missing or damaged.

@@ -73,7 +73,7 @@ func TestOnlyTheUsersNotesHoldTasks(t *testing.T) {
 	} {
 		v.Put(path, "- [ ] no")
 	}
-	v.Put("Notes/A.MD", "- [ ] yes")
+	v.Put("Notes/Offsite (conflict with the board).MD", "- [ ] yes")
 	wantTasks(t, ix, "yes")
 }
 

@@ -6,34 +6,61 @@ import (
 	"slices"
 
 	"chief/internal/brain/dates"
-	"chief/internal/brain/markdown"
 	"chief/internal/brain/task"
 	"chief/internal/brain/vault"
 )
 
 // Note is an indexed file. Sum is "" while the file cannot be read.
 type Note struct {
-	Path  string `json:"path"`
-	Title string `json:"title"`
-	Sum   string `json:"-"`
+	Path  string    `json:"path"`
+	Title string    `json:"title"`
+	Day   dates.Day `json:"date"`
+	Sum   string    `json:"-"`
 }
 
-func scanNote(r *sql.Rows, n *Note) error { return r.Scan(&n.Path, &n.Title, &n.Sum) }
+const (
+	noteColumns = `path, title, day, sum`
+	selectNotes = `SELECT ` + noteColumns + ` FROM files `
+)
+
+func scanNote(r *sql.Rows, n *Note) error {
+	return r.Scan(&n.Path, &n.Title, (*string)(&n.Day), &n.Sum)
+}
 
 // Notes lists every note, the latest to be indexed first.
 func (ix *Index) Notes() ([]Note, error) {
-	return query(ix, scanNote, `SELECT path, title, sum FROM files ORDER BY id DESC`)
+	return query(ix, scanNote, selectNotes+`ORDER BY id DESC`)
 }
 
 // NotesIn lists the notes in a folder and below it.
 func (ix *Index) NotesIn(dir string) ([]Note, error) {
 	// '0' is the character after '/'.
-	return query(ix, scanNote, `SELECT path, title, sum FROM files WHERE path > ? AND path < ? ORDER BY path`, dir+"/", dir+"0")
+	return query(ix, scanNote, selectNotes+`WHERE path > ? AND path < ? ORDER BY path`, dir+"/", dir+"0")
 }
 
-// Named lists the notes with this file name or alias.
-func (ix *Index) Named(name string) ([]Note, error) {
-	return query(ix, scanNote, `SELECT path, title, sum FROM names JOIN files ON files.id = file WHERE name = ? ORDER BY path`, markdown.Key(name))
+// At returns the note at a path, if there is one.
+func (ix *Index) At(path string) ([]Note, error) {
+	return query(ix, scanNote, selectNotes+`WHERE path = ?`, path)
+}
+
+func (ix *Index) labelled(kind int, text string) ([]Note, error) {
+	return query(ix, scanNote, selectNotes+`JOIN labels ON files.id = file WHERE kind = ? AND label = ? ORDER BY path`, kind, text)
+}
+
+// Named lists the notes with this file name, title or alias, whatever its accents
+// and punctuation.
+func (ix *Index) Named(name string) ([]Note, error) { return ix.labelled(nameLabel, nameKey(name)) }
+
+// OfKind lists the notes whose folder or properties say that they are about a
+// "person" or a "project".
+func (ix *Index) OfKind(kind string) ([]Note, error) { return ix.labelled(kindLabel, kind) }
+
+// Linking lists the notes with a link to any note of this name.
+func (ix *Index) Linking(name string) ([]Note, error) { return ix.labelled(linkLabel, nameKey(name)) }
+
+// Names lists every file name, title and alias, as its words.
+func (ix *Index) Names() ([]string, error) {
+	return query(ix, func(r *sql.Rows, name *string) error { return r.Scan(name) }, `SELECT DISTINCT label FROM labels WHERE kind = ?`, nameLabel)
 }
 
 func (ix *Index) tasks(where string, args ...any) ([]task.Task, error) {
@@ -76,6 +103,6 @@ func (ix *Index) Problems() ([]*vault.Problem, error) {
 
 // Current reports whether the index holds a note as it was at this stamp.
 func (ix *Index) Current(p string, stamp vault.Stamp) bool {
-	notes, err := query(ix, scanNote, `SELECT path, title, sum FROM files WHERE path = ? AND stamp = ?`, p, stampOf(vault.Entry{Name: path.Base(p), Stamp: stamp}))
+	notes, err := query(ix, scanNote, selectNotes+`WHERE path = ? AND stamp = ?`, p, stampOf(vault.Entry{Name: path.Base(p), Stamp: stamp}))
 	return err == nil && len(notes) > 0
 }

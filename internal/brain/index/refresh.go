@@ -39,6 +39,11 @@ func (ix *Index) scan() []vault.Folder {
 		if f.Err != nil {
 			ix.unlisted = append(ix.unlisted, vault.AsProblem(f.Path, f.Err))
 		}
+		for _, name := range f.Conflicts {
+			ix.unlisted = append(ix.unlisted, &vault.Problem{
+				Path: path.Join(f.Path, name), What: "is a sync service's conflict copy, so it is not read", Fix: "copy what you need from it, then delete it",
+			})
+		}
 		if f.Path == l.Folders.Log || f.Path == l.Folders.Desk || f.Path == path.Dir(l.Files.BriefTemplate) {
 			folders[i].Notes = slices.DeleteFunc(f.Notes, func(e vault.Entry) bool {
 				p := path.Join(f.Path, e.Name)
@@ -96,9 +101,9 @@ func (ix *Index) staleFolders(db querier, folders []vault.Folder) (stale []vault
 
 // job is a note whose stamp differs from the index's.
 type job struct {
-	path  string
-	stamp int64
-	known row
+	path            string
+	stamp, modified int64
+	known           row
 }
 
 type row struct {
@@ -125,12 +130,18 @@ func (ix *Index) update(folders []vault.Folder) error {
 	for _, f := range stale {
 		jobs = append(jobs, w.plan(f)...)
 	}
+	done := 0
 	for note := range ix.readAll(jobs) {
+		if done++; ix.Progress != nil {
+			ix.Progress(done, len(jobs))
+		}
 		if note.parsed {
 			ix.parsed++
 		}
 		w.save(note)
 	}
+	w.exec(`DELETE FROM totals`)
+	w.exec(`INSERT INTO totals SELECT count(*), coalesce(sum(length), 0), coalesce(min(nullif(first_day, '')), '') FROM files`)
 	if w.err != nil {
 		return w.err
 	}

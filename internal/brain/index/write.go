@@ -50,7 +50,7 @@ func (w *writer) plan(f vault.Folder) []job {
 	sum := digest(f)
 	for _, e := range f.Notes {
 		p := path.Join(f.Path, e.Name)
-		if j := (job{path: p, stamp: stampOf(e), known: known[p]}); j.stamp != j.known.stamp {
+		if j := (job{path: p, stamp: stampOf(e), modified: e.Stamp.Modified, known: known[p]}); j.stamp != j.known.stamp {
 			if e.Stamp.Fresh() {
 				j.stamp, sum = recheck, recheck
 			}
@@ -70,7 +70,8 @@ func (w *writer) remove(id int64) {
 		return
 	}
 	w.exec(`DELETE FROM files WHERE id = ?`, id)
-	for _, table := range []string{"names", "tasks", "problems"} {
+	w.exec(`DELETE FROM terms WHERE rowid = ?`, id)
+	for _, table := range []string{"labels", "tasks", "problems"} {
 		w.exec(`DELETE FROM `+table+` WHERE file = ?`, id)
 	}
 }
@@ -83,15 +84,17 @@ func (w *writer) save(n note) {
 		return
 	case n.parsed || id == 0:
 		w.remove(id)
-		id = w.exec(`INSERT INTO files (path, folder, stamp, sum, title) VALUES (?, ?, ?, ?, ?)`, n.path, path.Dir(n.path), n.stamp, n.sum, n.title)
+		id = w.exec(`INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			n.path, path.Dir(n.path), n.stamp, n.sum, n.title, string(n.day), string(n.span.From), string(n.span.To), n.length)
+		w.exec(`INSERT INTO terms (rowid, body) VALUES (?, ?)`, id, n.terms)
 	default:
 		w.exec(`UPDATE files SET stamp = ?, sum = ? WHERE id = ?`, n.stamp, n.sum, id)
 		if len(n.problems) > 0 {
 			w.exec(`DELETE FROM problems WHERE file = ?`, id)
 		}
 	}
-	for _, name := range n.names {
-		w.exec(`INSERT OR IGNORE INTO names VALUES (?, ?)`, id, name)
+	for _, l := range n.labels {
+		w.exec(`INSERT OR IGNORE INTO labels VALUES (?, ?, ?)`, id, l.kind, l.text)
 	}
 	for _, t := range n.tasks {
 		w.exec(`INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,

@@ -51,6 +51,7 @@ func readDecisions(doc *markdown.Doc) []Decision {
 	if len(sections) > 0 {
 		top.Own = sections[0].Line
 	}
+	parent, parentEnd := -1, 0
 	for _, s := range append([]markdown.Section{top}, sections...) {
 		d := newDecision(s.Title, s.Line, s.From)
 		isGroup := s.Level < 2 || d.Title == ""
@@ -68,12 +69,26 @@ func readDecisions(doc *markdown.Doc) []Decision {
 				own = true
 			}
 		}
-		if empty := d.end == s.From && s.Own == s.To && len(doc.Items(s.From, s.Own)) == 0; !isGroup && (own || empty) {
-			all = append(all, d)
+		switch empty := d.end == s.From && s.Own == s.To && len(doc.Items(s.From, s.Own)) == 0; {
+		case isGroup:
+		case s.Line < parentEnd && d.Date == "":
+			all[parent].absorb(d)
+		case own || empty || d.Date != "" && s.Own < s.To:
+			if all = append(all, d); d.Date != "" {
+				parent, parentEnd = len(all)-1, s.To
+			}
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Decision) int { return cmp.Or(cmp.Compare(b.Date, a.Date), b.Line-a.Line) })
 	return all
+}
+
+// absorb takes in an undated subheading of a dated decision.
+func (d *Decision) absorb(part Decision) {
+	if strings.Contains(markdown.Words(part.Title), "alternative") {
+		part.Why, part.InsteadOf = nil, append(part.InsteadOf, part.Why...)
+	}
+	d.Why, d.InsteadOf = append(d.Why, part.Why...), append(d.InsteadOf, part.InsteadOf...)
 }
 
 func newDecision(heading string, line, end int) Decision {

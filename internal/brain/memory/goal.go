@@ -128,6 +128,10 @@ func (n goalNote) read(doc *markdown.Doc, today dates.Day) []Goal {
 			if hasList && !s.isItem() && h != NorthStar {
 				continue // a sentence that introduces the list
 			}
+			first := byHorizon[h][0].from
+			if h == NorthStar && slices.ContainsFunc(sections, func(later markdown.Section) bool { return later.Line > first && later.Line < s.from }) {
+				break // what explains the north star, under headings of its own
+			}
 			text, struck := strings.CutPrefix(s.text, "~~")
 			if struck {
 				text, _, _ = strings.Cut(text, "~~")
@@ -208,7 +212,7 @@ func (m Memory) FinishGoal(actor, text string, drop bool) (Goal, vault.Change, e
 		s := goal.statement
 		if drop {
 			tx.Summary = "Drop goal: " + goal.Text
-			return tx.Write(goal.Path, doc.Splice(s.from, s.to))
+			return m.remove(tx, goal.Path, doc, s.from, s.to)
 		}
 		tx.Summary, goal.Done = "Reach goal: "+goal.Text, true
 		if s.item.Box != 0 {

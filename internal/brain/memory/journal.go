@@ -71,7 +71,7 @@ func (m Memory) JournalAsIndexed(limit int) ([]Entry, error) {
 	return entries[:min(limit, len(entries))], nil
 }
 
-// AddEntry adds a timed line to today's journal, unless today already has it.
+// AddEntry adds a timed line to today's journal, unless it was added within the hour.
 func (m Memory) AddEntry(actor, text string) (Entry, vault.Change, error) {
 	if err := tidy("journal entry", &text); err != nil {
 		return Entry{}, vault.Change{}, err
@@ -85,7 +85,9 @@ func (m Memory) AddEntry(actor, text string) (Entry, vault.Change, error) {
 			return err
 		}
 		for _, e := range readEntries(doc, day, entry.Path) {
-			if markdown.Key(e.Text) == markdown.Key(text) {
+			at, untimed := time.Parse("15:04", e.Time)
+			recent := untimed != nil || now.Sub(day.At(at.Hour(), at.Minute(), now.Location())).Abs() < time.Hour
+			if recent && markdown.Key(e.Text) == markdown.Key(text) {
 				entry = e
 				return nil
 			}

@@ -6,11 +6,13 @@ package memory
 import (
 	"fmt"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"chief/internal/brain/dates"
 	"chief/internal/brain/index"
 	"chief/internal/brain/markdown"
+	"chief/internal/brain/task"
 	"chief/internal/brain/vault"
 )
 
@@ -132,7 +134,7 @@ func undate(line string) (dates.Day, string) {
 }
 
 // statements returns what lines [from, to) say: each list item with its nested
-// lines, and each paragraph. Headings, code and comments say nothing.
+// lines, and each other line. Headings, code and comments say nothing.
 func statements(doc *markdown.Doc, from, to int) []statement {
 	headings := map[int]bool{}
 	for _, s := range doc.Sections() {
@@ -151,13 +153,37 @@ func statements(doc *markdown.Doc, from, to int) []statement {
 			}
 		} else if n := len(all) - 1; headings[i] || strings.Trim(doc.Lines[i].Prose, "\x00\x01 \t>-*_=`~") == "" || strings.HasPrefix(text, "```") {
 			continue
-		} else if text = strings.TrimLeft(text, "> "); n >= 0 && all[n].to == i {
+		} else if text = strings.TrimLeft(text, "> "); n >= 0 && all[n].to == i && wraps(doc.Lines[i-1].Text, text) {
 			all[n].text, all[n].to = all[n].text+" "+text, i+1
 		} else {
 			all = append(all, statement{from: i, to: i + 1, text: text})
 		}
 	}
 	return all
+}
+
+// wraps reports whether a line is the rest of a sentence that was hard-wrapped.
+func wraps(above, line string) bool {
+	const wrappedAt = 60
+	first, _ := utf8.DecodeRuneInString(line)
+	return len(above) >= wrappedAt && !strings.ContainsAny(above[len(above)-1:], ".!?") && unicode.IsLower(first)
+}
+
+// remove deletes lines [from, to) of a note. An open task nested there is still
+// to do, so it goes to the Inbox.
+func (m Memory) remove(tx *vault.Tx, path string, doc *markdown.Doc, from, to int) error {
+	err := tx.Write(path, doc.Splice(from, to))
+	if to > from+1 {
+		tx.Summary += fmt.Sprintf(" (with the lines under it: %d)", to-from-1)
+	}
+	tasks, _ := task.Parse(path, doc)
+	for _, t := range tasks {
+		if it, _ := doc.Item(t.Line - 1); err == nil && !t.Done && it.Line > from && it.Line < to {
+			tx.Summary += "; to the Inbox: " + t.Text
+			err = m.bucket(Inbox).add(tx, doc.Lines[it.Line].Text[it.BoxAt-1:])
+		}
+	}
+	return err
 }
 
 type statement struct {

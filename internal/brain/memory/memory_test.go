@@ -3,6 +3,7 @@ package memory
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"chief/internal/brain/index"
 	"chief/internal/brain/vault"
@@ -110,18 +111,18 @@ func TestALaterDecisionSupersedesAnEarlier(t *testing.T) {
 
 func TestACorrectionReplacesOnlyWhatItNames(t *testing.T) {
 	v, m := open(t)
-	v.Put("compass/preferences.md", "- Calls in the morning\n- Mail in the morning\n")
+	v.Put("compass/preferences.md", "Calls in the morning\nMail in the morning\n")
 	if _, _, err := m.Prefer(vault.User, "Calls after two", "morning"); err == nil {
 		t.Error("an ambiguous target was guessed")
 	}
 	_, _, err := m.Prefer(vault.User, "Calls after two", "calls")
 	vaulttest.Check(t, err)
-	v.Want("compass/preferences.md", "- Mail in the morning\n- 2027-01-04 — Calls after two\n")
+	v.Want("compass/preferences.md", "Mail in the morning\n\n- 2027-01-04 — Calls after two\n")
 }
 
 func TestGoalsOfOtherPeriodsAreNotCurrent(t *testing.T) {
 	v, m := open(t)
-	v.Put("compass/goals.md", "# Goals\n## North Star\nBe useful.\n## Q4 2026\n- Old\n## Q1 2027\n- Now\n## 2027\n- Year\n")
+	v.Put("compass/goals.md", "# Goals\n## North Star\nBe useful.\n### Why\nBecause.\n## Q4 2026\n- Old\n## Q1 2027\n- Now\n## 2027\n- Year\n")
 	v.Put("weekly/2026-W53-goals.md", "- Last week\n")
 	goals, _ := m.Goals()
 	var got string
@@ -130,5 +131,50 @@ func TestGoalsOfOtherPeriodsAreNotCurrent(t *testing.T) {
 	}
 	if got != "north-star:Be useful. year:Year quarter:Now " {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestClosingAThreadKeepsItsOpenTasks(t *testing.T) {
+	v, m := open(t)
+	v.Put("compass/context.md", "## In Flight\n- Seed — out\n  - [x] Send the deck\n  - [ ] Call Bob\n")
+	_, _, err := m.CloseThread(vault.User, "seed")
+	if tasks, _ := m.Tasks(true); err != nil || len(tasks) != 1 || tasks[0].Text != "Call Bob" || !m.InBucket(tasks[0], Inbox) {
+		t.Errorf("got %+v, %v", tasks, err)
+	}
+}
+
+func TestSubheadingsArePartOfTheirDecision(t *testing.T) {
+	v, m := open(t)
+	v.Put("compass/decisions.md", "# Decisions\n## 2026-12-01 Go remote\n### Why\nRent is high.\n### Alternatives\n- Move\n")
+	if all, _ := m.Decisions(); len(all) != 1 || all[0].String() != "2026-12-01 Go remote. Why: Rent is high. Instead of: Move" {
+		t.Errorf("got %q", all)
+	}
+}
+
+func TestTheSameWordsHoursLaterAreANewJournalEntry(t *testing.T) {
+	v, m := open(t)
+	for _, wait := range []time.Duration{0, time.Minute, 6 * time.Hour} {
+		v.Pass(wait)
+		_, _, err := m.AddEntry(vault.User, "Coffee")
+		vaulttest.Check(t, err)
+	}
+	v.Want("journal/2027-01-04.md", "# Monday 4 January 2027\n\n- 09:00 — Coffee\n- 15:01 — Coffee\n")
+}
+
+func TestAGivenDueDateReplacesOneInTheText(t *testing.T) {
+	v, m := open(t)
+	v.Put("todos.md", "## Inbox\n")
+	_, _, err := m.AddTask(vault.User, "Pay 📅 2027-03-01", "2027-01-08", Inbox)
+	vaulttest.Check(t, err)
+	v.Want("todos.md", "## Inbox\n\n- [ ] Pay 📅 2027-01-08\n")
+}
+
+func TestPeopleAreFoundWhereAnAdoptedVaultKeepsThem(t *testing.T) {
+	v, m := open(t)
+	v.Put("Refs/Ann.md", "---\ncategories:\n  - \"[[People]]\"\n---\n")
+	v.Put("20 Contacts/Bo.md", "")
+	v.Put("Call.md", "---\ntags: [people/ann]\n---\n")
+	if all, _ := m.Subjects(Person); len(all) != 2 {
+		t.Errorf("got %+v", all)
 	}
 }

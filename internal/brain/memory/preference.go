@@ -71,7 +71,7 @@ func (m Memory) Prefer(actor, text, replaces string) (Preference, vault.Change, 
 			old, err := pick("preference", replaces, others, func(p Preference) string { return p.Text })
 			if err == nil {
 				tx.Summary += " (replaces: " + old.Text + ")"
-				err = tx.Write(path, doc.Splice(old.from, old.to))
+				err = m.remove(tx, path, doc, old.from, old.to)
 			} else if known >= 0 {
 				return nil // replaced already
 			}

@@ -10,6 +10,7 @@ import (
 
 	"chief/internal/brain/index"
 	"chief/internal/brain/markdown"
+	"chief/internal/brain/prose"
 	"chief/internal/brain/vault"
 )
 
@@ -47,41 +48,43 @@ func (m Memory) folderOf(kind Kind) string {
 	return m.Vault.Layout.Folders.Projects
 }
 
-// Subjects lists the notes in the people or the projects folder.
+// Subjects lists the notes in the kind's folder, then those elsewhere that say
+// they are of the kind.
 func (m Memory) Subjects(kind Kind) ([]index.Note, error) {
 	if err := m.Index.Refresh(); err != nil {
 		return nil, err
 	}
-	return m.Index.NotesIn(m.folderOf(kind))
+	own, err := m.Index.NotesIn(m.folderOf(kind))
+	if err != nil {
+		return nil, err
+	}
+	others, err := m.Index.OfKind(string(kind))
+	return append(own, slices.DeleteFunc(others, func(n index.Note) bool { return vault.Within(n.Path, m.folderOf(kind)) })...), err
 }
 
-// locate finds a subject's note by file name or alias: in the kind's folder
-// first, then wherever an adopted vault keeps it. With partial set, part of a
-// name will do.
+// locate finds a subject's note by path, file name or alias. With partial set,
+// part of a name will do.
 func (m Memory) locate(kind Kind, name string, partial bool) (string, error) {
-	own, err := m.Subjects(kind)
+	all, err := m.Subjects(kind)
 	if err != nil {
 		return "", err
 	}
-	found, err := m.Index.Named(name)
-	if len(found) == 0 && err == nil {
-		found, err = m.Index.Named(vault.FileName(name))
-	}
+	named, err := m.Index.Named(name)
 	if err != nil {
 		return "", err
 	}
-	if slices.ContainsFunc(found, func(n index.Note) bool { return slices.Contains(own, n) }) {
-		found = slices.DeleteFunc(found, func(n index.Note) bool { return !slices.Contains(own, n) })
-	} else {
-		found = slices.DeleteFunc(found, func(n index.Note) bool { return !m.describes(kind, n.Path) })
-	}
-	if i := slices.IndexFunc(own, func(n index.Note) bool { return n.Path == name }); i >= 0 {
-		found = own[i : i+1]
-	}
-	if len(found) == 0 && partial {
-		found = slices.DeleteFunc(own, func(n index.Note) bool {
-			return !strings.Contains(" "+markdown.Words(vault.Stem(n.Path))+" ", " "+markdown.Words(name)+" ")
-		})
+	var found []index.Note
+	for _, fits := range []func(index.Note) bool{
+		func(n index.Note) bool { return n.Path == name || n.Path == name+".md" },
+		func(n index.Note) bool {
+			return vault.Within(n.Path, m.folderOf(kind)) && markdown.Key(vault.Stem(n.Path)) == markdown.Key(vault.FileName(name))
+		},
+		func(n index.Note) bool { return slices.Contains(named, n) },
+		func(n index.Note) bool { return partial && prose.NewPhrase(name).In(vault.Stem(n.Path)) },
+	} {
+		if found = slices.DeleteFunc(slices.Clone(all), func(n index.Note) bool { return !fits(n) }); len(found) > 0 {
+			break
+		}
 	}
 	switch len(found) {
 	case 0:
@@ -94,23 +97,6 @@ func (m Memory) locate(kind Kind, name string, partial bool) (string, error) {
 		paths = append(paths, n.Path)
 	}
 	return "", fmt.Errorf("%q could be any of these; give the full name or the path:\n  %s", name, strings.Join(paths, "\n  "))
-}
-
-// describes reports whether a note outside the kind's folder says that it is
-// about a person or project, by its folder or its properties.
-func (m Memory) describes(kind Kind, p string) bool {
-	labels := []string{path.Dir(p)}
-	if doc, err := m.Vault.Doc(p); err == nil {
-		props, _ := doc.Properties()
-		labels = slices.Concat(labels, props["type"], props["tags"], props["category"], props["categories"])
-	}
-	names := []string{"project", "projects"}
-	if kind == Person {
-		names = []string{"person", "people", "contact", "contacts"}
-	}
-	return slices.ContainsFunc(strings.Fields(markdown.Words(strings.Join(labels, " "))), func(word string) bool {
-		return slices.Contains(names, word)
-	})
 }
 
 // FindSubject reads the note of a person or project.

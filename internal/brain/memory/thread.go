@@ -197,10 +197,15 @@ func (m Memory) CloseThread(actor, name string) (Thread, vault.Change, error) {
 		}
 		tx.Summary = "Close thread: " + closed.String()
 		// A thread listed twice by hand is closed in both places.
-		for t := closed; err == nil; t, err = findThread(readThreads(doc), name) {
-			doc = markdown.Parse(doc.Splice(t.item.Line, doc.ItemEnd(t.item)))
+		for t, absent := closed, error(nil); absent == nil; t, absent = findThread(readThreads(doc), name) {
+			if err := m.remove(tx, path, doc, t.item.Line, doc.ItemEnd(t.item)); err != nil {
+				return err
+			}
+			if doc, err = tx.Doc(path); err != nil {
+				return err
+			}
 		}
-		return tx.Write(path, doc.Src)
+		return nil
 	})
 	return closed, change, err
 }

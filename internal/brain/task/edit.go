@@ -12,10 +12,10 @@ import (
 // Format returns the text of a new open task, to follow a list marker.
 func Format(text string, day dates.Day) string {
 	line := "[ ] " + markdown.Escape(text)
-	if day != "" {
-		line += " 📅 " + string(day)
+	if day == "" {
+		return line
 	}
-	return line
+	return strings.TrimPrefix(SetDue(markdown.Parse("- "+line), Task{Line: 1}, day), "- ")
 }
 
 // Complete ticks a task of d. A recurring task gets its next occurrence on the

@@ -125,27 +125,28 @@ func setSections(tasks []Task, sections []markdown.Section) {
 }
 
 // setIDs derives ids from the path and text, so that none is written into a note
-// and an id survives ticking, a new date and a move within the note.
+// and an id survives ticking, a new date and a move within the note. Tasks with
+// the same text get new ids when one comes, goes or moves: a stale id must find
+// nothing rather than the wrong task.
 func setIDs(tasks []Task) {
-	seen := map[string]int{}
-	derive := func(t *Task, key string) {
-		key += "\x00" + markdown.Key(t.Text)
-		seen[key]++
+	key := func(t Task) string {
+		if t.Repeat != "" {
+			return "repeat" + string(t.reference()) + "\x00" + markdown.Key(t.Text)
+		}
+		return "\x00" + markdown.Key(t.Text)
+	}
+	twins, seen := map[string]int{}, map[string]int{}
+	for _, t := range tasks {
+		twins[key(t)]++
+	}
+	for i, t := range tasks {
+		identity := key(t)
+		if seen[identity]++; twins[identity] > 1 {
+			identity = fmt.Sprint(identity, t.Section, seen[identity], twins[identity])
+		}
 		if t.ID == "" {
-			sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s\x00%d", markdown.Key(t.Path), key, seen[key]))
-			t.ID = strings.ToLower(base32.StdEncoding.EncodeToString(sum[:5])[:7])
-		}
-	}
-	for i := range tasks {
-		if tasks[i].Repeat == "" {
-			derive(&tasks[i], "")
-		}
-	}
-	// Each occurrence of a recurring task has its own id. New ones are added
-	// above, so these count from the bottom.
-	for i := len(tasks) - 1; i >= 0; i-- {
-		if tasks[i].Repeat != "" {
-			derive(&tasks[i], "repeat"+string(tasks[i].reference()))
+			sum := sha256.Sum256([]byte(markdown.Key(t.Path) + "\x00" + identity))
+			tasks[i].ID = strings.ToLower(base32.StdEncoding.EncodeToString(sum[:5])[:7])
 		}
 	}
 }

@@ -58,8 +58,13 @@ func TestAnUnreadableDateIsReportedAndNotGuessed(t *testing.T) {
 
 func TestIDsSurviveTickingAndMovingAndTellTwinsApart(t *testing.T) {
 	before, after := parse("- [ ] Pay\n- [ ] Pay\n"), parse("# New\n- [ ] Other\n- [x] Pay 📅 2027-01-08\n")
-	if before[0].ID == before[1].ID || before[0].ID != after[1].ID {
+	if before[0].ID == before[1].ID || parse("- [ ] Pay")[0].ID != after[1].ID {
 		t.Errorf("got %+v and %+v", before, after)
+	}
+	for _, task := range parse("- [ ] Pay\n- [ ] Pay\n- [ ] Pay\n") {
+		if task.ID == before[0].ID || task.ID == before[1].ID {
+			t.Error("a stale id finds what may be another task")
+		}
 	}
 }
 

@@ -173,7 +173,7 @@ func (v *Vault) resolve(p string) (string, error) {
 	if !fs.ValidPath(p) || p == "." {
 		return "", &Problem{Path: p, What: "is not a path inside the vault", Fix: "give it relative to the vault, without .."}
 	}
-	if info, err := v.root.Lstat(p); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+	if v.IsLink(p) {
 		target, err := filepath.EvalSymlinks(v.Abs(p))
 		if err == nil {
 			target, err = filepath.Rel(v.Dir, target)

@@ -92,11 +92,13 @@ func TestUndoRefusesWhatWasEditedSince(t *testing.T) {
 	v.Put("a.md", "one\n")
 	change, err := write(v, "a.md", "one\ntwo\n")
 	vaulttest.Check(t, err)
-	v.Put("a.md", "one\ntwo, and my words\n")
-	if _, err := v.Undo(vault.User, change.ID); err == nil || !strings.Contains(err.Error(), "edited since") {
-		t.Errorf("got %v", err)
+	for edited, why := range map[string]string{"one\ntwo, and my words\n": "edited since", "one\ntwo\n  - my subtask\n": "nested under"} {
+		v.Put("a.md", edited)
+		if _, err := v.Undo(vault.User, change.ID); err == nil || !strings.Contains(err.Error(), why) {
+			t.Errorf("got %v", err)
+		}
+		v.Want("a.md", edited)
 	}
-	v.Want("a.md", "one\ntwo, and my words\n")
 }
 
 func TestAnUndoHappensOnceAndCanBeUndone(t *testing.T) {

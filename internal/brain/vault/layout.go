@@ -143,7 +143,7 @@ func IsNote(name string) bool {
 func Stem(p string) string { return strings.TrimSuffix(path.Base(p), path.Ext(p)) }
 
 var conflictName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\.sync-conflict-|\([^()]*\b(conflicted copy|(case |sf)?conflict)\b[^()]*\)|_conflict-\d{8}`)
+	return regexp.MustCompile(`(?i)\.sync-conflict-|\(([^()]*conflicted copy[^()]*|sfconflict [^()]*|(case )?conflict[ \d:._-]*)\)|_conflict-\d{8}`)
 })
 
 // IsConflictCopy reports whether a sync service made this file to keep the

@@ -155,15 +155,17 @@ func (v *Vault) FindChange(id string) (change, undoneBy Change, err error) {
 	return change, undoneBy, err
 }
 
-// Did reports whether a change with this key, made since the given time, stands.
-// The key must need no escaping in JSON.
-func (v *Vault) Did(key string, since time.Time) (bool, error) {
-	stands, undos := false, 0
+// Did returns the latest change with this key since the given time, unless it was
+// undone. The key must need no escaping in JSON.
+func (v *Vault) Did(key string, since time.Time) (Change, error) {
+	stands, undos := Change{}, 0
 	first := since.AddDate(0, 0, -1).Format("2006-01")
 	err := v.eachMonth(`"key":"`+key+`"`, func(month string, found []Change) bool {
 		for _, c := range found {
 			if c.Undoes == "" {
-				stands = undos%2 == 0
+				if undos%2 == 0 {
+					stands = c
+				}
 				return false
 			}
 			undos++ // an undo carries the key of what it undoes

@@ -120,6 +120,9 @@ func reverse(text string, hunks []Hunk) (string, error) {
 		if err != nil {
 			return "", err
 		}
+		if next := from + len(added); len(old) == 0 && next < len(texts) && nestsUnder(texts[next], added[len(added)-1]) && !slices.Contains(h.Below, clip(texts[next])) {
+			return "", fmt.Errorf("line %d has been nested under what it wrote", next+1)
+		}
 		splices = append(splices, splice{from, from + len(added), old})
 	}
 	slices.SortStableFunc(splices, func(a, b splice) int { return a.from - b.from })
@@ -130,6 +133,11 @@ func reverse(text string, hunks []Hunk) (string, error) {
 		text = (&markdown.Doc{Src: text, Lines: markdown.SplitLines(text)}).Splice(s.from, s.to, s.lines...)
 	}
 	return text, nil
+}
+
+func nestsUnder(line, above string) bool {
+	indent := func(s string) int { return len(s) - len(strings.TrimLeft(s, " \t")) }
+	return strings.TrimSpace(line) != "" && strings.TrimSpace(above) != "" && indent(line) > indent(above)
 }
 
 // locate finds the hunk's lines, or for a deletion the gap that it left.

@@ -70,6 +70,12 @@ func (v *Vault) Exists(p string) bool {
 	return false
 }
 
+// IsLink reports whether a path is a symlink.
+func (v *Vault) IsLink(p string) bool {
+	info, err := v.root.Lstat(p)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
+}
+
 func (v *Vault) open(p string) (*os.File, error) {
 	// Without O_NONBLOCK a named pipe would hang the open.
 	f, err := v.root.OpenFile(p, os.O_RDONLY|syscall.O_NONBLOCK, 0)

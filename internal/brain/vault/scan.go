@@ -54,13 +54,14 @@ type Entry struct {
 // Folder is the notes of one folder, in no set order. Err is set if it could not
 // be listed.
 type Folder struct {
-	Path  string // "." for the vault itself
-	Notes []Entry
-	Err   error
+	Path      string // "." for the vault itself
+	Notes     []Entry
+	Conflicts []string // the names of sync services' conflict copies
+	Err       error
 }
 
 // Scan lists the notes of every folder that enter accepts. It leaves out hidden
-// files, conflict copies and symlinks.
+// files and symlinks.
 func (v *Vault) Scan(enter func(dir string) bool) []Folder {
 	var (
 		mu      sync.Mutex
@@ -110,7 +111,9 @@ func (v *Vault) scanFolder(dir string) (folder Folder, children []string) {
 		case name[0] == '.':
 		case e.IsDir():
 			children = append(children, path.Join(dir, name))
-		case !e.Type().IsRegular() || !IsNote(name) || IsConflictCopy(name):
+		case !e.Type().IsRegular() || !IsNote(name):
+		case IsConflictCopy(name):
+			folder.Conflicts = append(folder.Conflicts, name)
 		case evicted && unix.Fstatat(fd, name, &st, 0) == nil: // downloaded, and listed itself
 		case unix.Fstatat(fd, e.Name(), &st, unix.AT_SYMLINK_NOFOLLOW) == nil:
 			folder.Notes = append(folder.Notes, Entry{name, stampOf(&st)})

@@ -45,7 +45,8 @@ type Brief struct {
 	// Problems are the files that could not be read. The rest is still briefed.
 	Problems []error `json:"-"`
 
-	now snapshot
+	now      snapshot
+	template []string
 }
 
 // facts is the vault as it is now.
@@ -127,6 +128,7 @@ func (b Briefer) Build() (Brief, error) {
 	if brief.Problems = f.unread; err != nil {
 		brief.Problems = append(brief.Problems, err)
 	}
+	brief.template = template.lines
 	brief.Text = strings.Join(template.fill(brief, found), "\n") + "\n"
 	return brief, nil
 }
@@ -146,7 +148,7 @@ func (b Briefer) Write(actor string, brief Brief) (vault.Change, error) {
 		if err != nil {
 			return err
 		}
-		return tx.Write(brief.Path, mergePage(page, markdown.Parse(brief.Text)))
+		return tx.Write(brief.Path, mergePage(page, markdown.Parse(brief.Text), brief.template))
 	})
 	return change, errors.Join(err, brief.now.record(v))
 }

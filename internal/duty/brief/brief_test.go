@@ -102,3 +102,38 @@ func TestTheTemplateSetsSectionsOrderAndLimit(t *testing.T) {
 		t.Errorf("got %v and\n%s", b.Problems, b.Text)
 	}
 }
+
+func TestAHeadingOfTheUsersStaysTheirs(t *testing.T) {
+	v, brief := open(t)
+	const mine = "## Today\n- dentist at 3\n\n## Log\nslept badly\n"
+	v.Put(monday, mine)
+	brief()
+	v.Put("todos.md", "- [ ] Pay 📅 2027-01-04\n")
+	if text := brief().Text; !strings.HasPrefix(v.Get(monday), mine+"\n"+text) {
+		t.Errorf("the page is\n%s", v.Get(monday))
+	}
+}
+
+func TestTemplateLinesThatWereFilledInAreNotWrittenAgain(t *testing.T) {
+	v, brief := open(t)
+	v.Put("compass/brief-template.md", "# {{date}}\n- [ ] Exercise\nMood:\n{{asks}}\n")
+	brief()
+	page := strings.NewReplacer("[ ]", "[x]", "Mood:", "Mood: fine").Replace(v.Get(monday))
+	v.Put(monday, page)
+	brief()
+	brief()
+	v.Want(monday, page)
+}
+
+func TestNewDatesAndDeletionsAreNews(t *testing.T) {
+	v, brief := open(t)
+	v.Put("todos.md", "- [ ] Pay 📅 2027-02-01\n- [ ] Call\n")
+	v.Put("a.md", "A note")
+	brief()
+	v.Put("todos.md", "- [ ] Pay 📅 2027-03-01\n")
+	v.Delete("a.md")
+	v.Pass(24 * time.Hour)
+	if got := strings.Join(brief().Moved, "|"); got != "Now due 2027-03-01: Pay|Deleted or reworded: 1 task|Deleted: 1 note" {
+		t.Errorf("got %q", got)
+	}
+}

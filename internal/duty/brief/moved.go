@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"chief/internal/brain/dates"
 	"chief/internal/brain/desk"
 	"chief/internal/brain/index"
 	"chief/internal/brain/markdown"
@@ -13,13 +14,16 @@ import (
 	"chief/internal/brain/vault"
 )
 
-const journalLines = 20
+const journalLines = 500
 
 // move is something in the vault that is news if the last brief did not see it.
 type move struct {
-	mark string
-	line func() string // only news is worded, which spares reading the archive
-	note *index.Note   // set instead of line for a note's content
+	mark   string
+	line   func() string // only news is worded, which spares reading the archive
+	note   *index.Note   // set instead of line for a note's content
+	of     string        // it is news only about something that the last brief saw
+	day    dates.Day     // it is no news long after this
+	isTask bool
 }
 
 func threadMark(t memory.Thread) string {
@@ -66,6 +70,7 @@ func (b Briefer) moves(f facts) []move {
 	}
 	for _, e := range f.journal {
 		say("Journal", e.Text, string(e.Date))
+		all[len(all)-1].day = e.Date
 	}
 	for _, t := range f.tasks {
 		// Done tasks are marked too, so that reopening one does not make it new.
@@ -75,10 +80,15 @@ func (b Briefer) moves(f facts) []move {
 			}
 			return "New task: " + short(t.Text)
 		}, "task", markdown.Key(t.Text))
+		all[len(all)-1].isTask = true
+		if known := all[len(all)-1].mark; t.Due != "" && !t.Done {
+			add(func() string { return "Now due " + string(t.Due) + ": " + short(t.Text) }, "due", markdown.Key(t.Text), string(t.Due))
+			all[len(all)-1].of = known
+		}
 	}
 	for i, n := range f.notes {
-		if b.isPlainNote(n.Path) && n.Sum != "" {
-			all = append(all, move{mark: n.Sum[:10], note: &f.notes[i]})
+		if b.isPlainNote(n.Path) {
+			all = append(all, move{mark: n.Sum[:min(10, len(n.Sum))], note: &f.notes[i]})
 		}
 	}
 	return all
@@ -116,12 +126,18 @@ func (b Briefer) answered(id string) string {
 func moved(f facts, moves []move, last snapshot) []string {
 	lines := []string{}
 	var edited []string
+	gone := last.tasks
 	for _, m := range moves {
-		if last.marks[m.mark] {
+		if m.isTask && last.marks[m.mark] {
+			gone--
+		}
+		if last.marks[m.mark] || m.of != "" && !last.marks[m.of] || m.day != "" && m.day < last.day.Add(-7) {
 			continue
 		}
 		if m.note != nil {
-			edited = append(edited, noteLink(m.note.Path))
+			if m.note.Sum != "" {
+				edited = append(edited, noteLink(m.note.Path))
+			}
 		} else if line := m.line(); line != "" {
 			lines = append(lines, line)
 		}
@@ -138,6 +154,12 @@ func moved(f facts, moves []move, last snapshot) []string {
 		at++
 	}
 	lines = slices.Insert(lines, at, closed...)
+	if gone > 0 {
+		lines = append(lines, "Deleted or reworded: "+plural(gone, "task"))
+	}
+	if fewer := last.notes - len(slices.DeleteFunc(slices.Clone(moves), func(m move) bool { return m.note == nil })); fewer > 0 {
+		lines = append(lines, "Deleted: "+plural(fewer, "note"))
+	}
 	const named = 5
 	if len(edited) > named {
 		edited = append(edited[:named], fmt.Sprintf("and %d more", len(edited)-named))

@@ -5,19 +5,7 @@ import (
 	"strings"
 
 	"chief/internal/brain/markdown"
-	"chief/internal/brain/vault"
 )
-
-// The brief ends with a comment that holds a short sum of each of its lines. That
-// is how the next run tells its own lines from those that someone else wrote,
-// even in the middle of a section, on any machine and with no other record.
-const (
-	markerOpen  = "<!-- chief:brief "
-	markerClose = " -->"
-	sumLength   = 5
-)
-
-func lineSum(line string) string { return vault.Sum(strings.TrimSpace(line))[:sumLength] }
 
 // passage is a run of lines that someone else wrote within the brief.
 type passage struct {
@@ -26,24 +14,19 @@ type passage struct {
 	heading string // the brief's heading above it
 }
 
-// mergePage returns the page with its brief replaced and all else kept.
-func mergePage(page, brief *markdown.Doc) string {
+// mergePage returns the page with its brief replaced and all else kept. The
+// template's own lines are for the user to fill in, so each is written once.
+func mergePage(page, brief *markdown.Doc, template []string) string {
 	fresh := brief.Texts(0, len(brief.Lines))
-	marker := markerOpen
-	for _, line := range fresh {
-		if line != "" {
-			marker += lineSum(line)
-		}
-	}
-	marker += markerClose
-
-	end, own, found := findMarker(page)
+	marker := markdown.Marker(fresh)
+	end, own := page.Generated()
+	found := end >= 0
 	if !found {
-		// With the marker deleted, what is the same as before is still the brief's.
-		_, own, _ = findMarker(markdown.Parse(marker))
 		if end = len(page.Lines); !slices.Contains(page.Texts(0, end), fresh[0]) {
 			return page.AppendBlock(append(fresh, marker)...)
 		}
+		// With the marker deleted, what is the same as before is still the brief's.
+		_, own = markdown.Parse(page.AppendBlock(marker)).Generated()
 	}
 	kept := make([][]string, len(fresh)+1)
 	for _, p := range passages(page, end, own) {
@@ -52,36 +35,24 @@ func mergePage(page, brief *markdown.Doc) string {
 	}
 	var lines []string
 	for i, line := range append(fresh, marker) {
-		lines = append(append(lines, kept[i]...), line)
+		lines = append(lines, kept[i]...)
+		filledIn := found && slices.Contains(template, line) && !strings.HasPrefix(line, "#") &&
+			markdown.Claims(page.Lines[end].Text, line) && !slices.Contains(page.Texts(page.Body, end), line)
+		if !filledIn {
+			lines = append(lines, line)
+		}
 	}
 	if !found {
 		return page.Splice(page.Body, end, lines...)
 	}
 	// Typing at the very end of the page can land on the marker's line.
-	if _, typed, _ := strings.Cut(page.Lines[end].Text, markerClose); strings.TrimSpace(typed) != "" {
+	if _, typed, _ := strings.Cut(page.Lines[end].Text, markdown.MarkerClose); strings.TrimSpace(typed) != "" {
 		lines = append(lines, strings.TrimSpace(typed))
 	}
 	return page.Splice(page.Body, end+1, lines...)
 }
 
-// findMarker returns the marker's line, and how often each sum is in it.
-func findMarker(page *markdown.Doc) (line int, sums map[string]int, found bool) {
-	for i := page.Body; i < len(page.Lines); i++ {
-		rest, opens := strings.CutPrefix(page.Lines[i].Text, markerOpen)
-		all, _, closes := strings.Cut(rest, markerClose)
-		if !opens || !closes {
-			continue
-		}
-		sums = map[string]int{}
-		for ; len(all) >= sumLength; all = all[sumLength:] {
-			sums[all[:sumLength]]++
-		}
-		return i, sums, true
-	}
-	return 0, nil, false
-}
-
-func passages(page *markdown.Doc, end int, own map[string]int) []passage {
+func passages(page *markdown.Doc, end int, own map[int]bool) []passage {
 	var all []passage
 	var current passage
 	written := func(line string) bool { return strings.TrimSpace(line) != "" }
@@ -94,12 +65,12 @@ func passages(page *markdown.Doc, end int, own map[string]int) []passage {
 			all = append(all, current)
 		}
 	}
-	for _, line := range page.Texts(page.Body, end) {
-		if !written(line) || own[lineSum(line)] == 0 {
+	for i := page.Body; i < end; i++ {
+		line := page.Lines[i].Text
+		if !own[i] {
 			current.lines = append(current.lines, line)
 			continue
 		}
-		own[lineSum(line)]--
 		flush()
 		if current = (passage{after: line, heading: current.heading}); strings.HasPrefix(line, "#") {
 			current.heading = line

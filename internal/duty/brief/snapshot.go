@@ -18,10 +18,11 @@ const briefs vault.Records = "briefs"
 
 // snapshot is the vault as one brief saw it.
 type snapshot struct {
-	day     dates.Day
-	at      time.Time
-	marks   map[string]bool // a mark for each thing that can be news
-	threads []threadSeen
+	day          dates.Day
+	at           time.Time
+	marks        map[string]bool // a mark for each thing that can be news
+	threads      []threadSeen
+	tasks, notes int
 }
 
 type threadSeen struct {
@@ -37,14 +38,21 @@ type record struct {
 	Add     string       `json:"add,omitempty"`
 	Drop    string       `json:"drop,omitempty"`
 	Threads []threadSeen `json:"threads,omitempty"`
+	Tasks   int          `json:"tasks"`
+	Notes   int          `json:"notes"`
 }
 
 func mark(parts ...string) string { return vault.Sum(strings.Join(parts, "\x00"))[:10] }
 
 func takeSnapshot(f facts, moves []move, last snapshot) snapshot {
-	s := snapshot{day: f.today, marks: make(map[string]bool, len(moves))}
+	s := snapshot{day: f.today, tasks: len(f.tasks), marks: make(map[string]bool, len(moves))}
 	for _, m := range moves {
-		s.marks[m.mark] = true
+		if m.note != nil {
+			s.notes++
+		}
+		if m.mark != "" {
+			s.marks[m.mark] = true
+		}
 	}
 	// What is in a file that cannot be read today must not be news when it is back.
 	if len(f.unread) > 0 {
@@ -72,7 +80,7 @@ func replay(records []record) snapshot {
 		for m := range strings.FieldsSeq(r.Drop) {
 			delete(s.marks, m)
 		}
-		s.day, s.at, s.threads = r.Day, r.Time, r.Threads
+		s.day, s.at, s.threads, s.tasks, s.notes = r.Day, r.Time, r.Threads, r.Tasks, r.Notes
 	}
 	return s
 }
@@ -112,7 +120,7 @@ func (s snapshot) record(v *vault.Vault) error {
 			return nil, err
 		}
 		last := replay(records)
-		r := record{s.day, now, missing(s.marks, last.marks), missing(last.marks, s.marks), s.threads}
+		r := record{s.day, now, missing(s.marks, last.marks), missing(last.marks, s.marks), s.threads, s.tasks, s.notes}
 		if last.day == s.day && r.Add+r.Drop == "" {
 			return nil, nil
 		}

@@ -60,8 +60,8 @@ type Request struct {
 	Options  []desk.Option
 	From     string // who asks
 	Terminal string // tells two terminals with the same From apart
-	// Occurrence identifies the ask among From's. It defaults to the question and
-	// its options.
+	// Occurrence identifies the ask among From's. It defaults to the question with
+	// its facts and options.
 	Occurrence string
 	Project    string
 	Task       string // the ask is withdrawn when this task
@@ -81,11 +81,14 @@ func (c *Clerk) Ask(actor string, r Request) (desk.Ask, vault.Change, error) {
 	if r.Occurrence == "" {
 		identity = append(identity, markdown.Key(r.Question), ask.Task, markdown.Key(ask.Thread), markdown.Key(ask.Project))
 		for _, o := range r.Options {
-			identity = append(identity, markdown.Key(cmp.Or(o.Sends, o.Label)))
+			identity = append(identity, strings.TrimSpace(cmp.Or(o.Sends, o.Label)))
 		}
-		if r.From+ask.Task+ask.Thread == "" {
-			identity = append(identity, r.Terminal)
+		for _, f := range r.Facts {
+			identity = append(identity, markdown.OneLine(f.Label+" "+f.Text))
 		}
+	}
+	if r.From+ask.Task+ask.Thread == "" && r.Terminal != "" {
+		identity = append(identity, c.Vault.Host, r.Terminal)
 	}
 	ask.Key = desk.Occurrence(identity...)
 	return c.put(actor, ask)

@@ -1,6 +1,7 @@
 package clerk
 
 import (
+	"os"
 	"path"
 	"strings"
 	"testing"
@@ -93,6 +94,7 @@ func TestAnswersAsPhonesSaveThem(t *testing.T) {
 		"a plug-in's done stamp": {swap("- [ ] Yes (sends `ship`)", "- [x] Yes (sends `ship`) ✅ 2027-01-04"), "ship"},
 		"a reply on the line":    {swap("**Reply:**", "**Reply:**after lunch"), "after lunch"},
 		"a reply below":          {swap("**Reply:**\n", "**Reply:**\n\nFirst:\n  - [x] this\n\n---\nThen *that*\n"), "First:\n  - [x] this\n\n---\nThen *that*"},
+		"a reply in the bold":    {swap("**Reply:**", "**Reply: yes go**"), "yes go"},
 		"a box and a reply":      {func(s string) string { return tick(s) + "but slowly" }, "ship\nbut slowly"},
 		"words after the box":    {swap("- [ ] Yes (sends `ship`)", "- [x] Yes (sends `ship`) on Friday"), "ship\non Friday"},
 		"rewritten frontmatter": {func(s string) string {
@@ -326,4 +328,122 @@ func TestOnlyTheOwnerActs(t *testing.T) {
 	server.wantFiles(0, 1, 0)
 	laptop.wait(2 * time.Second)
 	laptop.wantAsk(a.ID, desk.Delivered, "line one\n- [x] line two")
+}
+
+func TestTerminalsAndFactsTellAsksApart(t *testing.T) {
+	o := newOffice(t)
+	requests := []Request{
+		{Terminal: "1"}, {Terminal: "2"}, {Terminal: "1", Occurrence: "k"}, {Terminal: "2", Occurrence: "k"},
+		{Facts: []desk.Fact{{Label: "Doing", Text: "run the tests"}}}, {Facts: []desk.Fact{{Label: "Doing", Text: "drop the table"}}},
+	}
+	for _, r := range append(requests, requests...) {
+		o.ask(r)
+	}
+	o.wantFiles(len(requests), 0, 0)
+}
+
+func TestAnEvictedAskIsNotFiledAgain(t *testing.T) {
+	o := newOffice(t)
+	first := o.ask(Request{})
+	o.v.Move(inbox, "desk/inbox/.Ship it.md.icloud")
+	if again := o.ask(Request{}); again.ID != first.ID {
+		t.Error("filed twice")
+	}
+}
+
+func TestWordsOutsideTheReplyAreNeverLeftOffAnAnswer(t *testing.T) {
+	for old, typed := range map[string]string{
+		"## Ship it?": "## Ship it?\nonly after Friday", "`hold`)": "`hold`) only after Friday", "- [ ] No": "- [ ] only after Friday\n- [ ] No",
+	} {
+		o := newOffice(t)
+		o.ask(Request{})
+		o.v.Put(inbox, strings.Replace(tick(o.v.Get(inbox)), old, typed, 1))
+		o.v.Move(inbox, outbox)
+		o.wait(2 * time.Second)
+		o.wantPending(`outside the Reply ("only after Friday")`)
+	}
+}
+
+func TestAClosedAskStaysClosedWhenItsArchivedNoteIsGone(t *testing.T) {
+	o := newOffice(t)
+	a := o.ask(Request{})
+	note := o.v.Get(inbox)
+	closed, _, err := o.Answer(vault.User, a.ID, desk.Answer{Option: 1})
+	vaulttest.Check(t, err)
+	o.v.Delete(closed.Path)
+	o.v.Put(inbox, note)
+	if pending, _ := o.Pending(); len(pending) != 0 {
+		t.Error("it came back")
+	}
+	o.Tidy(0)
+	o.wantFiles(0, 0, 1)
+}
+
+func TestAnAskDraggedToTheArchive(t *testing.T) {
+	o := newOffice(t)
+	a := o.ask(Request{})
+	note := o.v.Get(inbox)
+	o.v.Delete(inbox)
+	o.v.Put("desk/archive/Ship it.md", tick(note))
+	o.Tidy(0)
+	o.wantPending("an answer in the archive is not sent")
+	o.v.Delete(inbox)
+	o.v.Put("desk/archive/Ship it.md", note)
+	o.Tidy(0)
+	o.wantAsk(a.ID, desk.Withdrawn, "")
+}
+
+func TestAHandledMessageBroughtBackIsNotActedOnAgain(t *testing.T) {
+	o := newOffice(t)
+	send := func(text string, saved time.Time) {
+		o.v.Put("desk/outbox/m.md", text)
+		vaulttest.Check(t, os.Chtimes(o.v.Abs("desk/outbox/m.md"), saved, saved))
+		o.wait(5 * time.Second)
+	}
+	const kill, feedback = "---\ntype: kill\n---\n", "---\ntype: feedback\n---\nUse tabs"
+	send(kill, vaulttest.Start)
+	_, err := o.Resume(vault.User)
+	vaulttest.Check(t, err)
+	if send(kill, vaulttest.Start); o.Paused() {
+		t.Error("paused again")
+	}
+	send(feedback, vaulttest.Start)
+	_, _, err = o.Memory.Prefer(vault.User, "Use spaces", "tabs")
+	vaulttest.Check(t, err)
+	if send(feedback, vaulttest.Start.Add(time.Hour)); o.prefers("Use tabs") {
+		t.Error("the replaced preference is back")
+	}
+	if send(kill, vaulttest.Start.Add(time.Hour)); !o.Paused() {
+		t.Error("a new kill was ignored")
+	}
+}
+
+func TestWhatCannotBeSentIsLeftInPlaceAndNamed(t *testing.T) {
+	for name, put := range map[string]func(office){
+		"is a link":   func(o office) { vaulttest.Check(t, os.Symlink("../../a.md", o.v.Abs("desk/outbox/a.md"))) },
+		"but no text": func(o office) { o.v.Put("desk/outbox/#1 Call the bank.md", "") },
+	} {
+		o := newOffice(t)
+		o.Restock()
+		o.v.Put("a.md", "Mine")
+		put(o)
+		o.wait(3 * time.Minute)
+		o.wantPending(name)
+		o.wantFiles(1, 1, 0)
+		o.v.Want("a.md", "Mine")
+	}
+}
+
+func TestATiedAskNeverMovesToATaskThatWasThereAlready(t *testing.T) {
+	o := newOffice(t)
+	o.v.Put("a.md", "- [ ] Pay invoice for Acme\n- [ ] Pay invoice\n")
+	a := o.ask(Request{Task: "a.md:1"})
+	o.v.Put("a.md", "- [ ] Pay invoices for Acme\n- [ ] Pay invoice\n")
+	o.Tidy(0)
+	o.wantAsk(a.ID, desk.Pending, "")
+	o.v.Put("a.md", "- [ ] Pay invoice\n")
+	o.Tidy(time.Hour)
+	o.wantAsk(a.ID, desk.Pending, "")
+	o.Tidy(0)
+	o.wantAsk(a.ID, desk.Withdrawn, "")
 }

@@ -3,6 +3,8 @@ package clerk
 import (
 	"errors"
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -36,11 +38,12 @@ func isBlank(n desk.Note) bool {
 // handle is archived too, and gets a reply saying why.
 func (c *Clerk) handleMessage(r *vault.Report, f desk.File) error {
 	n := f.Note
-	// Sync can bring a handled file back, with its old time. A pulse or a kill is
-	// harmless to repeat, and copies of a template may share a time.
+	// Sync can bring a handled file back, with its old time. But each copy of a
+	// template may have that template's time, and is a new message.
 	var key string
 	written := time.Unix(0, f.Stamp.Modified)
-	if kind := messageType(n); kind != desk.Pulse && kind != desk.Kill {
+	template := c.Vault.Stamp(path.Join(c.Vault.Layout.Create(), messageType(n)+".md"))
+	if time.Unix(0, template.Modified).Unix() != written.Unix() || template.Size != f.Stamp.Size {
 		key = "message " + vault.Sum(fmt.Sprint(written.Unix(), n.Src))
 	}
 	if handled, err := c.handledBefore(n, key, written); err != nil {
@@ -66,8 +69,8 @@ func (c *Clerk) handleMessage(r *vault.Report, f desk.File) error {
 			return err
 		}
 		question, words := "Your message could not be handled. Keep it as a task?", n.Body
-		if key == "" {
-			question, words = "Your "+messageType(n)+" could not be handled. Leave it?", ""
+		if kind := messageType(n); kind == desk.Pulse || kind == desk.Kill {
+			question, words = "Your "+kind+" could not be handled. Leave it?", ""
 		}
 		_, err = c.Desk.Put(tx, unsent(question, kept.Path, words, desk.Fact{Label: "Why", Text: excerpt(outcome.Receipt)}))
 		return err
@@ -81,7 +84,8 @@ func (c *Clerk) handledBefore(n desk.Note, key string, written time.Time) (bool,
 	if now := c.Vault.Now(); now.Before(written) {
 		written = now
 	}
-	return c.Vault.Did(key, written)
+	change, err := c.Vault.Did(key, written)
+	return change.Made(), err
 }
 
 // act does what a message asks. Each action is safe to repeat.
@@ -91,6 +95,8 @@ func (c *Clerk) act(r *vault.Report, n desk.Note) (receipt string, err error) {
 	switch kind := messageType(n); {
 	case kind == desk.Feedback && utf8.RuneCountInString(n.Body) > memory.MaxText:
 		return "", refusal(fmt.Sprintf("a preference holds at most %d characters; send a shorter one", memory.MaxText))
+	case kind == desk.Feedback && c.Desk.SentBefore(n) && !c.prefers(n.Body):
+		return "", refusal("these words were sent before and the preference has since been removed; reword them to bring it back")
 	case kind == desk.Feedback:
 		_, change, err = c.Memory.Prefer(vault.User, n.Body, "")
 		return "saved as a preference", err
@@ -104,6 +110,11 @@ func (c *Clerk) act(r *vault.Report, n desk.Note) (receipt string, err error) {
 	default:
 		return "", refusal(fmt.Sprintf("%q is not a type of message; use pulse, dm-message, feedback or kill", markdown.Clip(n.Type, 40)))
 	}
+}
+
+func (c *Clerk) prefers(text string) bool {
+	prefs, _ := c.Memory.Preferences()
+	return slices.ContainsFunc(prefs, func(p memory.Preference) bool { return markdown.Key(p.Text) == markdown.Key(text) })
 }
 
 // change makes a Change and notes it in the report.

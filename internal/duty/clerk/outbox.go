@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"chief/internal/brain/desk"
@@ -118,6 +119,8 @@ func (c *Clerk) handle(r *vault.Report, f desk.File, overdue bool) error {
 		return c.handleConflict(r, f.Note, overdue)
 	case f.Note.IsAsk():
 		return c.handleAsk(r, f.Note, overdue)
+	case isBlank(f.Note) && overdue && f.Note.Type == "" && !strings.HasPrefix(path.Base(f.Path), "Untitled"):
+		return &vault.Problem{Path: f.Path, What: "has a title but no text", Fix: "type your message in the note, or delete it"}
 	case isBlank(f.Note):
 		return errWaiting
 	}
@@ -139,9 +142,11 @@ func (c *Clerk) handleAsk(r *vault.Report, submitted desk.Note, overdue bool) er
 	case (n.Cut || errors.Is(err, desk.ErrNoAnswer)) && !overdue:
 		return errWaiting
 	case n.Cut:
-		return c.giveBack(r, submitted, "the note arrived without its end. Check your answer")
+		return c.giveBack(r, submitted, "its Reply field was missing, so it may be cut short. Put your words after Reply")
 	case errors.Is(err, desk.ErrTwoTicked):
 		return c.giveBack(r, submitted, err.Error()+". Leave one")
+	case errors.Is(err, desk.ErrStray):
+		return c.giveBack(r, submitted, err.Error()+". Put them after Reply or delete them")
 	case err != nil:
 		return c.giveBack(r, submitted, err.Error()+". Tick one or type a reply")
 	}
@@ -172,7 +177,7 @@ func (c *Clerk) giveBack(r *vault.Report, n desk.Note, reason string) error {
 			}
 		}
 		tx.Summary = fmt.Sprintf("Return %s to the inbox: %s", n.ID, reason)
-		return errors.Join(err, c.Desk.Return(tx, n, reason+", then move it to the outbox again."))
+		return errors.Join(err, c.Desk.Return(tx, n, reason+", then move the note to the outbox."))
 	})
 }
 

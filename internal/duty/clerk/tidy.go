@@ -1,6 +1,8 @@
 package clerk
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -36,7 +38,8 @@ func (c *Clerk) Tidy(patience time.Duration) vault.Report {
 			if mootSince[n.ID] = c.mootSince[n.ID]; mootSince[n.ID].IsZero() {
 				mootSince[n.ID] = time.Now()
 			}
-			if time.Since(mootSince[n.ID]) >= patience {
+			if time.Since(mootSince[n.ID]) >= patience || reason == taskDone {
+				delete(mootSince, n.ID)
 				r.Add(c.withdraw(n, reason))
 			}
 		} else if n.Status == desk.Pending && !n.Until.IsZero() {
@@ -49,6 +52,29 @@ func (c *Clerk) Tidy(patience time.Duration) vault.Report {
 	}
 	c.mootSince = mootSince
 	c.clearInbox(&r, open)
+	misplaced, err := c.Desk.Misplaced()
+	r.Fail(err)
+	for _, n := range misplaced {
+		if _, err := n.Given(); !c.owns(n) {
+			continue
+		} else if errors.Is(err, desk.ErrNoAnswer) {
+			r.Add(c.withdraw(n, "you moved it to the archive"))
+		} else {
+			r.Fail(c.giveBack(&r, n, "an answer in the archive is not sent. Check it"))
+		}
+	}
+	return r
+}
+
+// TidyOnce is Tidy for a process that does not stay: it waits out the patience itself.
+func (c *Clerk) TidyOnce(ctx context.Context) vault.Report {
+	r := c.Tidy(TidyPatience)
+	c.tidyMu.Lock()
+	unsure := len(c.mootSince) > 0
+	c.tidyMu.Unlock()
+	if unsure && sleep(ctx, TidyPatience) {
+		r.Merge(c.Tidy(TidyPatience))
+	}
 	return r
 }
 

@@ -24,6 +24,15 @@ func (c *Clerk) tie(ask *desk.Ask, taskRef, threadName string) error {
 			return fmt.Errorf("task %s is already done, so there is nothing to ask about it", t.ID)
 		}
 		ask.Task, ask.TaskText, ask.Subject = t.ID, markdown.Clip(t.Text, desk.MaxLine), t.Path
+		all, err := c.Memory.Index.Tasks()
+		if err != nil {
+			return err
+		}
+		for _, other := range all {
+			if other.ID != t.ID && sameTask(*ask, other) && len(ask.TaskTwins) < desk.MaxLine {
+				ask.TaskTwins += twinMark(other)
+			}
+		}
 		fact := markdown.Clip(t.Text, 200)
 		if t.Due != "" {
 			fact += ", due " + string(t.Due)
@@ -40,6 +49,8 @@ func (c *Clerk) tie(ask *desk.Ask, taskRef, threadName string) error {
 	}
 	return nil
 }
+
+const taskDone = "its task is done"
 
 // moot says why an ask no longer applies, or "" if it does. What cannot be read
 // is never taken as closed.
@@ -83,12 +94,12 @@ func (c *Clerk) taskClosed(n desk.Note) string {
 	// Open tasks are listed first.
 	i := slices.IndexFunc(tasks, func(t task.Task) bool { return strings.EqualFold(t.ID, n.Task) })
 	if i < 0 {
-		i = slices.IndexFunc(tasks, func(t task.Task) bool { return sameTask(n, t) })
+		i = slices.IndexFunc(tasks, func(t task.Task) bool { return sameTask(n.Ask, t) && !strings.Contains(n.TaskTwins, twinMark(t)) })
 	}
 	place := taskPlace{path: n.Subject}
 	switch {
 	case i >= 0 && tasks[i].Done:
-		return "its task is done"
+		return taskDone
 	case i >= 0:
 		place.path = tasks[i].Path
 	case n.Subject == "":
@@ -107,9 +118,13 @@ func (c *Clerk) taskClosed(n desk.Note) string {
 	return ""
 }
 
-// sameTask recognises a task that was moved to another note, or that gained or
-// lost a few words in its own.
-func sameTask(n desk.Note, t task.Task) bool {
+func twinMark(t task.Task) string {
+	return "t" + vault.Sum(fmt.Sprint(t.Path, t.Section, markdown.Key(t.Text), t.Done))[:6]
+}
+
+// sameTask recognises a task that was moved to another note, or in its own gained,
+// lost or changed a word or two.
+func sameTask(n desk.Ask, t task.Task) bool {
 	if markdown.Key(t.Text) == markdown.Key(n.TaskText) {
 		return true
 	}
@@ -120,5 +135,6 @@ func sameTask(n desk.Note, t task.Task) bool {
 	if len(short) > len(long) {
 		short, long = long, short
 	}
-	return len(short) > 0 && 2*len(short) >= len(long) && !slices.ContainsFunc(short, func(word string) bool { return !slices.Contains(long, word) })
+	shared := len(slices.DeleteFunc(slices.Clone(short), func(word string) bool { return !slices.Contains(long, word) }))
+	return shared > 0 && 2*shared >= len(long) && (shared == len(short) || shared >= max(2, len(long)-1))
 }

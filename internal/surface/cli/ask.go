@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sys/unix"
 
 	"chief/internal/brain/desk"
 	"chief/internal/duty/clerk"
@@ -61,8 +63,14 @@ func terminalID() string {
 	if pane := os.Getenv("TMUX_PANE"); pane != "" {
 		return os.Getenv("TMUX") + pane
 	}
-	return cmp.Or(os.Getenv("CMUX_SURFACE_ID"), os.Getenv("ITERM_SESSION_ID"), os.Getenv("TERM_SESSION_ID"),
-		os.Getenv("WEZTERM_PANE"), os.Getenv("KITTY_WINDOW_ID"), os.Getenv("ZELLIJ_PANE_ID"))
+	var session string
+	if tty, err := os.Open("/dev/tty"); err == nil {
+		defer tty.Close()
+		id, _ := unix.Getsid(0)
+		session = strconv.Itoa(id)
+	}
+	// An agent runs its commands with no terminal, but names its session.
+	return cmp.Or(os.Getenv("CMUX_SURFACE_ID"), os.Getenv("CODEX_THREAD_ID"), os.Getenv("CLAUDE_PID"), session, os.Getenv("TERM_SESSION_ID"))
 }
 
 func (c *cli) waitFor(ask desk.Ask, timeout time.Duration) error {

@@ -196,3 +196,6 @@ func untilSignal() (context.Context, context.CancelFunc) {
 
 // words joins arguments, so that a sentence needs no quotes.
 func words(args []string) string { return strings.Join(args, " ") }
+
+// lists reports whether a command that takes text was asked for its list instead.
+func lists(args []string) bool { return len(args) == 0 || words(args) == "list" }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"chief/internal/brain/memory"
@@ -26,7 +28,7 @@ func (c *cli) threadCmd() *cobra.Command {
 	set.Flags().StringVar(&stateName, "state", "", "in-flight, blocked or attention (default: as it is, or in-flight)")
 	closeCmd := c.command("close NAME", "Close a thread", cobra.MinimumNArgs(1), func(args []string) error {
 		t, change, err := c.Memory.CloseThread(c.actor, words(args))
-		return c.thenWithdraw(c.saved(t, "closed  "+t.String(), change, err))
+		return c.thenWithdraw(c.saved(t, change.Summary, change, err))
 	})
 	return parent("thread", "Track what is in flight, blocked or needs attention", list, set, closeCmd)
 }
@@ -35,7 +37,7 @@ func (c *cli) decideCmd() *cobra.Command {
 	var d memory.Decision
 	var cmd *cobra.Command
 	cmd = c.command("decide [TITLE --why TEXT]", "Record a decision with its reasons, or list the decisions", nil, func(args []string) error {
-		if len(args) == 0 && !anyChanged(cmd, "why", "instead-of", "supersedes") {
+		if lists(args) && !anyChanged(cmd, "why", "instead-of", "supersedes") {
 			decisions, err := c.Memory.Decisions()
 			if err != nil {
 				return err
@@ -66,7 +68,7 @@ func anyChanged(cmd *cobra.Command, flags ...string) bool {
 func (c *cli) preferCmd() *cobra.Command {
 	var replaces string
 	cmd := c.command("prefer [TEXT]", "Record a preference or a correction, or list them", nil, func(args []string) error {
-		if len(args) == 0 && replaces == "" {
+		if lists(args) && replaces == "" {
 			prefs, err := c.Memory.Preferences()
 			if err != nil {
 				return err
@@ -74,7 +76,7 @@ func (c *cli) preferCmd() *cobra.Command {
 			return showList(c, prefs, "No preferences yet.", func(p memory.Preference) []string { return []string{string(p.Date), p.Text} })
 		}
 		p, change, err := c.Memory.Prefer(c.actor, words(args), replaces)
-		return c.saved(p, p.Text, change, err)
+		return c.saved(p, cmp.Or(change.Summary, p.Text), change, err)
 	})
 	cmd.Flags().StringVar(&replaces, "replaces", "", "`words` from the preference that this corrects")
 	return cmd

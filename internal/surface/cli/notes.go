@@ -37,7 +37,7 @@ TEXT is markdown. Give - to read it from standard input.`,
 func (c *cli) journalCmd() *cobra.Command {
 	const shown = 20
 	return c.command("journal [TEXT]", "Add a timed line to today's journal, or list the latest", nil, func(args []string) error {
-		if len(args) == 0 {
+		if lists(args) {
 			entries, err := c.Memory.Journal(shown)
 			if err != nil {
 				return err
@@ -73,7 +73,7 @@ func (c *cli) subjectCmd(kind memory.Kind, edit *memory.SubjectEdit) *cobra.Comm
 		switch {
 		case len(args) == 0 && editing:
 			return usagef("name the %s", kind)
-		case len(args) == 0:
+		case lists(args) && !editing:
 			return c.listSubjects(kind)
 		case editing:
 			s, change, err := c.Memory.SaveSubject(c.actor, kind, words(args), *edit)
