@@ -24,4 +24,5 @@ conformance:
 	DATA=$(abspath $(DATA)) go test -count=1 -v -tags conformance -run Conformance ./e2e
 
 bench: build
+	scripts/tools.sh rg qmd
 	go run ./bench $(BENCH)

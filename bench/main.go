@@ -21,7 +21,7 @@ func main() {
 	parts := []struct {
 		name string
 		run  func(*bench) error
-	}{{"desk", (*bench).desk}}
+	}{{"desk", (*bench).desk}, {"search", (*bench).search}}
 	fmt.Printf("%s/%s, %d cores, %s\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
 	missed := false
 	for _, part := range parts {
@@ -46,8 +46,8 @@ func main() {
 
 // bench is a scratch HOME with a vault in it.
 type bench struct {
-	chief, home, vault string
-	missed             bool
+	chief, tools, home, vault string
+	missed                    bool
 }
 
 func newBench() (*bench, error) {
@@ -56,7 +56,7 @@ func newBench() (*bench, error) {
 		return nil, err
 	}
 	home, err := os.MkdirTemp("", "chief-bench-")
-	return &bench{chief: chief, home: home, vault: filepath.Join(home, "brain")}, err
+	return &bench{chief: chief, tools: filepath.Join(chief, "../../.tools/bin"), home: home, vault: filepath.Join(home, "brain")}, err
 }
 
 func (b *bench) setUp(notes int) error {
@@ -70,7 +70,7 @@ func (b *bench) setUp(notes int) error {
 
 func (b *bench) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = b.home, []string{"HOME=" + b.home, "PATH=" + os.Getenv("PATH")}
+	cmd.Dir, cmd.Env = b.home, []string{"HOME=" + b.home, "PATH=" + b.tools + ":" + os.Getenv("PATH")}
 	return cmd
 }
 

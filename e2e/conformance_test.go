@@ -3,8 +3,12 @@
 package e2e
 
 import (
+	"bytes"
+	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -35,4 +39,56 @@ func TestConformanceARealVaultIsLeftByteIdentical(t *testing.T) {
 		t.Fatalf("the vault has only %d files", len(before))
 	}
 	t.Logf("%d files are byte-identical; %d were added", len(before), len(after)-len(before))
+}
+
+type recall struct{ questions, first, anyOfFive, allInFive int }
+
+func (r *recall) add(evidence []string, hits []struct{ Path string }) {
+	found := 0
+	for i, h := range hits {
+		if slices.Contains(evidence, h.Path) {
+			if found++; i == 0 {
+				r.first++
+			}
+		}
+	}
+	r.questions, r.anyOfFive, r.allInFive = r.questions+1, r.anyOfFive+min(found, 1), r.allInFive+found/len(evidence)
+}
+
+func (r recall) percent(n int) float64 { return 100 * float64(n) / float64(r.questions) }
+
+func (r recall) String() string {
+	return fmt.Sprintf("%d questions: first hit %.1f%%, any in five %.1f%%, all in five %.1f%%", r.questions, r.percent(r.first), r.percent(r.anyOfFive), r.percent(r.allInFive))
+}
+
+func TestConformanceRecallOnLoCoMo(t *testing.T) {
+	lines, err := os.ReadFile(filepath.Join(os.Getenv("DATA"), "locomo/questions.jsonl"))
+	check(t, err)
+	users := map[string]*user{}
+	var all, several, multiHop recall
+	for line := range bytes.Lines(lines) {
+		var q struct {
+			Vault, Question string
+			Category        int
+			Evidence        []string
+		}
+		check(t, json.Unmarshal(line, &q))
+		u := users[q.Vault]
+		if u == nil {
+			u = withData(t, filepath.Join("locomo", q.Vault))
+			u.chief("init", u.vault, "--yes")
+			users[q.Vault] = u
+		}
+		hits := chiefJSON[[]struct{ Path string }](u, "search", q.Question, "-n", "5")
+		if all.add(q.Evidence, hits); len(q.Evidence) > 1 {
+			several.add(q.Evidence, hits)
+		}
+		if q.Category == 1 {
+			multiHop.add(q.Evidence, hits)
+		}
+	}
+	t.Logf("all, %v\nevidence in several notes, %v\nLoCoMo's multi-hop category, %v", all, several, multiHop)
+	if all.percent(all.first) < 73 || all.percent(all.anyOfFive) < 92 || all.percent(all.allInFive) < 81 {
+		t.Error("the targets are 73%, 92% and 81%")
+	}
 }

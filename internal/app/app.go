@@ -13,9 +13,11 @@ import (
 	"chief/internal/brain/desk"
 	"chief/internal/brain/index"
 	"chief/internal/brain/memory"
+	"chief/internal/brain/search"
 	"chief/internal/brain/vault"
 	"chief/internal/duty/brief"
 	"chief/internal/duty/clerk"
+	"chief/internal/duty/dossier"
 	"chief/internal/duty/primer"
 )
 
@@ -24,6 +26,8 @@ type Options struct {
 	Dirs  Dirs
 	Vault string        // "" to look for one
 	Shift time.Duration // added to the clock
+	// Progress, if set, follows an update of the index.
+	Progress func(done, total int)
 }
 
 // App is a vault with everything that works on it.
@@ -34,12 +38,14 @@ type App struct {
 	// Warnings are the config keys that were ignored.
 	Warnings []*vault.Problem
 
-	Vault   *vault.Vault
-	Memory  memory.Memory
-	Desk    *desk.Desk
-	Clerk   *clerk.Clerk
-	Briefer brief.Briefer
-	Primer  primer.Primer
+	Vault    *vault.Vault
+	Memory   memory.Memory
+	Desk     *desk.Desk
+	Clerk    *clerk.Clerk
+	Briefer  brief.Briefer
+	Primer   primer.Primer
+	Searcher search.Searcher
+	Dossiers dossier.Compiler
 }
 
 // ErrNoVault means that no vault was named or found.
@@ -108,6 +114,7 @@ func wire(opts Options, dir string, machine Machine, settingsText string, warnin
 	}
 	a := &App{Options: opts, Machine: machine, Settings: settings, Warnings: slices.Concat(warnings, more), Vault: v, Desk: desk.New(v)}
 	a.Memory = memory.Memory{Vault: v, Index: index.New(v, filepath.Join(opts.Dirs.Cache, folderFor(opts.Vault)))}
+	a.Memory.Index.Progress = opts.Progress
 	t := settings.Thresholds
 	a.Clerk = &clerk.Clerk{
 		Vault: v, Desk: a.Desk, Memory: a.Memory, Home: settings.Home,
@@ -115,6 +122,8 @@ func wire(opts Options, dir string, machine Machine, settingsText string, warnin
 	}
 	a.Briefer = brief.Briefer{Memory: a.Memory, Desk: a.Desk, Asks: a.Clerk, StaleDays: t.ThreadStaleDays.N, MaxActive: t.MaxActive.N}
 	a.Primer = primer.Primer{Memory: a.Memory, Asks: a.Clerk, Name: settings.Name}
+	a.Searcher = search.Searcher{Vault: v, Index: a.Memory.Index}
+	a.Dossiers = dossier.Compiler{Memory: a.Memory, Searcher: a.Searcher, Desk: a.Desk, Asks: a.Clerk}
 	return a, nil
 }
 

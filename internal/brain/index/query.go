@@ -58,6 +58,9 @@ func (ix *Index) OfKind(kind string) ([]Note, error) { return ix.labelled(kindLa
 // Linking lists the notes with a link to any note of this name.
 func (ix *Index) Linking(name string) ([]Note, error) { return ix.labelled(linkLabel, nameKey(name)) }
 
+// NamedAs lists the notes that have one of Names.
+func (ix *Index) NamedAs(words string) ([]Note, error) { return ix.labelled(nameLabel, words) }
+
 // Names lists every file name, title and alias, as its words.
 func (ix *Index) Names() ([]string, error) {
 	return query(ix, func(r *sql.Rows, name *string) error { return r.Scan(name) }, `SELECT DISTINCT label FROM labels WHERE kind = ?`, nameLabel)

@@ -91,6 +91,19 @@ type Filter struct {
 // Terms hold no quotes, so a query's text is never syntax.
 func quoted(terms ...string) string { return `"` + strings.Join(terms, " ") + `"` }
 
+// Begins reports whether a query's term finds a longer one. A short term would
+// find too many.
+func Begins(longer, term string) bool {
+	return len(term) >= 6 && term[0] > '9' && strings.HasPrefix(longer, term)
+}
+
+func termMatch(term string) string {
+	if Begins(term, term) {
+		return quoted(term) + "*"
+	}
+	return quoted(term)
+}
+
 func anyOf(parts []string) string { return "(" + strings.Join(parts, " OR ") + ")" }
 
 func phraseMatch(p prose.Phrase) string {
@@ -111,7 +124,7 @@ func phraseMatch(p prose.Phrase) string {
 func (f Filter) match() string {
 	var groups, ranking []string
 	for _, term := range f.Terms {
-		ranking = append(ranking, quoted(term))
+		ranking = append(ranking, termMatch(term))
 	}
 	for _, group := range f.Phrases {
 		var options []string
@@ -186,7 +199,7 @@ func (ix *Index) Count(f Filter) (int, error) {
 
 // Frequency returns how many notes hold a term.
 func (ix *Index) Frequency(term string) (int, error) {
-	return ix.number(`SELECT count(*) FROM terms WHERE terms MATCH ?`, quoted(term))
+	return ix.number(`SELECT count(*) FROM terms WHERE terms MATCH ?`, termMatch(term))
 }
 
 func (ix *Index) number(text string, args ...any) (int, error) {

@@ -58,7 +58,7 @@ func readDecisions(doc *markdown.Doc) []Decision {
 		own := false
 		for i := s.From; i < s.Own; i++ {
 			it, isItem := doc.Item(i)
-			if day, _ := undate(it.Text); isItem && it.Text != "" && (isGroup || day != "") {
+			if day, _ := Undate(it.Text); isItem && it.Text != "" && (isGroup || day != "") {
 				item := newDecision(it.Text, i, i+1)
 				item.Date, item.lead = cmp.Or(item.Date, d.Date), it.Lead+strings.Repeat(" ", len(it.Marker)+1)
 				for ; i+1 < doc.ItemEnd(it); i++ {
@@ -92,7 +92,7 @@ func (d *Decision) absorb(part Decision) {
 }
 
 func newDecision(heading string, line, end int) Decision {
-	day, title := undate(heading)
+	day, title := Undate(heading)
 	return Decision{Title: markdown.Unescape(title), Date: day, Why: []string{}, InsteadOf: []string{}, Line: line + 1, end: end}
 }
 
@@ -149,12 +149,12 @@ func (m Memory) Decisions() ([]Decision, error) {
 
 // Decide records Title, Why and InsteadOf, and marks the decision that
 // Supersedes names. Deciding the same again only adds what is new.
-func (m Memory) Decide(actor string, d Decision) (Decision, vault.Change, error) {
+func (m Memory) Decide(actor string, d Decision) (Decided, vault.Change, error) {
 	if err := d.tidy(); err != nil {
-		return Decision{}, vault.Change{}, err
+		return Decided{}, vault.Change{}, err
 	}
 	path := m.Vault.Layout.Files.Decisions
-	var saved Decision
+	var saved Decided
 	change, err := m.Vault.Change(actor, func(tx *vault.Tx) error {
 		doc, err := seeded(tx, path, SeedDecisions)
 		if err == nil {
@@ -163,10 +163,12 @@ func (m Memory) Decide(actor string, d Decision) (Decision, vault.Change, error)
 		if err != nil {
 			return err
 		}
-		var found bool
-		if saved, found = d.among(readDecisions(doc)); !found {
+		all := readDecisions(doc)
+		own, found := d.among(all)
+		if !found {
 			return vault.AsProblem(path, markdown.ErrSwallowed)
 		}
+		saved = Decided{own, own.sameMatter(all)}
 		tx.Summary = "Decide: " + d.Title
 		return tx.Write(path, doc.Src)
 	})
@@ -182,7 +184,7 @@ func (d *Decision) tidy() error {
 		}
 	}
 	// The heading is read back the same way.
-	if day, title := undate(d.Title); title != "" {
+	if day, title := Undate(d.Title); title != "" {
 		d.Date, d.Title = cmp.Or(d.Date, day), title
 	} else if err == nil {
 		err = tidy("decision", &title)

@@ -116,8 +116,8 @@ func pick[T any](what, query string, candidates []T, text func(T) string) (T, er
 // dated writes a line that starts with its date.
 func dated(day dates.Day, text string) string { return string(day) + " — " + markdown.Escape(text) }
 
-// undate splits a date off the start or the end of a line.
-func undate(line string) (dates.Day, string) {
+// Undate splits a date off the start or the end of a line.
+func Undate(line string) (dates.Day, string) {
 	const trim = " *_[]():—–-,"
 	day, start, end := dates.Find(line)
 	switch {

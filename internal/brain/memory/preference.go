@@ -21,7 +21,7 @@ func readPreferences(doc *markdown.Doc) []Preference {
 	prefs := []Preference{}
 	for _, s := range slices.Backward(statements(doc, doc.Body, len(doc.Lines))) {
 		p := Preference{from: s.from, to: s.to}
-		p.Date, s.text = undate(s.text)
+		p.Date, s.text = Undate(s.text)
 		if p.Text = s.plain(); p.Text != "" {
 			prefs = append(prefs, p)
 		}

@@ -54,6 +54,11 @@ func (m Memory) Subjects(kind Kind) ([]index.Note, error) {
 	if err := m.Index.Refresh(); err != nil {
 		return nil, err
 	}
+	return m.SubjectsAsIndexed(kind)
+}
+
+// SubjectsAsIndexed is Subjects for a caller that has just refreshed the index.
+func (m Memory) SubjectsAsIndexed(kind Kind) ([]index.Note, error) {
 	own, err := m.Index.NotesIn(m.folderOf(kind))
 	if err != nil {
 		return nil, err
@@ -209,7 +214,7 @@ func (m Memory) editSubject(tx *vault.Tx, s Subject, text string, edit SubjectEd
 		}
 	}
 	known := slices.ContainsFunc(s.Notes, func(note string) bool {
-		_, note = undate(note)
+		_, note = Undate(note)
 		return markdown.Key(note) == markdown.Key(edit.Note)
 	})
 	if edit.Note == "" || known {

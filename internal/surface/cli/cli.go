@@ -73,18 +73,19 @@ func actor() string {
 
 func (c *cli) run(args []string) int {
 	root := c.root()
-	root.SetArgs(append([]string{}, args...))
+	root.SetArgs(dashesAsText(root, append([]string{}, args...)))
 	cmd, err := root.ExecuteC()
 	if c.App != nil {
 		_ = c.Close()
 	}
 	_, misused := errors.AsType[usageError](err)
+	_, badInput := errors.AsType[app.BadInput](err)
 	switch {
 	case err == nil:
 		return exitDone
 	case errors.Is(err, errPartial):
 		return exitPartial
-	case misused || !c.started:
+	case misused || badInput || !c.started:
 		c.say("chief: %s\nUsage: %s\nSee `%s --help`.", strings.TrimSpace(err.Error()), cmd.UseLine(), cmd.CommandPath())
 		return exitUsage
 	}
@@ -122,7 +123,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 partly done.`,
 		}
 	}
 	group("Set up", c.initCmd(), c.demoCmd(), c.statusCmd())
-	group("Read", c.briefCmd(), c.contextCmd())
+	group("Read", c.briefCmd(), c.contextCmd(), c.searchCmd(), c.linksCmd())
 	group("Remember", c.taskCmd(), c.threadCmd(), c.decideCmd(), c.preferCmd(), c.goalCmd(), c.noteCmd(), c.journalCmd(), c.personCmd(), c.projectCmd())
 	group("Ask and answer", c.askCmd(), c.inboxCmd(), c.answerCmd(), c.snoozeCmd())
 	group("Review", c.logCmd(), c.showCmd(), c.undoCmd())
@@ -176,6 +177,9 @@ func parent(use, summary string, children ...*cobra.Command) *cobra.Command {
 func (c *cli) options() (app.Options, error) {
 	dirs, err := c.dirs()
 	opts := app.Options{Dirs: dirs, Vault: c.vault}
+	if isTerminal(c.stderr) {
+		opts.Progress = c.progressBar()
+	}
 	if c.now != "" {
 		now, err := time.Parse(time.RFC3339, c.now)
 		if err != nil {

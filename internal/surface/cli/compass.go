@@ -47,8 +47,8 @@ func (c *cli) decideCmd() *cobra.Command {
 		if d.Title = words(args); len(args) == 0 || len(d.Why) == 0 {
 			return usagef("a decision needs a title and a reason (--why)")
 		}
-		saved, change, err := c.Memory.Decide(c.actor, d)
-		return c.saved(saved, saved.String(), change, err)
+		decided, change, err := c.Memory.Decide(c.actor, d)
+		return c.saved(decided, decided.Text(), change, err)
 	})
 	cmd.Flags().StringArrayVar(&d.Why, "why", nil, "a `reason`; repeat for more")
 	cmd.Flags().StringArrayVar(&d.InsteadOf, "instead-of", nil, "an `alternative` that lost; repeat for more")

@@ -67,7 +67,7 @@ func (c *cli) projectCmd() *cobra.Command {
 
 func (c *cli) subjectCmd(kind memory.Kind, edit *memory.SubjectEdit) *cobra.Command {
 	var cmd *cobra.Command
-	help := fmt.Sprintf("Show or update the note of a %s\n\nWith no NAME it lists them. Any flag below creates the note if there is none.", kind)
+	help := fmt.Sprintf("Get a briefing on a %s, or update the note\n\nWith no NAME it lists them. Any flag below creates the note if there is none.", kind)
 	cmd = c.command(string(kind)+" [NAME]", help, nil, func(args []string) error {
 		editing := anyChanged(cmd, "note", "alias", "new", "group", "role", "email", "status")
 		switch {
@@ -96,17 +96,11 @@ func (c *cli) listSubjects(kind memory.Kind) error {
 }
 
 func (c *cli) showSubject(kind memory.Kind, name string) error {
-	s, err := c.Memory.FindSubject(kind, name)
+	d, err := c.Dossiers.Compile(kind, name)
 	if errors.Is(err, memory.ErrUnknown) {
 		return fmt.Errorf("%w; create one with --new or --note TEXT", err)
 	} else if err != nil {
 		return err
 	}
-	text := s.Name + " · " + s.Path + "\n"
-	for _, line := range append([]string{s.Role, s.Email, s.Status}, s.Notes...) {
-		if line != "" {
-			text += "- " + line + "\n"
-		}
-	}
-	return c.show(s, text)
+	return c.show(d, d.Text())
 }

@@ -1,0 +1,195 @@
+// Package dossier briefs the user on a person or a project, with no model.
+package dossier
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"chief/internal/brain/dates"
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/memory"
+	"chief/internal/brain/search"
+	"chief/internal/brain/task"
+	"chief/internal/brain/vault"
+)
+
+// Asks is the part of the clerk that a dossier needs.
+type Asks interface {
+	Pending() ([]desk.Note, error)
+}
+
+// Compiler builds dossiers. It writes nothing.
+type Compiler struct {
+	Memory   memory.Memory
+	Searcher search.Searcher
+	Desk     *desk.Desk
+	Asks     Asks
+}
+
+// Dossier is what the vault holds on one subject.
+type Dossier struct {
+	memory.Subject
+	LastContact  *search.Hit       `json:"last_contact"` // for a project, the last news
+	OnYou        []Pending         `json:"on_you"`
+	WaitingOn    []Pending         `json:"waiting_on"`
+	Decisions    []memory.Decision `json:"decisions"`
+	OpenAsks     []desk.Ask        `json:"open_asks"`
+	AnsweredAsks []desk.Ask        `json:"answered_asks"`
+	Mentions     []search.Hit      `json:"mentions"`
+}
+
+// Pending is an open task or thread.
+type Pending struct {
+	ID   string    `json:"id,omitempty"` // a task's
+	Text string    `json:"text"`
+	Due  dates.Day `json:"due,omitempty"`
+	Path string    `json:"path"`
+}
+
+const (
+	notesRead   = 60
+	notesListed = 5
+)
+
+// Compile finds a subject by any of its names, and gathers what mentions it.
+func (c Compiler) Compile(kind memory.Kind, name string) (Dossier, error) {
+	subject, err := c.Memory.FindSubject(kind, name)
+	if err != nil {
+		return Dossier{}, err
+	}
+	about, err := c.about(subject)
+	if err != nil {
+		return Dossier{}, err
+	}
+	d := Dossier{
+		Subject: subject, OnYou: []Pending{}, WaitingOn: []Pending{}, Decisions: []memory.Decision{},
+		OpenAsks: []desk.Ask{}, AnsweredAsks: []desk.Ask{}, Mentions: []search.Hit{},
+	}
+	decisions, err := c.Memory.Decisions()
+	d.Decisions = append(d.Decisions, slices.DeleteFunc(decisions, func(d memory.Decision) bool { return !about.In(d.String()) })...)
+	return d, errors.Join(err, c.addPending(&d, about), c.addAsks(&d, about), c.addMentions(&d, about))
+}
+
+func (c Compiler) addPending(d *Dossier, about search.About) error {
+	tasks, taskErr := c.Memory.Index.OpenTasks()
+	for _, t := range tasks {
+		if t.Path != d.Path && !about.In(t.Text+"\n"+t.Section+"\n"+t.Parent) {
+			continue
+		}
+		if p := (Pending{t.ID, t.Text, t.Due, t.Path}); isTheirs(t, d.Kind, about) {
+			d.WaitingOn = append(d.WaitingOn, p)
+		} else {
+			d.OnYou = append(d.OnYou, p)
+		}
+	}
+	threads, err := c.Memory.Threads()
+	for _, t := range threads {
+		switch p := (Pending{Text: t.String(), Path: c.Memory.Vault.Layout.Files.Context}); {
+		case !about.In(p.Text):
+		case t.State == memory.Blocked && !waitsOnUser(p.Text):
+			d.WaitingOn = append(d.WaitingOn, p)
+		default:
+			d.OnYou = append(d.OnYou, p)
+		}
+	}
+	return errors.Join(taskErr, err)
+}
+
+func hasWords(text string, phrases ...string) bool {
+	words := " " + markdown.Words(text) + " "
+	return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(words, " "+p+" ") })
+}
+
+func waitsOnUser(text string) bool {
+	return hasWords(text, "waiting on me", "waiting for me", "waiting for my", "waiting on my", "waiting on us", "waiting for us", "waiting for our")
+}
+
+// isTheirs reads "Dana to send the deck" and "Waiting for Dana" as the other side's move.
+func isTheirs(t task.Task, kind memory.Kind, about search.About) bool {
+	if waitsOnUser(t.Text) {
+		return false
+	}
+	if hasWords(t.Text+" "+t.Section, "waiting", "wait for", "awaiting", "delegated") {
+		return true
+	}
+	start, end, found := about.Find(t.Text)
+	if !found || kind != memory.Person || markdown.Words(t.Text[:start]) != "" && !strings.HasPrefix(t.Text, "[[") {
+		return false
+	}
+	rest := t.Text[end:]
+	if _, after, linked := strings.Cut(rest, "]]"); linked && strings.HasPrefix(t.Text, "[[") {
+		rest = after
+	}
+	verb, _, _ := strings.Cut(markdown.Words(rest), " ")
+	return strings.HasPrefix(strings.TrimLeft(rest, "*"), ":") || slices.Contains([]string{"to", "will", "owes", "sends", "promised", "should"}, verb)
+}
+
+func askText(a desk.Ask) string {
+	text := strings.Join([]string{a.Question, a.Project, a.From, a.Answer}, "\n")
+	for _, f := range a.Facts {
+		text += "\n" + f.Text
+	}
+	return text
+}
+
+func (c Compiler) addAsks(d *Dossier, about search.About) error {
+	open, openErr := c.Asks.Pending()
+	for _, n := range open {
+		if about.In(askText(n.Ask)) {
+			d.OpenAsks = append(d.OpenAsks, n.Ask)
+		}
+	}
+	hits, err := c.Searcher.AsIndexed(search.Query{About: []search.About{about}, Folders: []string{c.Memory.Vault.Layout.Archive()}, Limit: notesRead})
+	for _, h := range hits {
+		if n, err := c.Desk.Read(h.Path); err == nil && n.IsAsk() && n.Status == desk.Delivered {
+			d.AnsweredAsks = append(d.AnsweredAsks, n.Ask)
+		}
+	}
+	slices.SortStableFunc(d.AnsweredAsks, func(a, b desk.Ask) int { return b.Closed.Compare(a.Closed) })
+	return errors.Join(openErr, err)
+}
+
+// addMentions finds the latest notes, and the last contact: the newest journal line,
+// meeting, daily note or dated line of the subject's own note. A plan is not contact.
+func (c Compiler) addMentions(d *Dossier, about search.About) error {
+	l, past := c.Memory.Vault.Layout, dates.Span{To: c.Memory.Vault.Today()}
+	for _, note := range d.Notes {
+		if day, text := memory.Undate(note); day != "" && past.Holds(day) && (d.LastContact == nil || day >= d.LastContact.Date) {
+			d.LastContact = &search.Hit{Path: d.Path, Title: d.Name, Date: day, Snippet: text}
+		}
+	}
+	hits, err := c.Searcher.AsIndexed(search.Query{About: []search.About{about}, Within: past, Limit: notesRead})
+	for _, h := range hits {
+		if h.Path == d.Path || vault.Within(h.Path, l.Folders.Desk) || slices.Contains([]string{l.Files.Todos, l.Files.Context, l.Files.Decisions}, h.Path) {
+			continue
+		}
+		if len(d.Mentions) < notesListed {
+			d.Mentions = append(d.Mentions, h)
+		}
+		if c.isContact(h, about) && (d.LastContact == nil || h.Date >= d.LastContact.Date) {
+			d.LastContact = &h
+		}
+	}
+	return err
+}
+
+func (c Compiler) isContact(h search.Hit, about search.About) bool {
+	doc, err := c.Memory.Vault.Doc(h.Path)
+	if err != nil {
+		return false
+	}
+	props, _ := doc.Properties()
+	named, _, _ := dates.Find(cmp.Or(props.Get("date"), vault.Stem(h.Path)))
+	if named == "" && !vault.Within(h.Path, c.Memory.Vault.Layout.Folders.Meetings) {
+		return false
+	}
+	for i, line := range doc.Lines {
+		if it, _ := doc.Item(i); (it.Box == 0 || it.Ticked()) && about.In(line.Text) {
+			return true
+		}
+	}
+	return about.In(vault.Stem(h.Path))
+}
