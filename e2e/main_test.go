@@ -45,21 +45,6 @@ func build() error {
 	return nil
 }
 
-// tool finds a program that `make tools` installs. Only CI insists on it.
-func tool(t *testing.T, name string) string {
-	t.Helper()
-	path, err := filepath.Abs(filepath.Join("../.tools/bin", name))
-	if err == nil {
-		_, err = os.Stat(path)
-	}
-	if err != nil && os.Getenv("CI") != "" {
-		t.Fatalf("%s is missing: %v", name, err)
-	} else if err != nil {
-		t.Skipf("%s is not installed; `make tools` says why", name)
-	}
-	return path
-}
-
 func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"syscall"
@@ -90,5 +91,20 @@ func TestTheDaemon(t *testing.T) {
 	check(t, daemon.Wait())
 	if chiefJSON[status](u, "status").Daemon {
 		t.Error("it still counts as running")
+	}
+}
+
+func TestManyProcessesShareAColdIndexWhileNotesChange(t *testing.T) {
+	t.Parallel()
+	u := withVault(t)
+	check(t, os.RemoveAll(u.home+"/.cache"))
+	var running []*exec.Cmd
+	for i := range 10 {
+		u.write(fmt.Sprintf("notes/%d.md", i), fmt.Sprint("quince", i))
+		running = append(running, u.start(binary, "search", fmt.Sprint("quince", i)))
+	}
+	for i, cmd := range running {
+		check(t, cmd.Wait())
+		wantIn(t, fmt.Sprint(cmd.Stdout), fmt.Sprintf("notes/%d.md", i))
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"chief/internal/testkit/machine"
 )
 
 // Everything that would reach past loopback is off.
@@ -34,7 +36,7 @@ func freeAddress(t *testing.T) string {
 }
 
 func pairSyncthing(t *testing.T, users [2]*user) {
-	syncthing := tool(t, "syncthing")
+	syncthing := machine.Tool(t, "syncthing")
 	var ids, addresses [2]string
 	home := func(u *user) string { return "--home=" + filepath.Join(u.home, "syncthing") }
 	for i, u := range users {

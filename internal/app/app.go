@@ -26,6 +26,8 @@ type Options struct {
 	Dirs  Dirs
 	Vault string        // "" to look for one
 	Shift time.Duration // added to the clock
+	// Session is the folder of the agent session that runs this command, if one does.
+	Session string
 	// Progress, if set, follows an update of the index.
 	Progress func(done, total int)
 }
@@ -60,8 +62,7 @@ func Open(opts Options) (*App, error) {
 	}
 	named := opts.Vault
 	if named == "" {
-		cwd, _ := os.Getwd()
-		named = cmp.Or(vaultAround(cwd), machine.Vault)
+		named = cmp.Or(opts.nearbyVault(), machine.Vault)
 	}
 	if named == "" {
 		return nil, fmt.Errorf("%w here or in %s; run `chief init DIR`, or name one with --vault", ErrNoVault, opts.Dirs.Short(opts.Dirs.ConfigFile))
@@ -86,6 +87,20 @@ func readSettings(dir string) (string, error) {
 	}
 	defer v.Close()
 	return v.Read(vault.ConfigFile)
+}
+
+// nearbyVault is the vault around the working folder. An agent starts in any
+// repository, so one with a chief.toml counts only if it was used here before.
+func (o Options) nearbyVault() string {
+	if o.Session == "" {
+		cwd, _ := os.Getwd()
+		return vaultAround(cwd)
+	}
+	dir := vaultAround(vault.RealPath(o.Session))
+	if _, err := os.Stat(filepath.Join(o.Dirs.State, folderFor(dir))); err != nil {
+		return ""
+	}
+	return dir
 }
 
 func vaultAround(dir string) string {

@@ -19,6 +19,19 @@ import (
 type Machine struct {
 	Vault string `toml:"vault"`
 	Host  string `toml:"host"`
+	// Projects are the folders whose agent sessions belong to the vault.
+	Projects map[string]ProjectFolder `toml:"projects,omitempty"`
+	Agents   Agents                   `toml:"agents,omitempty"`
+}
+
+// ProjectFolder is a registered folder.
+type ProjectFolder struct {
+	Name string `toml:"name"`
+}
+
+// Agents says which coding sessions chief takes part in.
+type Agents struct {
+	Everywhere bool `toml:"everywhere"`
 }
 
 // Settings is the vault's chief.toml.

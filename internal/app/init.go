@@ -100,6 +100,9 @@ func Init(opts Options, p Plan, answers Answers) (*App, Initialised, error) {
 		return nil, done, err
 	}
 	done.Vault = a.Vault.Dir
+	if err := os.MkdirAll(a.Vault.StateDir, 0o700); err != nil {
+		return a, done, err
+	}
 	files := append(setup.Files(a.Memory, answers.Answers),
 		setup.File{Path: a.Vault.Layout.Files.BriefTemplate, Text: brief.DefaultTemplate}, setup.File{Path: vault.ConfigFile, Text: text})
 	change, err := setup.Create(a.Vault, vault.User, files)
@@ -149,12 +152,13 @@ func newSettings(p Plan, answers Answers, host string) (string, error) {
 func (a *App) rememberVault() (note string, err error) {
 	d := a.Options.Dirs
 	if _, err := os.Lstat(d.ConfigFile); err == nil {
-		if dir, _ := d.Expand(a.Machine.Vault); a.Machine.Vault != "" && vault.StampOf(dir) == vault.StampOf(a.Vault.Dir) {
+		if a.isDefaultVault() {
 			return "", nil
 		}
 		return fmt.Sprintf("%s was left as it is. To use this vault from any folder, set vault = %q there.", d.Short(d.ConfigFile), d.Short(a.Vault.Dir)), nil
 	}
-	text, err := toml.Marshal(Machine{Vault: d.Short(a.Vault.Dir), Host: a.Machine.Host})
+	a.Machine.Vault = d.Short(a.Vault.Dir)
+	text, err := toml.Marshal(a.Machine)
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(d.ConfigFile), 0o700)
 	}

@@ -1,10 +1,12 @@
 package app
 
 import (
+	"maps"
 	"slices"
 
 	"chief/internal/brain/desk"
 	"chief/internal/brain/vault"
+	"chief/internal/connector/agentcli"
 )
 
 // Status is how the chief is doing on this machine.
@@ -22,6 +24,16 @@ type Status struct {
 	OpenAsks  int              `json:"open_asks"`
 	Outbox    int              `json:"outbox"`
 	Problems  []*vault.Problem `json:"problems"`
+	// Agents are those connected. Their sessions belong to the vault in it and in Folders.
+	Agents     []string `json:"agents"`
+	Folders    []Folder `json:"folders"`
+	Everywhere bool     `json:"everywhere"`
+}
+
+// Folder is a registered folder.
+type Folder struct {
+	Dir     string `json:"dir"`
+	Project string `json:"project"`
 }
 
 // Status looks at the vault. It writes nothing to it.
@@ -30,7 +42,15 @@ func (a *App) Status() (Status, error) {
 		Vault: a.Vault.Dir, Host: a.Machine.Host, Home: a.Home(), Timezone: a.Settings.Timezone.String(),
 		Paused: a.Clerk.Paused(), DaemonPID: a.DaemonPID(), DaemonLog: a.DaemonLog(),
 	}
-	s.Daemon = s.DaemonPID != 0
+	s.Daemon, s.Agents, s.Folders, s.Everywhere = s.DaemonPID != 0, []string{}, []Folder{}, a.Machine.Agents.Everywhere
+	for _, agent := range agentcli.Known(a.Options.Dirs.Home) {
+		if a.Options.Dirs.Connected(agent) {
+			s.Agents = append(s.Agents, agent.Name)
+		}
+	}
+	for _, dir := range slices.Sorted(maps.Keys(a.Machine.Projects)) {
+		s.Folders = append(s.Folders, Folder{dir, a.Machine.Projects[dir].Name})
+	}
 	tasks, err := a.Memory.Tasks(false)
 	if err != nil {
 		return s, err
@@ -46,7 +66,7 @@ func (a *App) Status() (Status, error) {
 	asks, _ := a.Clerk.Pending() // DeskProblems has the cause
 	outbox, _ := a.Desk.List(a.Vault.Layout.Outbox())
 	s.Notes, s.OpenTasks, s.OpenAsks, s.Outbox = len(notes), len(tasks), len(asks), len(outbox)
-	s.Problems = append([]*vault.Problem{}, slices.Concat(a.Warnings, a.DeskProblems(), unreadable)...)
+	s.Problems = append([]*vault.Problem{}, slices.Concat(a.Warnings, a.Options.Dirs.HookFaults(), a.DeskProblems(), unreadable)...)
 	if err := a.Briefer.CheckTemplate(); err != nil {
 		s.Problems = append(s.Problems, vault.AsProblem(a.Vault.Layout.Files.BriefTemplate, err))
 	}

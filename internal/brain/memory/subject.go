@@ -156,7 +156,7 @@ func (m Memory) SaveSubject(actor string, kind Kind, name string, edit SubjectEd
 	if errors.Is(err, ErrUnknown) {
 		// News about "Dana" must neither start a second note nor land on the wrong Dana.
 		if like, unknown := m.locate(kind, name, true); !edit.New && !errors.Is(unknown, ErrUnknown) {
-			return Subject{}, vault.Change{}, cmp.Or(unknown, fmt.Errorf("%q may be %q; give that full name, or create a new note with --new", name, vault.Stem(like)))
+			return Subject{}, vault.Change{}, cmp.Or(unknown, fmt.Errorf("%q may be %q; give that full name, or set the `new` option to create a note", name, vault.Stem(like)))
 		}
 		p, err = m.notePath(path.Join(m.folderOf(kind), edit.Group), name)
 	}

@@ -25,6 +25,11 @@ func (v *Vault) commit(actor string, tx *Tx) (Change, error) {
 	if len(files) == 0 {
 		return Change{}, nil
 	}
+	if v.confined {
+		if err := v.checkConfined(files); err != nil {
+			return Change{}, err
+		}
+	}
 	// A moved note is written before its old copy goes.
 	slices.SortStableFunc(files, func(a, b *file) int { return rank(a) - rank(b) })
 	change := Change{

@@ -24,7 +24,8 @@ type Options struct {
 // are relative to Dir and use forward slashes.
 type Vault struct {
 	Options
-	root *os.Root
+	root     *os.Root
+	confined bool
 }
 
 // Open opens an existing folder.

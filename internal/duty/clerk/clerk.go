@@ -158,6 +158,23 @@ func (c *Clerk) Answer(actor, id string, answer desk.Answer) (desk.Note, vault.C
 	return submitted, change, err
 }
 
+// Relay records an answer that an agent says the user gave. That will do for a
+// plain question, but not for anything that the answer would set in motion.
+func (c *Clerk) Relay(agent, id string, answer desk.Answer) (desk.Note, vault.Change, error) {
+	n, err := c.findOpen(id)
+	switch {
+	case err != nil:
+	case n.Type != desk.Question || n.To != "" && n.To != n.From:
+		err = fmt.Errorf("only the user can answer ask %s, which is of type %s; they can tick it in %s or run `chief inbox` in a terminal of their own", n.ID, n.Type, n.Path)
+	case answer == desk.Answer{}:
+		err = errors.New("give the user's answer, as an option or a reply; a draft in the note is theirs to submit")
+	}
+	if err != nil {
+		return desk.Note{}, vault.Change{}, err
+	}
+	return c.Answer(agent, id, answer)
+}
+
 func checkAnswer(n desk.Note, answer desk.Answer) (desk.Answer, error) {
 	answer.Reply = strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(answer.Reply))
 	switch {

@@ -73,6 +73,22 @@ func (d Dossier) Head() []string {
 	return []string{strings.Join(who, " · "), last + hitLine(*d.LastContact)}
 }
 
+// Lines is the dossier as one list, with the first few of each kind leading.
+func (d Dossier) Lines() []string {
+	const leading = 3
+	first, rest := d.Head(), []string(nil)
+	for _, s := range d.Sections() {
+		for i, line := range s.Lines[:min(shown, len(s.Lines))] {
+			if line = s.Title + ": " + line; i < leading {
+				first = append(first, line)
+			} else {
+				rest = append(rest, line)
+			}
+		}
+	}
+	return append(first, rest...)
+}
+
 // Text is the dossier as a page. Long lists are cut and counted.
 func (d Dossier) Text() string {
 	text := strings.Join(d.Head(), "\n") + "\n"

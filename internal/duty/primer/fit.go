@@ -77,7 +77,7 @@ func fit(head string, sections []*section) (string, []Omitted) {
 		top, foot := s.frame(len(s.items))
 		room -= len(top) + len(foot)
 	}
-	ranked := slices.SortedFunc(slices.Values(sections), func(a, b *section) int { return a.rank - b.rank })
+	ranked := slices.SortedStableFunc(slices.Values(sections), func(a, b *section) int { return a.rank - b.rank })
 	for _, s := range ranked {
 		s.take(s.share, &room)
 	}

@@ -48,10 +48,22 @@ const (
 	dueWithinDays   = 7
 )
 
+// Occasion is what a context is for. Its zero value is any session.
+type Occasion struct {
+	// Project names the project that the session works on, and Brief reads up on it.
+	Project string
+	Brief   func() ([]string, error)
+	// IndexErr, if set, says why the index must not be waited for.
+	IndexErr error
+}
+
 // Build reads the vault. It writes nothing to it.
-func (p Primer) Build() Context {
+func (p Primer) Build(o Occasion) Context {
 	m, files := p.Memory, p.Memory.Vault.Layout.Files
-	indexErr := m.Index.Refresh()
+	indexErr := o.IndexErr
+	if indexErr == nil {
+		indexErr = m.Index.Refresh()
+	}
 	indexed := func(read func() ([]string, error)) func() ([]string, error) {
 		if indexErr != nil {
 			return func() ([]string, error) { return nil, indexErr }
@@ -73,6 +85,10 @@ func (p Primer) Build() Context {
 		{title: "Journal, newest first", where: m.Vault.Layout.Folders.Journal + "/", rank: 7, share: 500, most: journalLines, open: true, read: indexed(p.journal)},
 		{title: "Open asks", where: "`chief inbox`", rank: 1, share: 700, read: p.asks},
 		{title: "Tasks due", where: "`chief task list`", rank: 4, share: 700, read: indexed(p.tasks)},
+	}
+	if o.Project != "" {
+		name := markdown.Clip(markdown.OneLine(o.Project), 60)
+		sections = append(sections, &section{title: "This folder's project: " + name, where: "`chief project " + name + "`", rank: 1, share: 1400, read: indexed(o.Brief)})
 	}
 	c := Context{Omitted: []Omitted{}}
 	for _, s := range sections {

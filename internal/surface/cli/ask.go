@@ -93,37 +93,3 @@ func (c *cli) waitFor(ask desk.Ask, timeout time.Duration) error {
 	}
 	return c.show(n.Ask, n.Answer)
 }
-
-// describeAsk is an ask as a terminal shows it.
-func describeAsk(a desk.Ask) string {
-	text := a.Question + "\n"
-	line := func(label, value string) {
-		if value != "" {
-			text += "  " + label + ": " + strings.ReplaceAll(value, "\n", "\n    ") + "\n"
-		}
-	}
-	line("Returned", a.Returned)
-	for _, f := range a.Facts {
-		line(f.Label, f.Text)
-	}
-	for i, o := range a.Options {
-		text += fmt.Sprintf("  %d. %s", i+1, o.Label)
-		if o.Sends != o.Label {
-			text += " (sends: " + o.Sends + ")"
-		}
-		text += "\n"
-	}
-	if a.Answer == "" {
-		line("Typed so far", a.Reply)
-	}
-	line("Answer", a.Answer)
-	line("Receipt", a.Receipt)
-	return text + fmt.Sprintf("  %s · %s · from %s · %s\n", a.ID, askState(a), cmp.Or(a.From, "unknown"), a.Path)
-}
-
-func askState(a desk.Ask) string {
-	if a.Status == desk.Snoozed {
-		return "snoozed until " + a.Until.Format("Mon 2 Jan 15:04")
-	}
-	return string(a.Status)
-}

@@ -18,6 +18,7 @@ import (
 
 	"chief/internal/app"
 	"chief/internal/brain/vault"
+	"chief/internal/duty/dossier"
 )
 
 // The exit codes.
@@ -57,10 +58,11 @@ func Main() int {
 }
 
 // actor names who is typing, for the log.
-func actor() string {
+func actor() string { return cmp.Or(os.Getenv("CHIEF_ACTOR"), insideAgent(), vault.User) }
+
+// insideAgent names the coding agent that runs this command, if one does.
+func insideAgent() string {
 	switch {
-	case os.Getenv("CHIEF_ACTOR") != "":
-		return os.Getenv("CHIEF_ACTOR")
 	case os.Getenv("CLAUDECODE") != "":
 		return "claude-code"
 	case os.Getenv("CODEX_THREAD_ID") != "" || os.Getenv("CODEX_SANDBOX") != "":
@@ -68,7 +70,7 @@ func actor() string {
 	case os.Getenv("GEMINI_CLI") != "":
 		return "gemini"
 	}
-	return vault.User
+	return ""
 }
 
 func (c *cli) run(args []string) int {
@@ -79,7 +81,7 @@ func (c *cli) run(args []string) int {
 		_ = c.Close()
 	}
 	_, misused := errors.AsType[usageError](err)
-	_, badInput := errors.AsType[app.BadInput](err)
+	_, badInput := errors.AsType[dossier.BadInput](err)
 	switch {
 	case err == nil:
 		return exitDone
@@ -127,6 +129,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 partly done.`,
 	group("Remember", c.taskCmd(), c.threadCmd(), c.decideCmd(), c.preferCmd(), c.goalCmd(), c.noteCmd(), c.journalCmd(), c.personCmd(), c.projectCmd())
 	group("Ask and answer", c.askCmd(), c.inboxCmd(), c.answerCmd(), c.snoozeCmd())
 	group("Review", c.logCmd(), c.showCmd(), c.undoCmd())
+	group("Agents", c.connectCmd(), c.disconnectCmd(), c.mcpCmd(), c.hookCmd())
 	group("Run", c.tickCmd(), c.daemonCmd(), c.pauseCmd(), c.resumeCmd())
 	return root
 }

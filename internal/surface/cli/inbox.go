@@ -41,7 +41,7 @@ Each answer is saved at once, so you can stop at any point.`,
 				for i, o := range a.Options {
 					question += fmt.Sprintf(" (%d) %s", i+1, o.Label)
 				}
-				return []string{a.ID, askState(a), question}
+				return []string{a.ID, a.State(), question}
 			})
 		})
 	cmd.Flags().BoolVar(&all, "all", false, "only list, with the snoozed asks and those in the outbox")
@@ -59,7 +59,7 @@ func (c *cli) walk(notes []desk.Note) error {
 			i++
 			continue
 		}
-		typed, err := p.ask("\n[%d/%d] %s%s", i+1, len(notes), describeAsk(n.Ask), walkHelp)
+		typed, err := p.ask("\n[%d/%d] %s%s", i+1, len(notes), n.Describe(), walkHelp)
 		if errors.Is(err, errQuit) || typed == "/quit" || typed == "/q" {
 			return nil
 		} else if err != nil {
@@ -94,7 +94,11 @@ func (c *cli) takeAnswer(n desk.Note, typed string) error {
 }
 
 func (c *cli) answer(id string, answer desk.Answer) error {
-	n, change, err := c.Clerk.Answer(c.actor, id, answer)
+	record := c.Clerk.Answer
+	if insideAgent() != "" {
+		record = c.Clerk.Relay
+	}
+	n, change, err := record(c.actor, id, answer)
 	text := fmt.Sprintf("%s  %s: %s", n.ID, n.Status, n.Answer)
 	if n.Status == desk.Answered {
 		text += "\nIt waits in the outbox for " + n.Host + "."
@@ -125,7 +129,7 @@ func (c *cli) snooze(id, when string) error {
 		return usageError{err}
 	}
 	n, change, err := c.Clerk.Snooze(c.actor, id, until)
-	return c.saved(n.Ask, n.ID+"  "+askState(n.Ask), change, err)
+	return c.saved(n.Ask, n.ID+"  "+n.State(), change, err)
 }
 
 func (c *cli) snoozeCmd() *cobra.Command {

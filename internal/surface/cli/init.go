@@ -57,6 +57,9 @@ func (c *cli) setUp(opts app.Options, answers app.Answers, ask bool) error {
 		return err
 	}
 	warn(c, c.Warnings)
+	if err := c.offerAgents(ask); err != nil && !errors.Is(err, errQuit) {
+		return err
+	}
 	page, err := c.Briefer.Build()
 	if err == nil && !c.Vault.Exists(page.Path) && !plan.SetUp {
 		var change vault.Change

@@ -66,7 +66,7 @@ func (c *cli) showCmd() *cobra.Command {
 	return c.command("show ID", "Show an ask, or a change with its diff", cobra.ExactArgs(1), func(args []string) error {
 		n, err := c.Desk.Find(args[0])
 		if err == nil {
-			return c.show(n.Ask, describeAsk(n.Ask))
+			return c.show(n.Ask, n.Describe())
 		} else if !errors.Is(err, desk.ErrNoAsk) {
 			return err
 		}

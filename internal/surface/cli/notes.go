@@ -62,6 +62,8 @@ func (c *cli) projectCmd() *cobra.Command {
 	var edit memory.SubjectEdit
 	cmd := c.subjectCmd(memory.Project, &edit)
 	cmd.Flags().StringVar(&edit.Status, "status", "", "where it stands")
+	cmd.Flags().String("dir", "", "a `folder` whose agent sessions belong to the project")
+	cmd.Flags().String("forget-dir", "", "a `folder` whose sessions no longer do")
 	return cmd
 }
 
@@ -69,12 +71,22 @@ func (c *cli) subjectCmd(kind memory.Kind, edit *memory.SubjectEdit) *cobra.Comm
 	var cmd *cobra.Command
 	help := fmt.Sprintf("Get a briefing on a %s, or update the note\n\nWith no NAME it lists them. Any flag below creates the note if there is none.", kind)
 	cmd = c.command(string(kind)+" [NAME]", help, nil, func(args []string) error {
-		editing := anyChanged(cmd, "note", "alias", "new", "group", "role", "email", "status")
+		editing := anyChanged(cmd, "note", "alias", "new", "group", "role", "email", "status", "dir")
 		switch {
+		case anyChanged(cmd, "forget-dir"):
+			return c.Unregister(cmd.Flag("forget-dir").Value.String())
 		case len(args) == 0 && editing:
 			return usagef("name the %s", kind)
 		case lists(args) && !editing:
 			return c.listSubjects(kind)
+		case anyChanged(cmd, "dir"):
+			dir := cmd.Flag("dir").Value.String()
+			s, _, err := c.Register(c.actor, words(args), dir, *edit)
+			if err != nil {
+				return err
+			}
+			c.say("Agent sessions in %s now belong to %s.", dir, s.Name)
+			return c.show(s, s.Path)
 		case editing:
 			s, change, err := c.Memory.SaveSubject(c.actor, kind, words(args), *edit)
 			return c.saved(s, s.Path, change, err)

@@ -56,3 +56,21 @@ func (p *prompter) ask(format string, args ...any) (string, error) {
 		}
 	}
 }
+
+// confirm asks until it gets a yes or a no. Enter alone gives the usual answer.
+func (p *prompter) confirm(usual bool, format string, args ...any) (bool, error) {
+	choices := " [y/N]"
+	if usual {
+		choices = " [Y/n]"
+	}
+	for {
+		switch typed, err := p.ask("\n"+format+choices, args...); strings.ToLower(typed) {
+		case "":
+			return usual && err == nil, err
+		case "y", "yes":
+			return true, err
+		case "n", "no":
+			return false, err
+		}
+	}
+}

@@ -33,7 +33,7 @@ func (c *cli) contextCmd() *cobra.Command {
 
 It is never over 9,500 characters, and names what it left out.`,
 		cobra.NoArgs, func([]string) error {
-			primed := c.Primer.Build()
+			primed := c.Context(workingDir(), nil)
 			c.warnUnread(primed.Problems...)
 			return c.show(primed, primed.Text)
 		})
@@ -54,6 +54,7 @@ func (c *cli) statusCmd() *cobra.Command {
 		}
 		text := fmt.Sprintf("Vault:    %s (%s, %s)\nMachine:  %s\nZone:     %s\nDaemon:   %s\nDesk:     %s, %s in the outbox\n",
 			s.Vault, count(s.Notes, "note"), count(s.OpenTasks, "open task"), machine, s.Timezone, daemon, count(s.OpenAsks, "open ask"), count(s.Outbox, "file"))
+		text += agentsText(s)
 		if s.Paused {
 			text += "Paused:   yes; `chief resume` ends it\n"
 		}

@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"chief/internal/app"
 	"chief/internal/brain/search"
+	"chief/internal/duty/dossier"
 )
 
 func (c *cli) searchCmd() *cobra.Command {
-	var r app.SearchRequest
+	var r dossier.SearchRequest
 	cmd := c.command("search QUERY", `Find notes by a plain question or keywords
 
 A "phrase in double quotes" must be there. A date in the question, such as "last
@@ -24,7 +24,7 @@ week" or "in May", favours notes from then. With only filters, it lists the newe
 			} else if len(args)+len(r.Folders)+len(r.Tags)+len(r.People)+len(r.Projects)+len(r.Since+r.Until) == 0 {
 				return usagef("give a question, keywords or a filter")
 			}
-			hits, err := c.Search(r)
+			hits, err := c.Dossiers.Search(r)
 			if err != nil {
 				return err
 			}

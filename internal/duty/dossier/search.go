@@ -1,4 +1,4 @@
-package app
+package dossier
 
 import (
 	"chief/internal/brain/dates"
@@ -18,34 +18,34 @@ type SearchRequest struct {
 type BadInput struct{ error }
 
 // Search reads a request's names and dates, and runs it.
-func (a *App) Search(r SearchRequest) ([]search.Hit, error) {
+func (c Compiler) Search(r SearchRequest) ([]search.Hit, error) {
 	q := search.Query{Text: r.Text, Folders: r.Folders, Tags: r.Tags, Limit: r.Limit}
-	since, err := a.past(r.Since)
+	since, err := c.past(r.Since)
 	if err != nil {
 		return nil, err
 	}
-	until, err := a.past(r.Until)
+	until, err := c.past(r.Until)
 	if err != nil {
 		return nil, err
 	}
 	q.Within = dates.Span{From: since.From, To: until.To}
 	for kind, names := range map[memory.Kind][]string{memory.Person: r.People, memory.Project: r.Projects} {
 		for _, name := range names {
-			about, err := a.Dossiers.About(kind, name)
+			about, err := c.About(kind, name)
 			if err != nil {
 				return nil, err
 			}
 			q.About = append(q.About, about)
 		}
 	}
-	return a.Searcher.Search(q)
+	return c.Searcher.Search(q)
 }
 
-func (a *App) past(text string) (dates.Span, error) {
+func (c Compiler) past(text string) (dates.Span, error) {
 	if text == "" {
 		return dates.Span{}, nil
 	}
-	span, err := dates.ParsePast(text, a.Vault.Today())
+	span, err := dates.ParsePast(text, c.Memory.Vault.Today())
 	if err != nil {
 		return span, BadInput{err}
 	}

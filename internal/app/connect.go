@@ -1,0 +1,171 @@
+package app
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"chief/internal/brain/memory"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/agentcli"
+	"chief/internal/connector/conffile"
+)
+
+// Program returns this binary's path. The one on PATH is preferred, since a
+// package manager keeps that working through an upgrade.
+func Program() (string, error) {
+	self, err := os.Executable()
+	if onPath, missing := exec.LookPath("chief"); missing == nil && vault.RealPath(onPath) == vault.RealPath(self) {
+		return onPath, nil
+	}
+	return self, err
+}
+
+// Reach says how an agent is to run chief on this vault.
+func (a *App) Reach() (agentcli.Chief, error) {
+	program, err := Program()
+	if strings.Contains(program, "/go-build") {
+		err = errors.New("`go run` deletes its binary, so an agent could not start it; run `go install ./cmd/chief` and use that")
+	}
+	v, folders := a.Vault, a.Vault.Layout.Folders
+	c := agentcli.Chief{
+		Program: program, Vault: v.Dir, Skills: v.Abs(folders.Skills), Env: map[string]string{},
+		Private: []string{v.Abs(folders.Desk), v.Abs(folders.Log), v.Abs(".chief")},
+	}
+	if !a.isDefaultVault() {
+		c.Flags = []string{"--vault", v.Dir}
+	}
+	// Agents start their servers with few variables.
+	for _, name := range []string{"CHIEF_CONFIG", "CHIEF_HOST", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"} {
+		if value := os.Getenv(name); value != "" {
+			c.Env[name] = value
+		}
+	}
+	return c, err
+}
+
+func (a *App) isDefaultVault() bool {
+	dir, _ := a.Options.Dirs.Expand(a.Machine.Vault)
+	return a.Machine.Vault != "" && vault.RealPath(dir) == a.Vault.Dir
+}
+
+func (d Dirs) receiptFile(agent agentcli.Agent) string {
+	return filepath.Join(d.State, "connected", agent.Name+"-"+vault.Sum(agent.Dir)[:8]+".json")
+}
+
+// Connected reports whether Connect has been run for an agent.
+func (d Dirs) Connected(agent agentcli.Agent) bool {
+	_, err := os.Stat(d.receiptFile(agent))
+	return err == nil
+}
+
+// Connect wires an agent to the vault, and returns what that changes.
+func (a *App) Connect(agent agentcli.Agent, dryRun bool) ([]agentcli.Step, error) {
+	c, err := a.Reach()
+	if err != nil {
+		return nil, err
+	}
+	return a.Options.Dirs.install(agent, agent.Wiring(c), dryRun)
+}
+
+// Disconnect takes out what Connect added. It needs no vault.
+func (d Dirs) Disconnect(agent agentcli.Agent, dryRun bool) ([]agentcli.Step, error) {
+	return d.install(agent, nil, dryRun)
+}
+
+func (d Dirs) install(agent agentcli.Agent, wanted []agentcli.Addition, dryRun bool) (steps []agentcli.Step, err error) {
+	var old agentcli.Receipt
+	text, err := conffile.Read(d.receiptFile(agent))
+	if err != nil {
+		return nil, err
+	}
+	_ = json.Unmarshal([]byte(text), &old) // with no receipt, only what is plainly chief's is removed
+	if wanted == nil {
+		old.Added = append(old.Added, agentcli.Recognisable(agent.Wiring(agentcli.Chief{Program: "chief"}))...)
+	}
+	receipt, steps, take, err := agentcli.Install(old, wanted)
+	if err != nil || dryRun {
+		return steps, err
+	}
+	keep := func(text string) error {
+		return conffile.Update(d.receiptFile(agent), func(string) (string, error) { return text, nil })
+	}
+	if wanted == nil {
+		if err := take(); err != nil {
+			return nil, err
+		}
+		return steps, keep("")
+	}
+	// The receipt goes first, so that a crash leaves nothing that cannot be removed.
+	data, _ := json.Marshal(receipt)
+	if err := keep(string(data)); err != nil {
+		return nil, err
+	}
+	return steps, take()
+}
+
+// SetEverywhere chooses whether sessions in every folder belong to the vault.
+func (a *App) SetEverywhere(on bool) error {
+	a.Machine.Agents.Everywhere = on
+	return setConfig(a.Options.Dirs, a.Machine.Agents, "agents")
+}
+
+func setConfig[T any](d Dirs, values T, table ...string) error {
+	return conffile.Update(d.ConfigFile, func(text string) (string, error) { return conffile.SetTable(text, table, values) })
+}
+
+// Register makes a folder's agent sessions belong to a project, whose note is
+// created if there is none.
+func (a *App) Register(actor, name, dir string, edit memory.SubjectEdit) (memory.Subject, vault.Change, error) {
+	dir, err := a.Options.Dirs.Expand(dir)
+	if info, missing := os.Stat(dir); err != nil || missing != nil || !info.IsDir() {
+		return memory.Subject{}, vault.Change{}, fmt.Errorf("%s is not a folder", dir)
+	}
+	project, change, err := a.Memory.SaveSubject(actor, memory.Project, name, edit)
+	if err == nil {
+		err = setConfig(a.Options.Dirs, ProjectFolder{vault.Stem(project.Path)}, "projects", a.folderKey(dir))
+	}
+	return project, change, err
+}
+
+// folderKey spells a folder as the config already does, if it does.
+func (a *App) folderKey(dir string) string {
+	for key := range a.Machine.Projects {
+		if known, _ := a.Options.Dirs.Expand(key); vault.RealPath(known) == vault.RealPath(dir) {
+			return key
+		}
+	}
+	return a.Options.Dirs.Short(dir)
+}
+
+// Unregister reverses Register for a folder. The project's note stays.
+func (a *App) Unregister(dir string) error {
+	dir, err := a.Options.Dirs.Expand(dir)
+	if _, known := a.Machine.Projects[a.folderKey(dir)]; !known || err != nil {
+		return fmt.Errorf("%s is not registered; `chief status` lists the folders that are", dir)
+	}
+	return conffile.Update(a.Options.Dirs.ConfigFile, func(text string) (string, error) {
+		return conffile.RemoveTable(text, []string{"projects", a.folderKey(dir)})
+	})
+}
+
+// Unregistered lists the folders that the agents were lately used in, and whose
+// sessions do not belong to the vault.
+func (a *App) Unregistered(agents []agentcli.Agent) []string {
+	const perAgent = 5
+	var offer []string
+	for _, agent := range agents {
+		recent := slices.DeleteFunc(agent.RecentFolders(), func(dir string) bool {
+			_, belongs := a.Scope(dir)
+			// Registering the home folder would be everywhere by another name.
+			return belongs || slices.Contains(offer, dir) || dir == "/" || vault.Within(a.Options.Dirs.Home, dir)
+		})
+		offer = append(offer, recent[:min(perAgent, len(recent))]...)
+	}
+	return offer
+}

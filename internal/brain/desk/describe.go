@@ -1,0 +1,42 @@
+package desk
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// Describe returns the ask as plain text.
+func (a Ask) Describe() string {
+	text := a.Question + "\n"
+	line := func(label, value string) {
+		if value != "" {
+			text += "  " + label + ": " + strings.ReplaceAll(value, "\n", "\n    ") + "\n"
+		}
+	}
+	line("Returned", a.Returned)
+	for _, f := range a.Facts {
+		line(f.Label, f.Text)
+	}
+	for i, o := range a.Options {
+		text += fmt.Sprintf("  %d. %s", i+1, o.Label)
+		if o.Sends != o.Label {
+			text += " (sends: " + o.Sends + ")"
+		}
+		text += "\n"
+	}
+	if a.Answer == "" {
+		line("Typed so far", a.Reply)
+	}
+	line("Answer", a.Answer)
+	line("Receipt", a.Receipt)
+	return text + fmt.Sprintf("  %s · %s · from %s · %s\n", a.ID, a.State(), cmp.Or(a.From, "unknown"), a.Path)
+}
+
+// State returns the status, with the end of a snooze.
+func (a Ask) State() string {
+	if a.Status == Snoozed {
+		return "snoozed until " + a.Until.Format("Mon 2 Jan 15:04")
+	}
+	return string(a.Status)
+}

@@ -1,0 +1,121 @@
+package agentcli
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+)
+
+const serverName = "chief"
+
+// Chief is how an agent is to reach chief.
+type Chief struct {
+	Program string
+	Flags   []string // that every command needs
+	Env     map[string]string
+	Vault   string
+	Skills  string   // the vault's skills folder
+	Private []string // folders that the agent's file tools must not change
+}
+
+// Server is an entry in a list of MCP servers.
+type Server struct {
+	Command string            `json:"command" toml:"command"`
+	Args    []string          `json:"args" toml:"args"`
+	Env     map[string]string `json:"env,omitempty" toml:"env,omitempty"`
+	// Without this, Codex refuses every call when no one is there to approve it.
+	Approval string `json:"-" toml:"default_tools_approval_mode,omitempty"`
+}
+
+// Server returns the entry that starts `chief mcp`.
+func (c Chief) Server(flags ...string) Server {
+	return Server{Command: c.Program, Args: slices.Concat(c.Flags, []string{"mcp"}, flags), Env: c.Env}
+}
+
+type hookGroup struct {
+	Matcher string `json:"matcher,omitempty"`
+	Hooks   []hook `json:"hooks"`
+}
+
+type hook struct {
+	Type    string `json:"type"`
+	Command string `json:"command"`
+	Timeout int    `json:"timeout"`
+}
+
+// The kinds of Addition.
+const (
+	hookKind   = "hook"
+	serverKind = "MCP server"
+	ruleKind   = "deny rule"
+	linkKind   = "link"
+)
+
+// Addition is one thing that connecting puts in an agent's settings.
+type Addition struct {
+	Kind  string          `json:"kind"`
+	File  string          `json:"file"`
+	Path  []string        `json:"path,omitempty"`
+	Value json.RawMessage `json:"value"`
+	// Shown is the value for a person to read.
+	Shown string `json:"shown"`
+}
+
+func addition[T any](kind, file string, value T, shown string, path ...string) Addition {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // strings and lists of them
+	return Addition{kind, file, path, json.RawMessage(strings.TrimSpace(text.String())), shown}
+}
+
+// Wiring lists what connects an agent to chief.
+func (a Agent) Wiring(c Chief) []Addition {
+	serverAt := func(table string, s Server) Addition {
+		return addition(serverKind, a.Servers, s, shellquote.Join(append([]string{s.Command}, s.Args...)...), table, serverName)
+	}
+	command := shellquote.Join(slices.Concat([]string{c.Program}, c.Flags, []string{"hook", a.Name})...)
+	hookAt := func(file, event, matcher string) Addition {
+		const seconds = 10 // the hook's own deadline is shorter
+		return addition(hookKind, file, hookGroup{matcher, []hook{{"command", command, seconds}}}, event+" runs "+command, "hooks", event)
+	}
+	switch a.Name {
+	case Claude:
+		settings := filepath.Join(a.Dir, "settings.json")
+		all := []Addition{serverAt("mcpServers", c.Server("--hooked")), hookAt(settings, SessionStart, ""), hookAt(settings, PreToolUse, ToolPrefix+".*")}
+		for _, dir := range c.Private {
+			// A rule is a gitignore pattern, and // starts an absolute one.
+			rule := "Edit(/" + strings.NewReplacer(`*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`).Replace(dir) + "/**)"
+			all = append(all, addition(ruleKind, settings, rule, rule, "permissions", "deny"))
+		}
+		return append(all, c.skillLinks(".claude")...)
+	case Codex:
+		hooks := filepath.Join(a.Dir, "hooks.json")
+		return append([]Addition{serverAt("mcp_servers", c.Server("--hooked")), hookAt(hooks, SessionStart, "")}, c.skillLinks(".agents")...)
+	}
+	return []Addition{serverAt("mcpServers", c.Server())}
+}
+
+// skillLinks links the whole folder, or each skill if the user has a folder there.
+func (c Chief) skillLinks(hidden string) []Addition {
+	link := func(at, target string) Addition {
+		relative, _ := filepath.Rel(filepath.Dir(at), target) // so that it holds on other machines
+		return addition(linkKind, at, relative, "to "+relative)
+	}
+	dir := filepath.Join(c.Vault, hidden, "skills")
+	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
+		return []Addition{link(dir, c.Skills)}
+	}
+	var links []Addition
+	skills, _ := os.ReadDir(c.Skills)
+	for _, skill := range skills {
+		if skill.IsDir() {
+			links = append(links, link(filepath.Join(dir, skill.Name()), filepath.Join(c.Skills, skill.Name())))
+		}
+	}
+	return links
+}

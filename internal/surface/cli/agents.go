@@ -1,0 +1,210 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"chief/internal/app"
+	"chief/internal/brain/memory"
+	"chief/internal/connector/agentcli"
+	"chief/internal/surface/hook"
+	"chief/internal/surface/mcp"
+)
+
+func workingDir() string {
+	dir, _ := os.Getwd()
+	return cmp.Or(dir, "/")
+}
+
+func (c *cli) hookCmd() *cobra.Command {
+	cmd := c.bare("hook claude|codex", `Handle an agent's hook event, given on standard input
+"chief connect" installs it. It always exits 0; "chief status" shows any failure.`,
+		nil, func(args []string) error {
+			if opts, err := c.options(); err == nil {
+				hook.Run(opts, words(args), c.stdin, c.stdout)
+			}
+			return nil
+		})
+	// Exit code 2 would block the agent.
+	cmd.FParseErrWhitelist.UnknownFlags = true
+	return cmd
+}
+
+func (c *cli) mcpCmd() *cobra.Command {
+	var hooked bool
+	cmd := c.bare("mcp", "Serve the tools to an agent, on standard input and output", cobra.NoArgs, func([]string) error {
+		opts, err := c.options()
+		if err != nil {
+			return err
+		}
+		opts.Session, opts.Progress = workingDir(), nil
+		ctx, stop := untilSignal()
+		defer stop()
+		err = mcp.Serve(ctx, mcp.Options{
+			App: opts, Version: version(), Actor: os.Getenv("CHIEF_ACTOR"), Hooked: hooked, Terminal: cmp.Or(terminalID(), strconv.Itoa(os.Getppid())),
+		})
+		if ctx.Err() != nil {
+			return nil
+		}
+		return err
+	})
+	cmd.Flags().BoolVar(&hooked, "hooked", false, "do not tell the agent to call context first, as a hook gives it")
+	return cmd
+}
+
+func findAgent(dirs app.Dirs, name string) (agentcli.Agent, bool) {
+	name = strings.TrimSuffix(strings.ToLower(name), "-code")
+	known := agentcli.Known(dirs.Home)
+	i := slices.IndexFunc(known, func(a agentcli.Agent) bool { return a.Name == name })
+	return known[max(0, i)], i >= 0
+}
+
+func (c *cli) connectCmd() *cobra.Command {
+	var dryRun, everywhere bool
+	var cmd *cobra.Command
+	cmd = c.command("connect claude|codex|claude-desktop|other", `Give an agent the vault's context, tools and skills
+It lists what it changes, keeps your other settings and is safe to repeat. For any
+other agent it prints the MCP settings to paste.`,
+		cobra.ExactArgs(1), func(args []string) error {
+			agent, known := findAgent(c.Options.Dirs, args[0])
+			if !known {
+				return c.showSnippet(args[0])
+			}
+			if cmd.Flags().Changed("everywhere") && !dryRun {
+				if err := c.SetEverywhere(everywhere); err != nil {
+					return err
+				}
+			}
+			return c.connect(agent, dryRun)
+		})
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only list what would change")
+	cmd.Flags().BoolVar(&everywhere, "everywhere", false, "take part in sessions in every folder; --everywhere=false ends that")
+	return cmd
+}
+
+func (c *cli) connect(agent agentcli.Agent, dryRun bool) error {
+	steps, err := c.Connect(agent, dryRun)
+	if err != nil {
+		return err
+	}
+	if err := c.showSteps(c.Options.Dirs, steps, dryRun); err != nil || dryRun {
+		return err
+	}
+	switch {
+	case agent.Name == agentcli.Desktop:
+		c.say("Restart Claude Desktop. Add this to your profile's instructions: \"Call chief's context tool first in every conversation.\"")
+	case c.Machine.Agents.Everywhere:
+		c.say("New %s sessions start with your context in every folder.", agent.Title)
+	default:
+		c.say("New %s sessions start with your context in the vault, and in folders that you add with `chief project NAME --dir PATH`.", agent.Title)
+	}
+	if agent.Name == agentcli.Codex && len(steps) > 0 {
+		c.say("Codex runs hooks only once you trust them: start `codex` and accept its question about them.")
+	}
+	return nil
+}
+
+func (c *cli) showSteps(dirs app.Dirs, steps []agentcli.Step, dryRun bool) error {
+	if dryRun {
+		c.say("A dry run: nothing is changed.")
+	}
+	return showList(c, steps, "Already so; nothing was changed.", func(s agentcli.Step) []string {
+		return []string{s.Action, dirs.Short(s.File), s.Kind + ": " + s.What}
+	})
+}
+
+func (c *cli) showSnippet(name string) error {
+	reach, err := c.Reach()
+	if err != nil {
+		return err
+	}
+	var snippet struct {
+		Servers struct {
+			Chief agentcli.Server `json:"chief"`
+		} `json:"mcpServers"`
+	}
+	snippet.Servers.Chief = reach.Server()
+	text, _ := json.MarshalIndent(snippet, "", "  ")
+	c.say("Nothing was changed: chief sets up only claude, codex and claude-desktop. For %q, add this to its MCP settings\nand have it read %s.", name, c.Vault.Abs("AGENTS.md"))
+	return c.show(snippet, string(text))
+}
+
+func (c *cli) disconnectCmd() *cobra.Command {
+	var dryRun bool
+	cmd := c.bare("disconnect claude|codex|claude-desktop", "Remove what connect added, and nothing else", cobra.ExactArgs(1), func(args []string) error {
+		dirs, err := c.dirs()
+		if err != nil {
+			return err
+		}
+		agent, known := findAgent(dirs, args[0])
+		if !known {
+			return usagef("%q is not claude, codex or claude-desktop", args[0])
+		}
+		steps, err := dirs.Disconnect(agent, dryRun)
+		if err != nil {
+			return err
+		}
+		return c.showSteps(dirs, steps, dryRun)
+	})
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only list what would change")
+	return cmd
+}
+
+// offerAgents is the part of set-up that reaches outside the vault, so it does
+// nothing without a yes.
+func (c *cli) offerAgents(ask bool) error {
+	var connected []agentcli.Agent
+	p := c.prompter()
+	for _, agent := range agentcli.Known(c.Options.Dirs.Home) {
+		if !agent.Installed() || c.Options.Dirs.Connected(agent) {
+			continue
+		} else if !ask {
+			c.say("Found %s. To give it this vault, run `chief connect %s`.", agent.Title, agent.Name)
+			continue
+		}
+		if yes, err := p.confirm(true, "Connect %s, so that it starts with your context and can write here?", agent.Title); err != nil {
+			return err
+		} else if !yes {
+			continue
+		}
+		if err := c.connect(agent, false); err != nil {
+			c.say("warning: %v", err)
+		} else {
+			connected = append(connected, agent)
+		}
+	}
+	for _, dir := range c.Unregistered(connected) {
+		name := filepath.Base(dir)
+		if yes, err := p.confirm(false, "Should sessions in %s get your context too, as the project %q?", c.Options.Dirs.Short(dir), name); err != nil {
+			return err
+		} else if yes {
+			if _, _, err := c.Register(c.actor, name, dir, memory.SubjectEdit{New: true}); err != nil {
+				c.say("warning: %v", err)
+			}
+		}
+	}
+	return nil
+}
+
+func agentsText(s app.Status) string {
+	if len(s.Agents) == 0 && len(s.Folders) == 0 {
+		return "Agents:   none connected; see `chief connect --help`\n"
+	}
+	where := "in the vault"
+	if s.Everywhere {
+		where = "in every folder"
+	}
+	text := fmt.Sprintf("Agents:   %s, %s\n", cmp.Or(strings.Join(s.Agents, ", "), "none connected"), where)
+	for _, f := range s.Folders {
+		text += fmt.Sprintf("          and in %s, for %s\n", f.Dir, f.Project)
+	}
+	return text
+}

@@ -1,0 +1,92 @@
+// Package mcp serves the tools to agents over the Model Context Protocol.
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"chief/internal/app"
+	"chief/internal/app/tools"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/vault"
+)
+
+const (
+	habits = "These tools are the user's memory. Record each decision, correction and change of status in the same turn. " +
+		"Put open asks to the user one at a time, and record each answer at once. Search past decisions before you advise."
+	contextFirst = "Call the context tool first, at the start of every conversation. "
+)
+
+// Options say how to serve.
+type Options struct {
+	App      app.Options
+	Version  string
+	Actor    string // in place of the name that the client gives
+	Terminal string
+	Hooked   bool // a hook supplies the context where it belongs
+}
+
+// Serve answers on standard input and output until the client goes.
+func Serve(ctx context.Context, o Options) error {
+	instructions := contextFirst + habits
+	if o.Hooked {
+		instructions = habits
+	}
+	server := mcp.NewServer(&mcp.Implementation{Name: "chief", Version: o.Version}, &mcp.ServerOptions{Instructions: instructions})
+	// Claude Code hides tools behind a search of its own, which suits only sessions
+	// that have nothing to do with the vault.
+	meta := mcp.Meta{"anthropic/alwaysLoad": !o.Hooked || o.belongs()}
+	for _, t := range tools.All() {
+		hints := &mcp.ToolAnnotations{ReadOnlyHint: t.ReadOnly, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)}
+		server.AddTool(&mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: t.Schema, Annotations: hints, Meta: meta},
+			func(_ context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+				text, err := o.call(r)
+				if err != nil {
+					text = err.Error()
+				}
+				return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, IsError: err != nil}, nil
+			})
+	}
+	return server.Run(ctx, &mcp.StdioTransport{})
+}
+
+func (o Options) belongs() bool {
+	a, err := app.Open(o.App)
+	if err != nil {
+		return false
+	}
+	defer a.Close()
+	_, belongs := a.Scope(o.App.Session)
+	return belongs
+}
+
+// call opens the vault anew, since a session outlasts edits to the config.
+func (o Options) call(r *mcp.CallToolRequest) (string, error) {
+	a, err := app.Open(o.App)
+	if err != nil {
+		return "", err
+	}
+	defer a.Close()
+	session := a.Tools(cmp.Or(o.Actor, actorOf(r.ClientInfo())), o.App.Session)
+	session.Terminal = o.Terminal
+	return session.Call(r.Params.Name, r.Params.Arguments)
+}
+
+func actorOf(client *mcp.Implementation) string {
+	var name string
+	if client != nil {
+		name = markdown.Clip(markdown.OneLine(client.Name), 40)
+	}
+	switch strings.ToLower(name) {
+	case "codex-mcp-client":
+		return "codex"
+	case "claude-ai":
+		return "claude-desktop"
+	case "", vault.User, vault.Chief:
+		return "agent"
+	}
+	return name
+}
