@@ -23,7 +23,7 @@ func (u *user) mcpClient(name string) client {
 	return client{u.t, session}
 }
 
-func (c client) call(fails bool, tool, args string, wants ...string) string {
+func (c client) call(fails bool, tool, args string, wants ...string) {
 	c.t.Helper()
 	result, err := c.CallTool(c.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(args)})
 	check(c.t, err)
@@ -32,12 +32,11 @@ func (c client) call(fails bool, tool, args string, wants ...string) string {
 		c.t.Errorf("%s %s gave: %s", tool, args, text)
 	}
 	wantIn(c.t, text, wants...)
-	return text
 }
 
-func (c client) works(tool, args string, wants ...string) string {
+func (c client) works(tool, args string, wants ...string) {
 	c.t.Helper()
-	return c.call(false, tool, args, wants...)
+	c.call(false, tool, args, wants...)
 }
 
 func (c client) fails(tool, args string, wants ...string) {

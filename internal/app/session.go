@@ -28,11 +28,10 @@ func (a *App) Scope(dir string) (project string, belongs bool) {
 	return project, longest != "" || vault.Within(dir, a.Vault.Dir) || a.Machine.Agents.Everywhere
 }
 
-// Context is what a session in a folder starts with. With indexErr set, it does
-// without the index.
-func (a *App) Context(dir string, indexErr error) primer.Context {
+// Context is what a session in a folder starts with. refresh may be nil.
+func (a *App) Context(dir string, refresh func() error) primer.Context {
 	project, _ := a.Scope(dir)
-	return a.Primer.Build(primer.Occasion{Project: project, IndexErr: indexErr, Brief: func() ([]string, error) {
+	return a.Primer.Build(primer.Occasion{Project: project, Refresh: refresh, Brief: func() ([]string, error) {
 		d, err := a.Dossiers.Compile(memory.Project, project)
 		if err != nil {
 			return nil, err

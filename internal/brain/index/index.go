@@ -32,7 +32,7 @@ CREATE TABLE totals (notes INTEGER NOT NULL, words INTEGER NOT NULL, earliest TE
 CREATE TABLE labels (file INTEGER NOT NULL, kind INTEGER NOT NULL, label TEXT NOT NULL, PRIMARY KEY (file, kind, label)) WITHOUT ROWID;
 CREATE INDEX labels_label ON labels (kind, label);
 CREATE VIRTUAL TABLE terms USING fts5 (body, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '+#'");
-INSERT INTO terms (terms, rank) VALUES ('hashsize', 16000000);
+INSERT INTO terms (terms, rank) VALUES ('hashsize', 3000000);
 CREATE TABLE tasks (
 	file INTEGER NOT NULL, line INTEGER NOT NULL, id TEXT NOT NULL, text TEXT NOT NULL,
 	done INTEGER NOT NULL, cancelled INTEGER NOT NULL, due TEXT NOT NULL, scheduled TEXT NOT NULL, start TEXT NOT NULL,

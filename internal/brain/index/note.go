@@ -54,7 +54,7 @@ type note struct {
 	problems []*vault.Problem
 }
 
-func (ix *Index) read(j job) note {
+func (ix *Index) read(j job, terms termCache) note {
 	n := note{job: j, title: vault.Stem(j.path)}
 	text, err := ix.v.Read(j.path)
 	if err != nil {
@@ -77,7 +77,7 @@ func (ix *Index) read(j job) note {
 	// The guides for agents name every kind of thing, so they would match any question.
 	if j.path != "AGENTS.md" && j.path != "CLAUDE.md" {
 		blocks := prose.Blocks(doc, props)
-		n.terms, n.length = indexed(vault.Stem(j.path), blocks)
+		n.terms, n.length = terms.indexed(vault.Stem(j.path), blocks)
 		for _, b := range blocks {
 			if b.Day != "" {
 				n.span = dates.Span{From: min(n.span.From, b.Day), To: max(n.span.To, b.Day)}

@@ -131,7 +131,7 @@ func (ix *Index) update(folders []vault.Folder) error {
 		jobs = append(jobs, w.plan(f)...)
 	}
 	done := 0
-	for note := range ix.readAll(jobs) {
+	ix.readAll(jobs, func(note note) {
 		if done++; ix.Progress != nil {
 			ix.Progress(done, len(jobs))
 		}
@@ -139,7 +139,7 @@ func (ix *Index) update(folders []vault.Folder) error {
 			ix.parsed++
 		}
 		w.save(note)
-	}
+	})
 	w.exec(`DELETE FROM totals`)
 	w.exec(`INSERT INTO totals SELECT count(*), coalesce(sum(length), 0), coalesce(min(nullif(first_day, '')), '') FROM files`)
 	if w.err != nil {
@@ -148,23 +148,21 @@ func (ix *Index) update(folders []vault.Folder) error {
 	return tx.Commit()
 }
 
-// readAll reads notes on every core while the caller writes them.
-func (ix *Index) readAll(jobs []job) <-chan note {
-	queue := make(chan chan note, runtime.GOMAXPROCS(0))
-	go func() {
-		defer close(queue)
-		for _, j := range jobs {
-			result := make(chan note, 1)
-			queue <- result
-			go func() { result <- ix.read(j) }()
-		}
-	}()
-	notes := make(chan note)
-	go func() {
-		defer close(notes)
-		for result := range queue {
-			notes <- <-result
-		}
-	}()
-	return notes
+// readAll reads notes on every core while the caller writes them, in order.
+func (ix *Index) readAll(jobs []job, write func(note)) {
+	// Readers that run ahead keep the writer busy. More than a few only cost memory.
+	const ahead, most = 16, 4
+	readers := make([]chan note, min(runtime.GOMAXPROCS(0), most, len(jobs)))
+	for r := range readers {
+		readers[r] = make(chan note, ahead)
+		go func() {
+			terms := termCache{}
+			for i := r; i < len(jobs); i += len(readers) {
+				readers[r] <- ix.read(jobs[i], terms)
+			}
+		}()
+	}
+	for i := range jobs {
+		write(<-readers[i%len(readers)])
+	}
 }

@@ -3,7 +3,6 @@ package index
 import (
 	"database/sql"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"chief/internal/brain/dates"
@@ -14,8 +13,6 @@ import (
 type termCache map[string]string
 
 const termCacheSize = 30_000
-
-var termCaches = sync.Pool{New: func() any { return termCache{} }}
 
 func (c termCache) term(word string) string {
 	term, known := c[word]
@@ -35,16 +32,14 @@ func (c termCache) term(word string) string {
 // indexed returns a note's terms in order, and how many words it has. Stop words
 // and the single characters of pairs follow once each: they must be findable, but
 // must not swell the index or break up a phrase.
-func indexed(title string, blocks []prose.Block) (terms string, length int) {
-	cache := termCaches.Get().(termCache)
-	defer termCaches.Put(cache)
+func (c termCache) indexed(title string, blocks []prose.Block) (terms string, length int) {
 	var b strings.Builder
 	once := map[string]bool{}
 	add := func(text string) {
 		b.Grow(len(text))
 		for w := range prose.Words(text) {
 			length++
-			if term := cache.term(w.Text); term == "" {
+			if term := c.term(w.Text); term == "" {
 				once[w.Text] = true
 			} else {
 				b.WriteString(term)

@@ -63,14 +63,15 @@ func appendRefs(refs []Ref, text string, line int) []Ref {
 
 // destination reads the path of a markdown link; a web address gives "".
 func destination(s string) string {
-	end, depth := -1, 0
+	var end, depth int
 	if rest, angled := strings.CutPrefix(s, "<"); angled {
 		s, end = rest, strings.IndexByte(rest, '>')
 	} else {
 		end = strings.IndexFunc(s, func(r rune) bool {
-			if r == '(' {
+			switch r {
+			case '(':
 				depth++
-			} else if r == ')' {
+			case ')':
 				depth--
 			}
 			return depth < 0 || r == ' '

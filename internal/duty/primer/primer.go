@@ -53,17 +53,17 @@ type Occasion struct {
 	// Project names the project that the session works on, and Brief reads up on it.
 	Project string
 	Brief   func() ([]string, error)
-	// IndexErr, if set, says why the index must not be waited for.
-	IndexErr error
+	// Refresh, if set, stands in for the index's own, which can take long.
+	Refresh func() error
 }
 
 // Build reads the vault. It writes nothing to it.
 func (p Primer) Build(o Occasion) Context {
 	m, files := p.Memory, p.Memory.Vault.Layout.Files
-	indexErr := o.IndexErr
-	if indexErr == nil {
-		indexErr = m.Index.Refresh()
+	if o.Refresh == nil {
+		o.Refresh = m.Index.Refresh
 	}
+	indexErr := o.Refresh()
 	indexed := func(read func() ([]string, error)) func() ([]string, error) {
 		if indexErr != nil {
 			return func() ([]string, error) { return nil, indexErr }

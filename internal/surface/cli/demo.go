@@ -95,6 +95,8 @@ func (d demo) play() error {
 		{"On the phone, tick a box in a note and move it to the outbox", d.tickAndMove},
 		{"The answer is acted on (chief tick)", func() (string, error) { return d.chief(0, "tick") }},
 		{"Tomorrow's page knows, and does not ask again (chief brief)", func() (string, error) { return d.chief(1, "brief") }},
+		{"What was decided is found again (chief search)", func() (string, error) { return d.chief(1, "search", "what did we decide about tokens?", "-n", "2") }},
+		{"Before a call (chief person Dana)", func() (string, error) { return d.chief(1, "person", "Dana") }},
 		{"Every write is logged, and can be undone (chief log)", func() (string, error) { return d.chief(1, "log", "-n", "4") }},
 	} {
 		out, err := scene.play()

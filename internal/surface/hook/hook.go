@@ -90,7 +90,7 @@ func context(a *app.App) (string, error) {
 	case <-time.After(indexPatience):
 		indexErr, err = errIndexing, a.Detach("status")
 	}
-	c := a.Context(a.Options.Session, indexErr)
+	c := a.Context(a.Options.Session, func() error { return indexErr })
 	for _, problem := range c.Problems {
 		if !errors.Is(problem, errIndexing) {
 			err = cmp.Or(err, problem)
