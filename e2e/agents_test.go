@@ -72,6 +72,8 @@ func TestARealAgentStartsWarmAndWritesToTheVault(t *testing.T) {
 			model := u.withAgents(func(r scripted.Request) scripted.Reply {
 				if strings.Contains(r.Said, "DECIDE") {
 					return once(r, "decision", `{"title":"Use Postgres","why":"We know it"}`)
+				} else if strings.Contains(r.Said, "ELSEWHERE") {
+					return once(r, map[string]string{"claude": "mcp__chief__"}[agent]+"context", `{}`)
 				}
 				return scripted.Reply{Text: "Hello."}
 			}, project, elsewhere)
@@ -90,7 +92,9 @@ func TestARealAgentStartsWarmAndWritesToTheVault(t *testing.T) {
 			u.session(agent, project, "PROJECT-SESSION")
 			wantIn(t, model.Requests("PROJECT-SESSION")[0].Text, "This folder's project: api", "Tokens expire hourly", "Use Postgres")
 
-			u.session(agent, elsewhere, "ELSEWHERE")
+			if out := u.session(agent, elsewhere, "ELSEWHERE"); strings.Contains(out, "Oven repair") || len(model.Requests("ELSEWHERE")) < 2 {
+				t.Errorf("a session in another folder read the vault unasked: %s", out)
+			}
 			if r := model.Requests("ELSEWHERE")[0]; r.Has("Oven repair") || r.Has("Context from chief") {
 				t.Error("a session in another folder got the context")
 			}
@@ -98,30 +102,23 @@ func TestARealAgentStartsWarmAndWritesToTheVault(t *testing.T) {
 	}
 }
 
-func TestClaudeCodeIsKeptFromTheDeskAndAsksElsewhere(t *testing.T) {
+func TestClaudeCodeIsKeptFromTheDeskAndRemindedAfterACompaction(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	u.vault = filepath.Join(u.home, "my brain (2027) [main]")
 	u.chief("init", u.vault, "--yes")
-	elsewhere := u.folder("elsewhere")
 	model := u.withAgents(func(r scripted.Request) scripted.Reply {
 		if _, file, ok := strings.Cut(r.Said, "WRITE "); ok {
 			return once(r, "Write", fmt.Sprintf(`{"file_path":%q,"content":"pulse"}`, u.path(strings.Fields(file)[0])))
-		} else if strings.Contains(r.Said, "PEEK") {
-			return once(r, "mcp__chief__context", `{}`)
 		}
 		return scripted.Reply{Text: "Hello."}
-	}, elsewhere)
-	u.chief("prefer", "Rye before wheat")
+	})
 	u.chief("connect", "claude")
 
 	for file, allowed := range map[string]bool{"notes/a.md": true, "desk/outbox/a.md": false} {
 		if u.session("claude", u.vault, "WRITE "+file, "--allowedTools", "Write"); u.has(file) != allowed {
 			t.Errorf("%s written: %v", file, !allowed)
 		}
-	}
-	if out := u.session("claude", elsewhere, "PEEK"); strings.Contains(out, "Rye before wheat") || !strings.Contains(out, "permission") {
-		t.Errorf("a session in another folder read the vault unasked: %s", out)
 	}
 
 	id := strings.TrimSuffix(filepath.Base(must(filepath.Glob(u.home + "/.claude/projects/*brain*/*.jsonl"))[0]), ".jsonl")

@@ -102,7 +102,7 @@ func TestToolsStayInTheirPartOfTheVault(t *testing.T) {
 	for _, path := range []string{outside, "../outside.md", "notes/../../outside.md", ".obsidian/private.md", "settings/private.md", "notes/out.md", "notes/hidden.md", "notes/config.md"} {
 		c.fails("read", fmt.Sprintf(`{"path":%q}`, path))
 	}
-	for _, title := range []string{"out", "hidden", "skill", "config", "CLAUDE"} {
+	for _, title := range []string{"out", "hidden", "skill", "config", "GEMINI"} {
 		c.fails("note", fmt.Sprintf(`{"title":%q,"text":"pulse"}`, title))
 	}
 	c.fails("journal", `{"text":"pulse"}`, "not for agents")

@@ -26,7 +26,8 @@ type Machine struct {
 
 // ProjectFolder is a registered folder.
 type ProjectFolder struct {
-	Name string `toml:"name"`
+	Name  string `toml:"name"`
+	Vault string `toml:"vault,omitempty"` // if not the machine's usual one
 }
 
 // Agents says which coding sessions chief takes part in.

@@ -49,9 +49,11 @@ func (a *App) Reach() (agentcli.Chief, error) {
 	return c, err
 }
 
-func (a *App) isDefaultVault() bool {
-	dir, _ := a.Options.Dirs.Expand(a.Machine.Vault)
-	return a.Machine.Vault != "" && vault.RealPath(dir) == a.Vault.Dir
+func (a *App) isDefaultVault() bool { return a.isVault(a.Machine.Vault) }
+
+func (a *App) isVault(named string) bool {
+	dir, _ := a.Options.Dirs.Expand(named)
+	return named != "" && vault.RealPath(dir) == a.Vault.Dir
 }
 
 func (d Dirs) receiptFile(agent agentcli.Agent) string {
@@ -127,8 +129,12 @@ func (a *App) Register(actor, name, dir string, edit memory.SubjectEdit) (memory
 		return memory.Subject{}, vault.Change{}, fmt.Errorf("%s is not a folder", dir)
 	}
 	project, change, err := a.Memory.SaveSubject(actor, memory.Project, name, edit)
+	folder := ProjectFolder{Name: vault.Stem(project.Path)}
+	if !a.isDefaultVault() {
+		folder.Vault = a.Vault.Dir
+	}
 	if err == nil {
-		err = setConfig(a.Options.Dirs, ProjectFolder{vault.Stem(project.Path)}, "projects", a.folderKey(dir))
+		err = setConfig(a.Options.Dirs, folder, "projects", a.folderKey(dir))
 	}
 	return project, change, err
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -21,7 +22,7 @@ func (a *App) Scope(dir string) (project string, belongs bool) {
 	dir, longest := vault.RealPath(dir), ""
 	for folder, p := range a.Machine.Projects {
 		folder, _ = a.Options.Dirs.Expand(folder)
-		if folder = vault.RealPath(folder); vault.Within(dir, folder) && len(folder) > len(longest) {
+		if folder = vault.RealPath(folder); vault.Within(dir, folder) && len(folder) > len(longest) && a.isVault(cmp.Or(p.Vault, a.Machine.Vault, a.Vault.Dir)) {
 			project, longest = p.Name, folder
 		}
 	}

@@ -40,3 +40,18 @@ func TestWeeksAreISOWeeks(t *testing.T) {
 		t.Errorf("got %s, %s, Q%d", d.Week(), d.Monday(), d.Quarter())
 	}
 }
+
+func TestMentions(t *testing.T) {
+	const wednesday = Day("2027-01-06")
+	for text, want := range map[string]Span{
+		"on friday": {"2027-01-01", "2027-01-01"}, "next friday": {"2027-01-08", "2027-01-08"}, "this wednesday": {wednesday, wednesday},
+		"last week": {"2026-12-28", "2027-01-03"}, "last January": {"2026-01-01", "2026-01-31"}, "since March": {"2026-03-01", wednesday},
+	} {
+		if got := Mentions(text, wednesday); len(got) != 1 || got[0].Span != want {
+			t.Errorf("%q: got %+v", text, got)
+		}
+	}
+	if span, err := ParsePast("Feb 30 2026", wednesday); err == nil {
+		t.Errorf("30 February is %v", span)
+	}
+}

@@ -92,10 +92,24 @@ func Mentions(text string, today Day) []Mention {
 		if n > 0 {
 			i = min(i+n, len(places)) - 1
 			m.Start, m.End = start, places[i][1]
-			found = append(found, m)
+			found = append(found, m.after(before, today))
 		}
 	}
 	return found
+}
+
+// after reads a time in the light of the word before it.
+func (m Mention) after(word string, today Day) Mention {
+	if word == "last" && m.Yearly && m.Holds(today) {
+		m.Span = m.Spans("")[1]
+	}
+	switch word {
+	case "since":
+		m.To, m.Yearly = max(m.To, today), false
+	case "last":
+		m.Yearly = false
+	}
+	return m
 }
 
 func quantity(word string) int {
@@ -128,7 +142,7 @@ func relative(w []string, today Day) (Mention, int) {
 		}
 	}
 	words := 1
-	if back {
+	if back || w[0] == "this" || w[0] == "next" {
 		words = 2
 	}
 	switch weekday, ok := Weekday(w[words-1]); {
@@ -138,7 +152,12 @@ func relative(w []string, today Day) (Mention, int) {
 		return found(Span{today.Add(-1), today.Add(-1)}, 1)
 	case ok && strings.HasSuffix(w[words-1], "day") && !hasFullDate(w[words:]):
 		day := today.Add(-(int(today.Time().Weekday()-weekday)+6)%7 - 1)
-		return Mention{Span: Span{day, day}, Relative: back}, words
+		if w[0] == "next" {
+			day = today.Add((int(weekday-today.Time().Weekday())+6)%7 + 1)
+		} else if w[0] == "this" {
+			day = today.Monday().Add((int(weekday) + 6) % 7)
+		}
+		return Mention{Span: Span{day, day}, Relative: words == 2}, words
 	}
 	return Mention{}, 0
 }
@@ -172,6 +191,9 @@ func absolute(text string, w []string, before string, today Day) (Mention, int) 
 			}
 		} else if unit != "year" {
 			words++
+		}
+		if time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Day() != day {
+			return Mention{}, 0
 		}
 		m.Span, _ = period(unit, Of(time.Date(year, month, day, 0, 0, 0, 0, time.UTC)), 0)
 		return m, words

@@ -10,6 +10,7 @@ import (
 
 	"chief/internal/brain/dates"
 	"chief/internal/brain/markdown"
+	"chief/internal/brain/redact"
 )
 
 // Status is where an ask or a message stands.
@@ -94,7 +95,7 @@ func (a *Ask) tidy() error {
 	}
 	var errs []error
 	line := func(what string, text *string) {
-		if *text = markdown.OneLine(*text); *text == "" {
+		if *text = markdown.OneLine(redact.Keys(*text)); *text == "" {
 			errs = append(errs, fmt.Errorf("%s is empty", what))
 		} else if utf8.RuneCountInString(*text) > MaxLine {
 			errs = append(errs, fmt.Errorf("%s is over %d characters; put the detail in a note and link to it", what, MaxLine))

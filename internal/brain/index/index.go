@@ -19,7 +19,7 @@ import (
 )
 
 // version changes whenever the schema or the reading of a note does.
-const version = 2
+const version = 3
 
 const schema = `
 CREATE TABLE folders (path TEXT PRIMARY KEY, digest INTEGER NOT NULL) WITHOUT ROWID;

@@ -100,7 +100,7 @@ func (n *note) readLabels(doc *markdown.Doc, props markdown.Properties) {
 			n.labels = append(n.labels, l)
 		}
 	}
-	names := slices.Concat([]string{n.title}, props["aliases"], props["alias"], props["name"], props["title"])
+	names := slices.Concat([]string{n.title}, props["aliases"], props["alias"], props["name"], props["title"], props["email"])
 	if title := props.Get("title"); title != "" {
 		n.title = markdown.OneLine(title)
 	}

@@ -170,7 +170,7 @@ func (f Filter) where() (clauses []string, args []any) {
 }
 
 // Select returns a page of the notes that pass a filter: the best matches first,
-// or with nothing to match, the newest.
+// or with no terms, the newest.
 func (ix *Index) Select(f Filter, limit, offset int) ([]Note, error) {
 	clauses, args := f.where()
 	where := strings.Join(append(clauses, "true"), " AND ")
@@ -178,6 +178,9 @@ func (ix *Index) Select(f Filter, limit, offset int) ([]Note, error) {
 	switch {
 	case match == "":
 		return query(ix, scanNote, selectNotes+`WHERE `+where+` ORDER BY last_day DESC, path LIMIT ? OFFSET ?`, append(args, limit, offset)...)
+	case len(f.Terms) == 0:
+		return query(ix, scanNote, selectNotes+`WHERE `+where+` AND id IN (SELECT rowid FROM terms WHERE terms MATCH ?)
+			ORDER BY last_day DESC, path LIMIT ? OFFSET ?`, append(args, match, limit, offset)...)
 	case len(clauses) == 0:
 		return query(ix, scanNote, selectNotes+`JOIN (SELECT rowid, bm25(terms) AS score FROM terms WHERE terms MATCH ? ORDER BY score LIMIT ? OFFSET ?) AS best
 			ON best.rowid = files.id ORDER BY score`, match, limit, offset)

@@ -49,16 +49,35 @@ func appendRefs(refs []Ref, text string, line int) []Ref {
 		if open >= 0 && strings.HasPrefix(text[end:], "]]") {
 			target, _, _ = strings.Cut(text[at+open+2:end], "|")
 			target = strings.TrimSuffix(target, `\`) // a table escapes the bar
-		} else if open = strings.LastIndexByte(text[at:end], '['); open >= 0 && strings.HasPrefix(text[end:], "](") {
+			open += at
+		} else if open = opening(text, end); open >= 0 {
 			target = destination(text[end+2:])
 		}
-		before := text[:at+max(open, 0)]
+		before := text[:max(open, 0)]
 		if at = end + 1; strings.TrimSpace(target) == "" || strings.HasSuffix(before, `\`) || strings.ContainsAny(target, "\x00\x01") {
 			continue
 		}
 		file, heading, _ := strings.Cut(target, "#")
 		refs = append(refs, Ref{strings.TrimSpace(file), strings.TrimSpace(heading), strings.HasSuffix(before, "!"), line})
 	}
+}
+
+// opening finds the [ of a markdown link whose label ends at end, or -1.
+func opening(text string, end int) int {
+	const longestLabel = 1000
+	if !strings.HasPrefix(text[end:], "](") {
+		return -1
+	}
+	for i, depth := end, 0; i >= max(0, end-longestLabel); i-- {
+		if text[i] == ']' {
+			depth++
+		} else if text[i] == '[' {
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+	}
+	return -1
 }
 
 // destination reads the path of a markdown link; a web address gives "".

@@ -12,6 +12,7 @@ import (
 	"chief/internal/brain/dates"
 	"chief/internal/brain/index"
 	"chief/internal/brain/markdown"
+	"chief/internal/brain/redact"
 	"chief/internal/brain/task"
 	"chief/internal/brain/vault"
 )
@@ -25,9 +26,9 @@ type Memory struct {
 	Index *index.Index
 }
 
-// tidy reduces a text to one line, and refuses an empty or an overlong one.
+// tidy reduces a text to one line with no credential, and refuses an empty or an overlong one.
 func tidy(what string, text *string) error {
-	if *text = markdown.OneLine(*text); *text == "" {
+	if *text = markdown.OneLine(redact.Keys(*text)); *text == "" {
 		return fmt.Errorf("the %s is empty", what)
 	}
 	if utf8.RuneCountInString(*text) > MaxText {

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"chief/internal/brain/index"
 	"chief/internal/brain/markdown"
+	"chief/internal/brain/redact"
 	"chief/internal/brain/vault"
 )
 
@@ -17,15 +19,15 @@ func (m Memory) AddNote(actor, title, body string) (string, vault.Change, error)
 		return "", vault.Change{}, err
 	}
 	var lines []string
-	for _, l := range markdown.SplitLines(strings.TrimRight(strings.Trim(body, "\r\n"), " \t\r\n")) {
+	for _, l := range markdown.SplitLines(strings.TrimRight(strings.Trim(redact.Keys(body), "\r\n"), " \t\r\n")) {
 		lines = append(lines, l.Text)
 	}
 	heading := "# " + markdown.Escape(title)
-	var p string
-	change, err := m.Vault.Change(actor, func(tx *vault.Tx) (err error) {
-		if p, err = m.notePath(m.Vault.Layout.Folders.Notes, title); err != nil {
-			return err
-		}
+	p, err := m.NoteFor(title)
+	if err != nil {
+		return "", vault.Change{}, err
+	}
+	change, err := m.Vault.Change(actor, func(tx *vault.Tx) error {
 		doc, err := seeded(tx, p, markdown.Frontmatter(markdown.Prop("created", string(m.Vault.Today())))+"\n"+heading+"\n")
 		if err != nil {
 			return err
@@ -44,6 +46,28 @@ func (m Memory) AddNote(actor, title, body string) (string, vault.Change, error)
 		return tx.Write(p, doc.AppendBlock(lines...))
 	})
 	return p, change, err
+}
+
+// NoteFor returns the note that a title means, wherever it is, or else a new one's
+// path. A second note of the same name would take over the first one's links.
+func (m Memory) NoteFor(title string) (string, error) {
+	l := m.Vault.Layout
+	own, err := m.notePath(l.Folders.Notes, title)
+	if err != nil || m.Vault.Exists(own) {
+		return own, err
+	}
+	if err := m.Index.Refresh(); err != nil {
+		return "", err
+	}
+	named, err := m.Index.Named(vault.Stem(own))
+	named = slices.DeleteFunc(named, func(n index.Note) bool { return markdown.Key(vault.Stem(n.Path)) != markdown.Key(vault.Stem(own)) })
+	switch {
+	case len(named) == 0:
+		return own, err
+	case len(named) == 1 && !l.HasRole(named[0].Path):
+		return named[0].Path, nil
+	}
+	return m.notePath(l.Folders.Notes, vault.Stem(own)+" note")
 }
 
 // notePath returns the path for a title, matching an existing note in any

@@ -23,7 +23,10 @@ type Block struct {
 }
 
 // Properties that are bookkeeping, or that become the note's date.
-var unsearched = []string{"date", "created", "closed", "modified", "updated", "id", "key", "host", "cssclasses", "receipt", "answer", "task", "subject"}
+var unsearched = []string{"date", "created", "closed", "modified", "updated", "id", "key", "host", "cssclasses"}
+
+// And those that are bookkeeping in an ask, which has a key.
+var unsearchedInAsks = []string{"receipt", "answer", "task", "task_twins", "subject"}
 
 // Blocks returns what a note says: first its properties, then its body. The lines
 // that chief generated on a daily page repeat other notes, and are left out.
@@ -31,7 +34,7 @@ func Blocks(doc *markdown.Doc, props markdown.Properties) []Block {
 	var blocks []Block
 	var values []string
 	for _, key := range slices.Sorted(maps.Keys(props)) {
-		if !slices.Contains(unsearched, key) {
+		if !slices.Contains(unsearched, key) && (props.Get("key") == "" || !slices.Contains(unsearchedInAsks, key)) {
 			values = append(values, props[key]...)
 		}
 	}

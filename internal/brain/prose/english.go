@@ -53,6 +53,9 @@ func Term(word string) string {
 	if base := irregular()[word]; base != "" {
 		word = base
 	}
+	if word == "decision" || word == "decisions" { // the stemmer misses the one that matters most here
+		word = "decide"
+	}
 	if len(word) < 3 || word[len(word)-1] < 'a' || word[len(word)-1] > 'z' {
 		return word
 	}

@@ -12,8 +12,9 @@ import (
 
 // About is something that goes by several names, any of which a text may use.
 type About struct {
-	names []prose.Phrase
-	first prose.Phrase
+	names  []prose.Phrase
+	first  prose.Phrase
+	others []prose.Phrase
 }
 
 // NewAbout takes full names, and an optional first name. That counts only with a
@@ -28,6 +29,14 @@ func NewAbout(first string, names ...string) About {
 	return a
 }
 
+// Unlike sets aside the longer names of other things, such as api-v2 for api.
+func (a About) Unlike(other string) About {
+	if slices.ContainsFunc(a.names, func(name prose.Phrase) bool { return name.In(other) && !slices.Equal(name, prose.NewPhrase(other)) }) {
+		a.others = append(slices.Clone(a.others), prose.NewPhrase(other))
+	}
+	return a
+}
+
 func (a About) phrases() []prose.Phrase {
 	if len(a.first) > 0 {
 		return append(slices.Clone(a.names), a.first)
@@ -37,6 +46,11 @@ func (a About) phrases() []prose.Phrase {
 
 // Find returns a place in the text that names it.
 func (a About) Find(text string) (start, end int, found bool) {
+	for _, other := range a.others {
+		for start, end := range other.Find(text) {
+			text = text[:start] + strings.Repeat(".", end-start) + text[end:]
+		}
+	}
 	for _, name := range a.names {
 		for start, end := range name.Find(text) {
 			return start, end, true

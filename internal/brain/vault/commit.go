@@ -15,6 +15,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"chief/internal/brain/markdown"
+	"chief/internal/brain/redact"
 )
 
 // commit records the intent, stages the new files, renames them into place and
@@ -34,7 +35,7 @@ func (v *Vault) commit(actor string, tx *Tx) (Change, error) {
 	slices.SortStableFunc(files, func(a, b *file) int { return rank(a) - rank(b) })
 	change := Change{
 		Version: formatVersion, ID: NewID(8), Time: v.Now().Truncate(time.Second), Host: v.Host,
-		Actor: markdown.OneLine(actor), Summary: markdown.Clip(markdown.OneLine(tx.Summary), 200), Key: tx.Key, Undoes: tx.undoes,
+		Actor: markdown.OneLine(actor), Summary: markdown.Clip(markdown.OneLine(redact.Keys(tx.Summary)), 200), Key: tx.Key, Undoes: tx.undoes,
 	}
 	for _, f := range files {
 		change.Files = append(change.Files, f.edit())

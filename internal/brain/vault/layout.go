@@ -3,6 +3,7 @@ package vault
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -110,6 +111,12 @@ func (l Layout) WithDefaults() Layout {
 		}
 	}
 	return l
+}
+
+// HasRole reports whether chief gives a note's content a meaning of its own.
+func (l Layout) HasRole(p string) bool {
+	return l.Instructs(p) || withinAny(p, l.Folders.Desk, l.Folders.Journal, l.Folders.Weekly) ||
+		slices.ContainsFunc(l.Places(), func(place Place) bool { return *place.Path == p })
 }
 
 // Inbox holds the asks that wait for the user.

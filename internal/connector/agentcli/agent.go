@@ -76,3 +76,12 @@ func (a Agent) RecentFolders() []string {
 	}
 	return slices.SortedFunc(maps.Keys(used), func(x, y string) int { return cmp.Or(used[y].Compare(used[x]), cmp.Compare(x, y)) })
 }
+
+// CodexServers names the MCP servers in the user's Codex settings.
+func CodexServers(home string) []string {
+	text, _ := conffile.Read(Known(home)[1].Servers)
+	config, _ := conffile.Decode[struct {
+		Servers map[string]struct{} `toml:"mcp_servers"`
+	}](text)
+	return slices.Sorted(maps.Keys(config.Servers))
+}

@@ -1,7 +1,6 @@
 package agentcli
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"chief/internal/connector/conffile"
@@ -24,7 +22,7 @@ type Receipt struct {
 
 // Step is a change to an agent's settings.
 type Step struct {
-	Action string `json:"action"` // add or remove
+	Action string `json:"action"` // set or remove
 	Kind   string `json:"kind"`
 	File   string `json:"file"`
 	What   string `json:"what"`
@@ -59,7 +57,7 @@ func Install(r Receipt, wanted []Addition) (Receipt, []Step, func() error, error
 
 // Recognisable keeps the additions that can be told from the user's own with no receipt.
 func Recognisable(all []Addition) []Addition {
-	return slices.DeleteFunc(all, func(a Addition) bool { return a.Kind != hookKind && a.Kind != serverKind })
+	return slices.DeleteFunc(all, func(a Addition) bool { return a.Kind != hookKind && !strings.Contains(a.Shown, hookedFlag) })
 }
 
 func (a Addition) samePlace(b Addition) bool {
@@ -78,7 +76,7 @@ func (in *installer) apply(a Addition, add bool) (err error) {
 	case a.Kind == linkKind:
 		in.link(a, add)
 	case filepath.Ext(a.File) == ".toml":
-		in.edited[a.File], err = editTOML(before, a, add)
+		in.edited[a.File], err = in.editTOML(before, a, add)
 	default:
 		in.edited[a.File], err = in.editJSON(before, a, add)
 	}
@@ -87,49 +85,16 @@ func (in *installer) apply(a Addition, add bool) (err error) {
 	}
 	changed := in.edited[a.File] != before || len(in.links) > links
 	if changed {
-		in.steps = append(in.steps, Step{map[bool]string{true: "add", false: "remove"}[add], a.Kind, a.File, a.Shown})
+		step := Step{"set", a.Kind, a.File, a.Shown}
+		if !add {
+			step.Action = "remove"
+		}
+		in.steps = append(in.steps, step)
 	}
 	if add && changed {
 		in.Added = append(slices.DeleteFunc(in.Added, a.samePlace), a)
 	}
 	return nil
-}
-
-var errNameTaken = errors.New(`another MCP server is named "chief"; rename it`)
-
-// settle says whether a server's entry is already as wanted, and refuses one that is not chief's.
-func (s Server) settle(found *Server, add bool) (done bool, err error) {
-	switch {
-	case found == nil:
-		return !add, nil
-	case !slices.Contains(found.Args, "mcp") && add:
-		return false, errNameTaken
-	case !slices.Contains(found.Args, "mcp"):
-		return true, nil
-	}
-	for name, value := range s.Env {
-		if found.Env[name] != value {
-			return false, nil
-		}
-	}
-	return add && found.Command == s.Command && slices.Equal(found.Args, s.Args), nil
-}
-
-func editTOML(text string, a Addition, add bool) (string, error) {
-	var want Server
-	config, err := conffile.Decode[struct {
-		Servers map[string]*Server `toml:"mcp_servers"`
-	}](text)
-	if err = errors.Join(err, json.Unmarshal(a.Value, &want)); err != nil {
-		return "", err
-	}
-	if done, err := want.settle(config.Servers[serverName], add); done || err != nil {
-		return text, err
-	} else if !add {
-		return conffile.RemoveTable(text, a.Path)
-	}
-	want.Approval = "approve"
-	return conffile.SetTable(text, a.Path, want)
 }
 
 func container(file string, path []string) string { return file + "#" + strings.Join(path, "/") }
@@ -139,8 +104,8 @@ func (in *installer) editJSON(text string, a Addition, add bool) (string, error)
 	if err != nil {
 		return "", err
 	}
-	at, done, err := a.locate(j, add)
-	if done || err != nil {
+	at, value, err := in.locate(j, a, add)
+	if at == nil && value == nil || err != nil {
 		return text, err
 	}
 	if !add {
@@ -160,55 +125,11 @@ func (in *installer) editJSON(text string, a Addition, add bool) (string, error)
 		in.Made = append(in.Made, container(a.File, a.Path[:n+1]))
 	}
 	if at == nil {
-		err = j.Append(a.Path, a.Value)
+		err = j.Append(a.Path, value)
 	} else {
-		err = j.Set(at, a.Value)
+		err = j.Set(at, value)
 	}
 	return j.String(), err
-}
-
-// locate returns the place of an addition, perhaps from another install of chief,
-// or nil if it belongs at the end of its list.
-func (a Addition) locate(j *conffile.JSON, add bool) (at []string, done bool, err error) {
-	if a.Kind == serverKind {
-		var want Server
-		var found *Server
-		_ = json.Unmarshal(a.Value, &want)
-		_ = json.Unmarshal(j.Get(a.Path...), &found)
-		done, err = want.settle(found, add)
-		return a.Path, done, err
-	}
-	var items []json.RawMessage
-	_ = json.Unmarshal(j.Get(a.Path...), &items) // Append names what is not a list
-	for i, item := range items {
-		at := append(slices.Clone(a.Path), strconv.Itoa(i))
-		var found, want hookGroup
-		if a.Kind == ruleKind && bytes.Equal(item, compact(a.Value)) {
-			return at, add, nil
-		} else if json.Unmarshal(item, &found) != nil || json.Unmarshal(a.Value, &want) != nil {
-			continue
-		}
-		switch mine := slices.IndexFunc(found.Hooks, hook.isChiefs); {
-		case mine < 0:
-		case add && found.Hooks[mine].Command == want.Hooks[0].Command:
-			return at, true, nil
-		case len(found.Hooks) == 1:
-			return at, false, nil
-		case !add: // the user has put a hook of their own in the same group
-			return append(at, "hooks", strconv.Itoa(mine)), false, nil
-		}
-	}
-	return nil, !add, nil
-}
-
-func compact(value json.RawMessage) []byte {
-	var b bytes.Buffer
-	_ = json.Compact(&b, value)
-	return b.Bytes()
-}
-
-func (h hook) isChiefs() bool {
-	return strings.Contains(h.Command, "chief") && (strings.HasSuffix(h.Command, " hook "+Claude) || strings.HasSuffix(h.Command, " hook "+Codex))
 }
 
 // link never replaces or removes anything but chief's own link.

@@ -10,7 +10,10 @@ import (
 	"github.com/kballard/go-shellquote"
 )
 
-const serverName = "chief"
+const (
+	serverName = "chief"
+	hookedFlag = "--hooked"
+)
 
 // Chief is how an agent is to reach chief.
 type Chief struct {
@@ -24,11 +27,9 @@ type Chief struct {
 
 // Server is an entry in a list of MCP servers.
 type Server struct {
-	Command string            `json:"command" toml:"command"`
-	Args    []string          `json:"args" toml:"args"`
-	Env     map[string]string `json:"env,omitempty" toml:"env,omitempty"`
-	// Without this, Codex refuses every call when no one is there to approve it.
-	Approval string `json:"-" toml:"default_tools_approval_mode,omitempty"`
+	Command string            `json:"command"`
+	Args    []string          `json:"args"`
+	Env     map[string]string `json:"env,omitempty"`
 }
 
 // Server returns the entry that starts `chief mcp`.
@@ -66,11 +67,15 @@ type Addition struct {
 }
 
 func addition[T any](kind, file string, value T, shown string, path ...string) Addition {
+	return Addition{kind, file, path, encode(value), shown}
+}
+
+func encode[T any](value T) json.RawMessage {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value) // strings and lists of them
-	return Addition{kind, file, path, json.RawMessage(strings.TrimSpace(text.String())), shown}
+	return json.RawMessage(strings.TrimSpace(text.String()))
 }
 
 // Wiring lists what connects an agent to chief.
@@ -86,7 +91,7 @@ func (a Agent) Wiring(c Chief) []Addition {
 	switch a.Name {
 	case Claude:
 		settings := filepath.Join(a.Dir, "settings.json")
-		all := []Addition{serverAt("mcpServers", c.Server("--hooked")), hookAt(settings, SessionStart, ""), hookAt(settings, PreToolUse, ToolPrefix+".*")}
+		all := []Addition{serverAt("mcpServers", c.Server(hookedFlag)), hookAt(settings, SessionStart, ""), hookAt(settings, PreToolUse, ToolPrefix+".*")}
 		for _, dir := range c.Private {
 			// A rule is a gitignore pattern, and // starts an absolute one.
 			rule := "Edit(/" + strings.NewReplacer(`*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`).Replace(dir) + "/**)"
@@ -95,7 +100,7 @@ func (a Agent) Wiring(c Chief) []Addition {
 		return append(all, c.skillLinks(".claude")...)
 	case Codex:
 		hooks := filepath.Join(a.Dir, "hooks.json")
-		return append([]Addition{serverAt("mcp_servers", c.Server("--hooked")), hookAt(hooks, SessionStart, "")}, c.skillLinks(".agents")...)
+		return append([]Addition{serverAt("mcp_servers", c.Server(hookedFlag)), hookAt(hooks, SessionStart, "")}, c.skillLinks(".agents")...)
 	}
 	return []Addition{serverAt("mcpServers", c.Server())}
 }

@@ -75,11 +75,15 @@ func (c Compiler) Compile(kind memory.Kind, name string) (Dossier, error) {
 
 func (c Compiler) addPending(d *Dossier, about search.About) error {
 	tasks, taskErr := c.Memory.Index.OpenTasks()
+	them := about
+	if d.Kind == memory.Project && taskErr == nil {
+		them, taskErr = c.anyone()
+	}
 	for _, t := range tasks {
 		if t.Path != d.Path && !about.In(t.Text+"\n"+t.Section+"\n"+t.Parent) {
 			continue
 		}
-		if p := (Pending{t.ID, t.Text, t.Due, t.Path}); isTheirs(t, d.Kind, about) {
+		if p := (Pending{t.ID, t.Text, t.Due, t.Path}); isTheirs(t, them) {
 			d.WaitingOn = append(d.WaitingOn, p)
 		} else {
 			d.OnYou = append(d.OnYou, p)
@@ -108,15 +112,15 @@ func waitsOnUser(text string) bool {
 }
 
 // isTheirs reads "Dana to send the deck" and "Waiting for Dana" as the other side's move.
-func isTheirs(t task.Task, kind memory.Kind, about search.About) bool {
+func isTheirs(t task.Task, about search.About) bool {
 	if waitsOnUser(t.Text) {
 		return false
 	}
-	if hasWords(t.Text+" "+t.Section, "waiting", "wait for", "awaiting", "delegated") {
+	if hasWords(t.Text, "waiting on", "waiting for", "wait for", "awaiting") || hasWords(t.Section, "waiting", "delegated") {
 		return true
 	}
 	start, end, found := about.Find(t.Text)
-	if !found || kind != memory.Person || markdown.Words(t.Text[:start]) != "" && !strings.HasPrefix(t.Text, "[[") {
+	if !found || markdown.Words(t.Text[:start]) != "" && !strings.HasPrefix(t.Text, "[[") {
 		return false
 	}
 	rest := t.Text[end:]
@@ -187,9 +191,14 @@ func (c Compiler) isContact(h search.Hit, about search.About) bool {
 		return false
 	}
 	for i, line := range doc.Lines {
-		if it, _ := doc.Item(i); (it.Box == 0 || it.Ticked()) && about.In(line.Text) {
+		if it, _ := doc.Item(i); (it.Box == 0 || it.Ticked()) && about.In(line.Text) && !isPlan(line.Text, about) {
 			return true
 		}
 	}
 	return about.In(vault.Stem(h.Path))
+}
+
+func isPlan(line string, about search.About) bool {
+	start, _, _ := about.Find(line)
+	return hasWords(line[:start], "need to", "needs to", "should", "must", "will", "want to", "plan to", "going to", "remember to", "have to", "todo")
 }

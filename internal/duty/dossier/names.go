@@ -24,16 +24,44 @@ func (c Compiler) About(kind memory.Kind, name string) (search.About, error) {
 	return c.about(subject)
 }
 
-func (c Compiler) about(s memory.Subject) (search.About, error) {
-	names := append([]string{s.Name, vault.Stem(s.Path), s.Email}, s.Aliases...)
-	first, _, several := strings.Cut(s.Name, " ")
-	if s.Kind != memory.Person || !several || len(first) < 3 || strings.HasSuffix(first, ".") {
-		return search.NewAbout("", names...), nil
+// First names that a sentence may well start with.
+var ordinaryWords = strings.Fields("april art august bill chase dawn drew faith frank grace grant hope jack joy june mark max may page pat ray rich rob rose sue summer will")
+
+func firstName(name string) string {
+	first, _, several := strings.Cut(name, " ")
+	if !several || len(first) < 3 || strings.HasSuffix(first, ".") {
+		return ""
 	}
-	// A first name will do while no one else has it.
-	people, err := c.Memory.SubjectsAsIndexed(memory.Person)
-	if slices.ContainsFunc(people, func(n index.Note) bool { return n.Path != s.Path && prose.NewPhrase(first).In(vault.Stem(n.Path)) }) {
+	return first
+}
+
+func (c Compiler) about(s memory.Subject) (search.About, error) {
+	others, err := c.Memory.SubjectsAsIndexed(s.Kind)
+	others = slices.DeleteFunc(others, func(n index.Note) bool { return n.Path == s.Path })
+	// A first name will do while nothing else has it.
+	first := firstName(s.Name)
+	if s.Kind != memory.Person || slices.Contains(ordinaryWords, strings.ToLower(first)) ||
+		slices.ContainsFunc(others, func(n index.Note) bool { return prose.NewPhrase(first).In(vault.Stem(n.Path)) }) {
 		first = ""
 	}
-	return search.NewAbout(first, names...), err
+	about := search.NewAbout(first, append([]string{s.Name, vault.Stem(s.Path), s.Email}, s.Aliases...)...)
+	for _, n := range others {
+		if !vault.Within(n.Path, strings.TrimSuffix(s.Path, ".md")) {
+			about = about.Unlike(vault.Stem(n.Path))
+		}
+	}
+	return about, err
+}
+
+// anyone matches the name of any person with a note.
+func (c Compiler) anyone() (search.About, error) {
+	people, err := c.Memory.SubjectsAsIndexed(memory.Person)
+	var names []string
+	for _, n := range people {
+		names = append(names, vault.Stem(n.Path))
+	}
+	for _, n := range people {
+		names = append(names, firstName(vault.Stem(n.Path)))
+	}
+	return search.NewAbout("", names...), err
 }

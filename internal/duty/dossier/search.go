@@ -1,6 +1,8 @@
 package dossier
 
 import (
+	"strings"
+
 	"chief/internal/brain/dates"
 	"chief/internal/brain/memory"
 	"chief/internal/brain/search"
@@ -19,7 +21,10 @@ type BadInput struct{ error }
 
 // Search reads a request's names and dates, and runs it.
 func (c Compiler) Search(r SearchRequest) ([]search.Hit, error) {
-	q := search.Query{Text: r.Text, Folders: r.Folders, Tags: r.Tags, Limit: r.Limit}
+	q := search.Query{Text: r.Text, Tags: r.Tags, Limit: r.Limit}
+	for _, dir := range r.Folders {
+		q.Folders = append(q.Folders, strings.TrimPrefix(dir, c.Memory.Vault.Dir))
+	}
 	since, err := c.past(r.Since)
 	if err != nil {
 		return nil, err

@@ -35,6 +35,12 @@ func (c *cli) hookCmd() *cobra.Command {
 		})
 	// Exit code 2 would block the agent.
 	cmd.FParseErrWhitelist.UnknownFlags = true
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, fault error) error {
+		if dirs, err := c.dirs(); err == nil {
+			dirs.NoteHook("flags", fault)
+		}
+		return nil
+	})
 	return cmd
 }
 
@@ -78,7 +84,9 @@ other agent it prints the MCP settings to paste.`,
 			if !known {
 				return c.showSnippet(args[0])
 			}
-			if cmd.Flags().Changed("everywhere") && !dryRun {
+			if cmd.Flags().Changed("everywhere") && dryRun {
+				c.say("It would set agents.everywhere = %v in %s.", everywhere, c.Options.Dirs.Short(c.Options.Dirs.ConfigFile))
+			} else if cmd.Flags().Changed("everywhere") {
 				if err := c.SetEverywhere(everywhere); err != nil {
 					return err
 				}

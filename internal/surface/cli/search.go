@@ -31,6 +31,9 @@ week" or "in May", favours notes from then. With only filters, it lists the newe
 			c.warnUnread()
 			if len(hits) == 0 && !c.json {
 				c.say("Nothing found.")
+				if len(r.Folders)+len(r.Tags)+len(r.People)+len(r.Projects) > 0 {
+					c.say("Check the spelling in the filters, or try without them.")
+				}
 			}
 			return c.show(hits, search.HitsText(hits))
 		})

@@ -4,6 +4,7 @@ package mcp
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -31,14 +32,15 @@ type Options struct {
 
 // Serve answers on standard input and output until the client goes.
 func Serve(ctx context.Context, o Options) error {
-	instructions := contextFirst + habits
-	if o.Hooked {
+	instructions, wanted := contextFirst+habits, !o.Hooked || o.belongs()
+	if !wanted {
+		instructions = "Use these tools only if the user asks for them."
+	} else if o.Hooked {
 		instructions = habits
 	}
 	server := mcp.NewServer(&mcp.Implementation{Name: "chief", Version: o.Version}, &mcp.ServerOptions{Instructions: instructions})
-	// Claude Code hides tools behind a search of its own, which suits only sessions
-	// that have nothing to do with the vault.
-	meta := mcp.Meta{"anthropic/alwaysLoad": !o.Hooked || o.belongs()}
+	// Claude Code would otherwise hide the tools behind a search of its own.
+	meta := mcp.Meta{"anthropic/alwaysLoad": wanted}
 	for _, t := range tools.All() {
 		hints := &mcp.ToolAnnotations{ReadOnlyHint: t.ReadOnly, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)}
 		server.AddTool(&mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: t.Schema, Annotations: hints, Meta: meta},
@@ -70,6 +72,10 @@ func (o Options) call(r *mcp.CallToolRequest) (string, error) {
 		return "", err
 	}
 	defer a.Close()
+	// Claude Code asks the user first in such a folder. Codex would not.
+	if _, belongs := a.Scope(o.App.Session); o.Hooked && !belongs && actorOf(r.ClientInfo()) == "codex" {
+		return "", fmt.Errorf("sessions in %s have no access to the vault; the user can give it with `chief project NAME --dir .`", o.App.Session)
+	}
 	session := a.Tools(cmp.Or(o.Actor, actorOf(r.ClientInfo())), o.App.Session)
 	session.Terminal = o.Terminal
 	return session.Call(r.Params.Name, r.Params.Arguments)

@@ -119,6 +119,14 @@ type Tool struct {
 // Has reports whether the request holds a text anywhere.
 func (r Request) Has(text string) bool { return strings.Contains(r.Text, text) }
 
+// JSON is a reply that fits the schema which the client asked for.
+func (r Request) JSON(value string) Reply {
+	if _, asTool := r.Offered("StructuredOutput"); asTool {
+		return Use("StructuredOutput", value)
+	}
+	return Reply{Text: value}
+}
+
 // Offered finds a tool by its name without the client's prefix.
 func (r Request) Offered(name string) (Tool, bool) {
 	for _, t := range r.Tools {
