@@ -1,7 +1,8 @@
 DATA ?= ../shared/data
 TESTFLAGS ?=
+MODEL ?= default
 
-.PHONY: build tools test lint conformance bench
+.PHONY: build tools test lint conformance bench eval
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/chief ./cmd/chief
@@ -16,7 +17,7 @@ test: tools
 
 lint:
 	scripts/tools.sh golangci-lint
-	test -z "$$(gofmt -l cmd internal e2e bench | tee /dev/stderr)"
+	test -z "$$(gofmt -l cmd internal e2e bench eval | tee /dev/stderr)"
 	go vet -tags conformance ./...
 	.tools/bin/golangci-lint run
 
@@ -26,3 +27,7 @@ conformance:
 bench: build
 	scripts/tools.sh rg qmd
 	go run ./bench $(BENCH)
+
+# Spends real tokens, on a model in your own config.
+eval:
+	go run ./eval -model $(MODEL)

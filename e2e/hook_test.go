@@ -106,5 +106,5 @@ func TestInitOffersTheAgentsAndTheirFolders(t *testing.T) {
 	term.answer("Connect Claude Code", "")
 	term.answer("sessions in ~/api", "y")
 	check(t, term.cmd.Wait())
-	wantIn(t, u.chief("status"), "Agents:   claude, in the vault\n          and in ~/api, for api\nProblems: 0")
+	wantIn(t, u.chief("status"), "Agents:   claude, in the vault\n          and in ~/api, for api\nModels:")
 }

@@ -36,13 +36,18 @@ func TestMain(m *testing.M) {
 // build gives the binary the race detector if the tests have it.
 func build() error {
 	args := []string{"build", "-o", binary}
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if raceDetector() {
 		args = append(args, "-race")
 	}
 	if out, err := exec.Command("go", append(args, "../cmd/chief")...).CombinedOutput(); err != nil {
 		return fmt.Errorf("build chief: %w\n%s", err, out)
 	}
 	return nil
+}
+
+func raceDetector() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 func check(t testing.TB, err error) {

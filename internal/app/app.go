@@ -15,10 +15,15 @@ import (
 	"chief/internal/brain/memory"
 	"chief/internal/brain/search"
 	"chief/internal/brain/vault"
+	"chief/internal/duty/approval"
 	"chief/internal/duty/brief"
+	"chief/internal/duty/capture"
 	"chief/internal/duty/clerk"
 	"chief/internal/duty/dossier"
+	"chief/internal/duty/meter"
 	"chief/internal/duty/primer"
+	"chief/internal/duty/skill"
+	"chief/internal/duty/talk"
 )
 
 // Options say which vault to open, and when it is.
@@ -48,6 +53,12 @@ type App struct {
 	Primer   primer.Primer
 	Searcher search.Searcher
 	Dossiers dossier.Compiler
+
+	Meter     meter.Meter
+	Skills    skill.Library
+	Approvals approval.Keeper
+	Talker    talk.Talker
+	Capturer  capture.Capturer
 }
 
 // ErrNoVault means that no vault was named or found.
@@ -139,6 +150,7 @@ func wire(opts Options, dir string, machine Machine, settingsText string, warnin
 	a.Primer = primer.Primer{Memory: a.Memory, Asks: a.Clerk, Name: settings.Name}
 	a.Searcher = search.Searcher{Vault: v, Index: a.Memory.Index}
 	a.Dossiers = dossier.Compiler{Memory: a.Memory, Searcher: a.Searcher, Desk: a.Desk, Asks: a.Clerk}
+	a.wireModels()
 	return a, nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"chief/internal/brain/vault"
+	"chief/internal/connector/model"
 )
 
 // Machine is this machine's config.toml: whatever runs a program, holds a
@@ -22,6 +23,8 @@ type Machine struct {
 	// Projects are the folders whose agent sessions belong to the vault.
 	Projects map[string]ProjectFolder `toml:"projects,omitempty"`
 	Agents   Agents                   `toml:"agents,omitempty"`
+	Models   map[string]model.Config  `toml:"models,omitempty"`
+	Grants   Grants                   `toml:"grants,omitempty"`
 }
 
 // ProjectFolder is a registered folder.
@@ -33,6 +36,13 @@ type ProjectFolder struct {
 // Agents says which coding sessions chief takes part in.
 type Agents struct {
 	Everywhere bool `toml:"everywhere"`
+	NoCapture  bool `toml:"no_capture,omitempty"`
+}
+
+// Grants are standing approvals.
+type Grants struct {
+	Tools  []string `toml:"tools"`
+	Skills []string `toml:"skills"`
 }
 
 // Settings is the vault's chief.toml.
@@ -51,12 +61,16 @@ type Thresholds struct {
 	OutboxGrace     Duration `toml:"outbox_grace"`
 	ThreadStaleDays Count    `toml:"thread_stale_days"`
 	MaxActive       Count    `toml:"max_active"`
+	DailyTokens     Count    `toml:"daily_tokens"`
+	RunTurns        Count    `toml:"run_turns"`
+	RunDeadline     Duration `toml:"run_deadline"`
 }
 
 func defaultSettings() Settings {
 	return Settings{Thresholds: Thresholds{
 		OutboxSettle: Duration{2 * time.Second}, OutboxQuiet: Duration{30 * time.Second}, OutboxGrace: Duration{2 * time.Minute},
 		ThreadStaleDays: Count{7}, MaxActive: Count{7},
+		DailyTokens: Count{1_000_000}, RunTurns: Count{20}, RunDeadline: Duration{10 * time.Minute},
 	}}
 }
 

@@ -16,6 +16,7 @@ import (
 	"chief/internal/brain/vault"
 	"chief/internal/duty/brief"
 	"chief/internal/duty/setup"
+	"chief/internal/duty/skill"
 )
 
 // Plan is what Init will meet, for a caller that asks questions first.
@@ -109,7 +110,11 @@ func Init(opts Options, p Plan, answers Answers) (*App, Initialised, error) {
 	if err != nil {
 		return a, done, err
 	}
-	done.Created = change.Paths()
+	skills, err := a.Skills.Install(skill.Shipped(), false)
+	if err != nil {
+		return a, done, err
+	}
+	done.Created = append(change.Paths(), skills.Paths()...)
 	if zone := answers.Zone; zone.Location != nil && zone.String() != a.Settings.Timezone.String() {
 		done.Notes = append(done.Notes, fmt.Sprintf("The time zone stays %s; change it in %s.", a.Settings.Timezone, vault.ConfigFile))
 	}
@@ -130,6 +135,7 @@ const settingsHelp = `
 # outbox_grace = "2m"     # an ask moved with no answer comes back after this long
 # thread_stale_days = 7   # a thread with no news for longer is drifting
 # max_active = 7          # more Active tasks than this is drift
+# daily_tokens = 1000000  # models stop for the day at this many
 `
 
 func newSettings(p Plan, answers Answers, host string) (string, error) {

@@ -6,11 +6,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	"chief/internal/app/tools"
+	"chief/internal/brain/desk"
 	"chief/internal/brain/memory"
 	"chief/internal/brain/vault"
 	"chief/internal/duty/primer"
@@ -43,8 +45,12 @@ func (a *App) Context(dir string, refresh func() error) primer.Context {
 
 // Tools returns the tools for one model, which works in the given folder.
 func (a *App) Tools(actor, dir string) *tools.Session {
-	return &tools.Session{Actor: actor, Box: tools.Box{
+	granted := func(action desk.Action) (approved, decided bool) {
+		return slices.Contains(a.Machine.Grants.Tools, action.Tool), false
+	}
+	return &tools.Session{Actor: actor, Approves: granted, Box: tools.Box{
 		Memory: memory.Memory{Vault: a.Vault.Confined(), Index: a.Memory.Index}, Clerk: a.Clerk, Dossiers: a.Dossiers,
+		Briefer: a.Briefer, Skills: a.Skills, Approvals: a.Approvals,
 		Context: func() primer.Context { return a.Context(dir, nil) },
 	}}
 }

@@ -28,6 +28,9 @@ type Status struct {
 	Agents     []string `json:"agents"`
 	Folders    []Folder `json:"folders"`
 	Everywhere bool     `json:"everywhere"`
+	// Models are those configured, and Queued is the work that waits for one.
+	Models []string `json:"models"`
+	Queued int      `json:"queued"`
 }
 
 // Folder is a registered folder.
@@ -66,7 +69,9 @@ func (a *App) Status() (Status, error) {
 	asks, _ := a.Clerk.Pending() // DeskProblems has the cause
 	outbox, _ := a.Desk.List(a.Vault.Layout.Outbox())
 	s.Notes, s.OpenTasks, s.OpenAsks, s.Outbox = len(notes), len(tasks), len(asks), len(outbox)
-	s.Problems = append([]*vault.Problem{}, slices.Concat(a.Warnings, a.Options.Dirs.HookFaults(), a.DeskProblems(), unreadable)...)
+	_, broken := a.Skills.List()
+	s.Models, s.Queued = append([]string{}, slices.Sorted(maps.Keys(a.Machine.Models))...), a.Talker.Queued()+a.Capturer.Queued()
+	s.Problems = append([]*vault.Problem{}, slices.Concat(a.Warnings, a.Options.Dirs.HookFaults(), a.DeskProblems(), broken, unreadable)...)
 	if err := a.Briefer.CheckTemplate(); err != nil {
 		s.Problems = append(s.Problems, vault.AsProblem(a.Vault.Layout.Files.BriefTemplate, err))
 	}

@@ -6,6 +6,7 @@ import (
 
 	"chief/internal/brain/vault"
 	"chief/internal/duty/clerk"
+	"chief/internal/duty/skill"
 )
 
 // duty is one kind of unattended work.
@@ -31,6 +32,14 @@ func (a *App) duties() []duty {
 		}},
 		{every: clerk.TidyEvery, whilePaused: true, pass: func(context.Context) vault.Report { return c.Restock() }},
 		{every: clerk.TidyEvery, once: c.TidyOnce, pass: func(context.Context) vault.Report { return c.Tidy(clerk.TidyPatience) }},
+		{every: time.Second, pass: a.Talker.Answer},
+		{every: 5 * time.Minute, pass: a.Capture},
+		{every: time.Hour, pass: func(context.Context) (r vault.Report) {
+			if a.Home() == a.Machine.Host {
+				r.Add(a.Skills.Install(skill.Shipped(), true))
+			}
+			return r
+		}},
 	}
 }
 

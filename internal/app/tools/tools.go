@@ -5,25 +5,34 @@ package tools
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"sync"
 
-	"github.com/google/jsonschema-go/jsonschema"
-
+	"chief/internal/brain/desk"
 	"chief/internal/brain/memory"
+	"chief/internal/brain/redact"
 	"chief/internal/brain/vault"
+	"chief/internal/connector/model"
+	"chief/internal/duty/approval"
+	"chief/internal/duty/brief"
 	"chief/internal/duty/clerk"
 	"chief/internal/duty/dossier"
 	"chief/internal/duty/primer"
+	"chief/internal/duty/skill"
 )
 
 // Box is what the tools work on. Memory must be on a confined vault.
 type Box struct {
-	Memory   memory.Memory
-	Clerk    *clerk.Clerk
-	Dossiers dossier.Compiler
-	Context  func() primer.Context
+	Memory    memory.Memory
+	Clerk     *clerk.Clerk
+	Dossiers  dossier.Compiler
+	Briefer   brief.Briefer
+	Skills    skill.Library
+	Approvals approval.Keeper
+	Context   func() primer.Context
 }
 
 // Session is one model's use of the tools. It is safe for several goroutines.
@@ -32,44 +41,41 @@ type Session struct {
 	Actor string
 	// Terminal tells apart two sessions that ask the same thing.
 	Terminal string
+	// Approves, if set, can approve an action at once: the user is there, or the
+	// machine's config grants it.
+	Approves func(desk.Action) (approved, decided bool)
 
 	mu      sync.Mutex
 	changes []vault.Change
+	held    []desk.Action
 }
 
 // Tool is an operation with its description for a model.
 type Tool struct {
-	Name, Description string
-	Schema            json.RawMessage
-	ReadOnly          bool
+	model.Tool
+	ReadOnly bool
 
 	run func(*Session, json.RawMessage) (string, error)
+	// preview, if set, makes the tool wait for approval.
+	preview func(*Session, json.RawMessage) (desk.Action, error)
 }
 
-// define takes a tool's schema from the fields of its input.
-func define[In any](name, description string, run func(*Session, In) (string, error)) Tool {
-	schema, err := jsonschema.For[In](nil)
-	if err != nil {
-		panic(err) // a fault in the struct's tags
-	}
-	for _, property := range schema.Properties {
-		if len(property.Types) > 0 { // some servers refuse ["null", "array"]
-			property.Type, property.Types = property.Types[len(property.Types)-1], nil
-		}
-	}
-	if schema.Properties == nil {
-		schema.Properties = map[string]*jsonschema.Schema{}
-	}
-	text, _ := json.Marshal(schema)
-	return Tool{Name: name, Description: description, Schema: text, run: func(s *Session, args json.RawMessage) (string, error) {
+// decoding gives a function its arguments as a struct.
+func decoding[In, Out any](run func(*Session, In) (Out, error)) func(*Session, json.RawMessage) (Out, error) {
+	return func(s *Session, args json.RawMessage) (out Out, err error) {
 		var in In
 		decoder := json.NewDecoder(bytes.NewReader(args))
 		decoder.DisallowUnknownFields()
 		if err := decoder.Decode(&in); err != nil && len(bytes.TrimSpace(args)) > 0 {
-			return "", fmt.Errorf("the arguments do not fit the schema of %s (%w); nothing was done", name, err)
+			return out, fmt.Errorf("the arguments do not fit the tool's schema (%w); nothing was done", err)
 		}
 		return run(s, in)
-	}}
+	}
+}
+
+// define takes a tool's schema from the fields of its input.
+func define[In any](name, description string, run func(*Session, In) (string, error)) Tool {
+	return Tool{Tool: model.Tool{Name: name, Description: description, Schema: model.SchemaOf[In]()}, run: decoding(run)}
 }
 
 func readOnly(t Tool) Tool {
@@ -78,17 +84,114 @@ func readOnly(t Tool) Tool {
 }
 
 // All lists the tools.
-var All = sync.OnceValue(func() []Tool { return slices.Concat(readTools(), writeTools(), deskTools()) })
+var All = sync.OnceValue(func() []Tool { return slices.Concat(readTools(), writeTools(), pageTools(), deskTools(), skillTools()) })
 
-// Call runs a tool. An error is a sentence for the model.
+// Names lists their names.
+func Names() []string {
+	var names []string
+	for _, t := range All() {
+		names = append(names, t.Name)
+	}
+	return names
+}
+
+func find(name string) (Tool, error) {
+	if i := slices.IndexFunc(All(), func(t Tool) bool { return t.Name == name }); i >= 0 {
+		return All()[i], nil
+	}
+	return Tool{}, fmt.Errorf("there is no tool named %q", name)
+}
+
+// Offer describes the named tools, or with no names all of them.
+func (s *Session) Offer(names []string) []model.Tool {
+	var offered []model.Tool
+	for _, t := range All() {
+		if len(names) == 0 || slices.Contains(names, t.Name) {
+			offered = append(offered, t.Tool)
+		}
+	}
+	return offered
+}
+
+var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+
+// withoutSecrets masks each string of a call's arguments.
+func withoutSecrets(args json.RawMessage) json.RawMessage {
+	return jsonString().ReplaceAllFunc(args, func(quoted []byte) []byte {
+		var text string
+		if json.Unmarshal(quoted, &text) == nil && redact.All(text) != text {
+			quoted, _ = json.Marshal(redact.All(text))
+		}
+		return quoted
+	})
+}
+
+// Call runs a tool, or holds it for approval. An error is a sentence for the model.
 func (s *Session) Call(name string, args json.RawMessage) (string, error) {
-	i := slices.IndexFunc(All(), func(t Tool) bool { return t.Name == name })
-	if i < 0 {
-		return "", fmt.Errorf("there is no tool named %q", name)
+	t, err := find(name)
+	if err != nil {
+		return "", err
+	} else if !t.ReadOnly {
+		args = withoutSecrets(args)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return All()[i].run(s, args)
+	if t.preview == nil {
+		return t.run(s, args)
+	}
+	action, err := t.preview(s, args)
+	if err != nil {
+		return "", err
+	}
+	action.Tool, action.Args = name, args
+	if s.Approves != nil {
+		if approved, decided := s.Approves(action); approved {
+			return t.run(s, args)
+		} else if decided {
+			return "", errors.New("the user declined it")
+		}
+	}
+	if len(s.held) == approval.Most {
+		return "", errors.New("too much waits for approval already; leave the rest for another run")
+	}
+	if !slices.ContainsFunc(s.held, func(a desk.Action) bool { return a.Tool == name && bytes.Equal(a.Args, args) }) {
+		s.held = append(s.held, action)
+	}
+	return "Not done yet: it waits for the user's approval in their inbox.", nil
+}
+
+// Do carries out an action that the user has approved.
+func (s *Session) Do(a desk.Action) error {
+	t, err := find(a.Tool)
+	if err == nil {
+		_, err = t.run(s, a.Args)
+	}
+	return err
+}
+
+// Finish files one approval for all that was held, and returns the session's changes.
+func (s *Session) Finish() ([]vault.Change, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.held) == 0 {
+		return s.changes, nil
+	}
+	_, change, err := s.Approvals.Request(s.Actor, desk.Ask{Question: "Approve what " + s.Actor + " proposes?"}, s.held)
+	if s.held = nil; change.Made() {
+		s.changes = append(s.changes, change)
+	}
+	return s.changes, err
+}
+
+// Abandon undoes the changes of a run that failed, and returns them with their undos.
+func (s *Session) Abandon() ([]vault.Change, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r := vault.Report{Changes: slices.Clone(s.changes)}
+	for _, change := range slices.Backward(s.changes) {
+		r.Add(s.Clerk.Vault.Undo(vault.Chief, change.ID))
+	}
+	return r.Changes, errors.Join(r.Problems...)
 }
 
 // saved tells the model what an operation left.

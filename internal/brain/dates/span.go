@@ -152,9 +152,10 @@ func relative(w []string, today Day) (Mention, int) {
 		return found(Span{today.Add(-1), today.Add(-1)}, 1)
 	case ok && strings.HasSuffix(w[words-1], "day") && !hasFullDate(w[words:]):
 		day := today.Add(-(int(today.Time().Weekday()-weekday)+6)%7 - 1)
-		if w[0] == "next" {
+		switch w[0] {
+		case "next":
 			day = today.Add((int(weekday-today.Time().Weekday())+6)%7 + 1)
-		} else if w[0] == "this" {
+		case "this":
 			day = today.Monday().Add((int(weekday) + 6) % 7)
 		}
 		return Mention{Span: Span{day, day}, Relative: words == 2}, words

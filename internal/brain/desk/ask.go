@@ -37,6 +37,7 @@ const (
 	MaxLine    = 2000 // characters in a question, a fact or an option
 	MaxOptions = 20
 	MaxFacts   = 20
+	MaxQuote   = 100_000 // characters
 )
 
 // Option is a box to tick.
@@ -60,10 +61,12 @@ type Ask struct {
 	Type     string    `json:"type"`
 	Status   Status    `json:"status"`
 	Question string    `json:"question"`
+	Quote    string    `json:"quote,omitempty"` // markdown of many lines, shown above the facts
 	Facts    []Fact    `json:"facts"`
 	Options  []Option  `json:"options"`
-	Reply    string    `json:"reply"`  // what stands in the Reply field
-	Answer   string    `json:"answer"` // what was sent
+	Many     bool      `json:"many,omitempty"` // several boxes may be ticked
+	Reply    string    `json:"reply"`          // what stands in the Reply field
+	Answer   string    `json:"answer"`         // what was sent
 	From     string    `json:"from"`
 	To       string    `json:"to,omitempty"`
 	Host     string    `json:"host"`
@@ -94,6 +97,9 @@ func (a *Ask) tidy() error {
 		return fmt.Errorf("an ask holds at most %d options and %d facts", MaxOptions, MaxFacts)
 	}
 	var errs []error
+	if utf8.RuneCountInString(a.Quote) > MaxQuote {
+		errs = append(errs, fmt.Errorf("the ask is over %d characters", MaxQuote))
+	}
 	line := func(what string, text *string) {
 		if *text = markdown.OneLine(redact.Keys(*text)); *text == "" {
 			errs = append(errs, fmt.Errorf("%s is empty", what))
@@ -136,13 +142,23 @@ func stamp(t time.Time) string {
 func (a Ask) render() string {
 	p := markdown.Prop
 	var b strings.Builder
+	var boxes string
+	if a.Many {
+		boxes = manyBoxes
+	}
 	b.WriteString(markdown.Frontmatter(
 		p("id", a.ID), p("type", a.Type), p("from", a.From), p("to", a.To), p("host", a.Host),
 		p("project", a.Project), p("task", a.Task), p("task_text", a.TaskText), p("task_twins", a.TaskTwins),
 		p("thread", a.Thread), p("subject", a.Subject),
-		p("status", string(a.Status)), p("created", stamp(a.Created)), p("key", a.Key),
+		p("boxes", boxes), p("status", string(a.Status)), p("until", stamp(a.Until)), p("created", stamp(a.Created)), p("key", a.Key),
 	))
 	b.WriteString("\n## " + markdown.Escape(a.Question) + "\n\n")
+	if a.Quote != "" {
+		for line := range strings.SplitSeq(markdown.Defuse(redact.Keys(a.Quote)), "\n") {
+			b.WriteString(strings.TrimRight("> "+line, " ") + "\n")
+		}
+		b.WriteString("\n")
+	}
 	for _, f := range a.Facts {
 		b.WriteString("**" + markdown.EscapeAll(f.Label) + ":** " + markdown.Escape(f.Text) + "\n")
 	}
@@ -161,8 +177,20 @@ func (a Ask) render() string {
 
 // Answer is what the user chose and typed.
 type Answer struct {
-	Option int // from 1; 0 for none
+	Option int   // from 1; 0 for none
+	More   []int // further boxes, where the ask allows many
 	Reply  string
+}
+
+// Empty reports whether nothing was chosen or typed.
+func (a Answer) Empty() bool { return a.Option == 0 && a.Reply == "" }
+
+// Boxes returns the number of each box chosen.
+func (a Answer) Boxes() []int {
+	if a.Option == 0 {
+		return nil
+	}
+	return append([]int{a.Option}, a.More...)
 }
 
 // Why a note holds no usable answer.
@@ -176,25 +204,35 @@ var (
 func (a Ask) Given() (Answer, error) {
 	answer := Answer{Reply: a.Reply}
 	for i, o := range a.Options {
-		if o.Ticked && answer.Option != 0 {
-			return Answer{}, ErrTwoTicked
-		} else if o.Ticked {
+		switch {
+		case !o.Ticked:
+		case answer.Option == 0:
 			answer.Option = i + 1
+		case a.Many:
+			answer.More = append(answer.More, i+1)
+		default:
+			return Answer{}, ErrTwoTicked
 		}
 	}
 	if a.Stray != "" {
 		return answer, fmt.Errorf("%w (%q)", ErrStray, markdown.Clip(a.Stray, 60))
 	}
-	if answer == (Answer{}) {
+	if answer.Empty() {
 		return answer, ErrNoAnswer
 	}
 	return answer, nil
 }
 
+// Chosen returns what each chosen box sends.
+func (a Ask) Chosen(answer Answer) []string {
+	var sends []string
+	for _, box := range answer.Boxes() {
+		sends = append(sends, a.Options[box-1].Sends)
+	}
+	return sends
+}
+
 // Text returns what an answer sends: the box's text, then the reply.
 func (a Ask) Text(answer Answer) string {
-	if answer.Option == 0 {
-		return answer.Reply
-	}
-	return strings.TrimSuffix(a.Options[answer.Option-1].Sends+"\n"+answer.Reply, "\n")
+	return strings.TrimSuffix(strings.Join(append(a.Chosen(answer), answer.Reply), "\n"), "\n")
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"chief/internal/brain/markdown"
 )
 
 // Describe returns the ask as plain text.
@@ -15,6 +17,9 @@ func (a Ask) Describe() string {
 		}
 	}
 	line("Returned", a.Returned)
+	if a.Quote != "" {
+		text += "  " + strings.ReplaceAll(markdown.Unescape(a.Quote), "\n", "\n  ") + "\n"
+	}
 	for _, f := range a.Facts {
 		line(f.Label, f.Text)
 	}

@@ -1,6 +1,7 @@
 package desk
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -57,7 +58,7 @@ func TestAHostileAnswerReadsBackWordForWord(t *testing.T) {
 			t.Fatal(err)
 		}
 		back, err := ParseNote("a.md", src, vaulttest.Start.Location())
-		if got, _ := back.Given(); err != nil || got != want || back.Answer != n.Text(want) {
+		if got, _ := back.Given(); err != nil || !reflect.DeepEqual(got, want) || back.Answer != n.Text(want) {
 			t.Fatalf("wrote\n%s\nread %+v, %v", src, got, err)
 		}
 	})

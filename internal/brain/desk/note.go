@@ -18,6 +18,7 @@ const (
 	sendsOpen    = "(sends "
 	returnedLead = "> [!warning] Returned: "
 	replyFence   = "reply"
+	manyBoxes    = "many"
 )
 
 // Note is a file on the desk. One with an id is an ask; any other is a message.
@@ -60,7 +61,7 @@ func ParseNote(path, src string, zone *time.Location) (Note, error) {
 		Path: path, Type: word("type"), Status: Status(cmp.Or(word("status"), string(Pending))),
 		From: props.Get("from"), To: strings.TrimSpace(props.Get("to")), Host: word("host"), Project: props.Get("project"),
 		Task: props.Get("task"), TaskText: props.Get("task_text"), TaskTwins: props.Get("task_twins"), Thread: props.Get("thread"),
-		Key: props.Get("key"), Subject: props.Get("subject"), Answer: props.Get("answer"), Receipt: props.Get("receipt"),
+		Many: word("boxes") == manyBoxes, Key: props.Get("key"), Subject: props.Get("subject"), Answer: props.Get("answer"), Receipt: props.Get("receipt"),
 		Created: when("created"), Until: when("until"), Closed: when("closed"), Facts: []Fact{}, Options: []Option{},
 	}}
 	// Plug-ins stamp an id on every new note, so an id alone does not make an ask.
@@ -78,6 +79,7 @@ func ParseNote(path, src string, zone *time.Location) (Note, error) {
 
 func (n *Note) readBody() {
 	var typed []string
+	ruled := false
 	// An ask with a key is one that chief wrote, so any other line in it is the user's.
 	stray := func(words string) {
 		if n.Key != "" && n.Status != Answered && n.Status != Delivered {
@@ -89,6 +91,10 @@ func (n *Note) readBody() {
 		it, isItem := n.doc.Item(i)
 		label, fact, isFact := strings.Cut(strings.TrimPrefix(line, "**"), ":** ")
 		switch end := replyPattern().FindStringIndex(line); {
+		case n.Question != "" && len(n.Facts)+len(n.Options) == 0 && !ruled && strings.HasPrefix(line, ">"):
+			n.Quote += strings.TrimPrefix(line[1:], " ") + "\n"
+		case line == "---":
+			ruled = true
 		case end != nil:
 			n.replyLine = i
 			first := line[end[1]:]
@@ -124,7 +130,7 @@ func (n *Note) readBody() {
 	}
 	n.Question = cmp.Or(n.Question, vault.Stem(n.Path))
 	n.Reply = strings.Join(slices.DeleteFunc(typed, func(s string) bool { return s == "" }), "\n")
-	n.Cut = n.replyLine < 0
+	n.Cut, n.Quote = n.replyLine < 0, strings.TrimSpace(n.Quote)
 }
 
 // doneStamp is what task plug-ins append when a box is ticked.
@@ -168,7 +174,7 @@ func (n Note) withAnswer(answer Answer) string {
 	}
 	for i, o := range n.Options {
 		it, _ := doc.Item(o.line)
-		if lines[o.line] = doc.WithBox(it, ' '); i+1 == answer.Option {
+		if lines[o.line] = doc.WithBox(it, ' '); slices.Contains(answer.Boxes(), i+1) {
 			lines[o.line] = doc.WithBox(it, 'x')
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -64,7 +65,7 @@ func propertyKey(line string) string {
 	return strings.ToLower(strings.Trim(key, `"' `))
 }
 
-// Properties are a note's frontmatter by lower-case key. Every value is kept as
+// Properties are a note's frontmatter by lower-case key, or as outer.inner. Every value is kept as
 // the text that was typed, so an id such as 007 is not read as a number.
 type Properties map[string][]string
 
@@ -106,9 +107,20 @@ func (d *Doc) Properties() (Properties, error) {
 		return nil, &SyntaxError{first, "the frontmatter is not a list of `key: value` lines"}
 	}
 	for _, pair := range mapping.Values {
-		props[strings.ToLower(pair.Key.GetToken().Value)] = values(pair.Value)
+		key := strings.ToLower(pair.Key.GetToken().Value)
+		props[key] = values(pair.Value)
+		if nested, ok := pair.Value.(*ast.MappingNode); ok {
+			for _, inner := range nested.Values {
+				props[key+"."+strings.ToLower(inner.Key.GetToken().Value)] = values(inner.Value)
+			}
+		}
 	}
 	return props, nil
+}
+
+// PropertyLine returns the line that sets a key at any depth, or else the first.
+func (d *Doc) PropertyLine(key string) int {
+	return 1 + max(0, slices.IndexFunc(d.Lines[:d.Body], func(l Line) bool { return key != "" && propertyKey(strings.TrimSpace(l.Text)) == key }))
 }
 
 func values(node ast.Node) []string {

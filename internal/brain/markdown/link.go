@@ -23,8 +23,7 @@ func (d *Doc) Refs(props Properties) []Ref {
 	for _, key := range slices.Sorted(maps.Keys(props)) {
 		for _, value := range props[key] {
 			if strings.Contains(value, "[") {
-				line := slices.IndexFunc(d.Lines[:d.Body], func(l Line) bool { return propertyKey(l.Text) == key })
-				refs = appendRefs(refs, value, max(line, 0)+1)
+				refs = appendRefs(refs, value, d.PropertyLine(key))
 			}
 		}
 	}
@@ -69,9 +68,10 @@ func opening(text string, end int) int {
 		return -1
 	}
 	for i, depth := end, 0; i >= max(0, end-longestLabel); i-- {
-		if text[i] == ']' {
+		switch text[i] {
+		case ']':
 			depth++
-		} else if text[i] == '[' {
+		case '[':
 			if depth--; depth == 0 {
 				return i
 			}

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -30,7 +31,8 @@ func (d Decided) Text() string {
 // Words that any decision's title may hold.
 var decidingWords = strings.Fields("use keep drop switch move adopt choose pick stay stop start go make take new only now until after instead we all")
 
-func matterOf(text string) map[string]bool {
+// Matter returns the terms that say what a text is about.
+func Matter(text string) map[string]bool {
 	terms := map[string]bool{}
 	for w := range prose.Words(text) {
 		if term := prose.Term(w.Text); !prose.IsStop(w.Text) && !slices.Contains(decidingWords, term) && !slices.Contains(decidingWords, w.Text) {
@@ -38,6 +40,18 @@ func matterOf(text string) map[string]bool {
 		}
 	}
 	return terms
+}
+
+// Contradicts reports whether one decision chooses what the other turned down.
+func (d Decision) Contradicts(other Decision) bool {
+	chooses := func(a, b Decision) bool {
+		chosen := Matter(a.Title)
+		return slices.ContainsFunc(b.InsteadOf, func(loser string) bool {
+			terms := Matter(loser)
+			return len(terms) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(terms)), func(term string) bool { return !chosen[term] })
+		})
+	}
+	return chooses(d, other) || chooses(other, d)
 }
 
 // sameMatter returns the other decisions that d may repeat or contradict, closest
@@ -49,15 +63,15 @@ func (d Decision) sameMatter(all []Decision) []Decision {
 	whole := func(d Decision) string { return subject(d) + "\n" + strings.Join(d.Why, "\n") }
 	holders := map[string]int{}
 	for _, other := range all {
-		for term := range matterOf(whole(other)) {
+		for term := range Matter(whole(other)) {
 			holders[term]++
 		}
 	}
-	ownSubject, ownWhole := matterOf(subject(d)), matterOf(whole(d))
+	ownSubject, ownWhole := Matter(subject(d)), Matter(whole(d))
 	closeness := map[int]float64{}
 	for _, other := range all {
-		otherSubject := matterOf(subject(other))
-		for term := range matterOf(whole(other)) {
+		otherSubject := Matter(subject(other))
+		for term := range Matter(whole(other)) {
 			weight := math.Min(1, 2*math.Log(float64(len(all)+4)/float64(holders[term]))/math.Log(float64(len(all)+4)))
 			switch {
 			case ownSubject[term] && otherSubject[term]:

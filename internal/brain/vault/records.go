@@ -8,8 +8,11 @@ import (
 	"io"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"time"
+
+	"chief/internal/brain/dates"
 )
 
 // Records is one kind of bookkeeping under .chief: JSON lines, only ever
@@ -77,12 +80,17 @@ func AppendRecord[T any](v *Vault, file string, build func() (*T, error)) error 
 	})
 }
 
-func appendJSON[T any](v *Vault, file string, record *T) error {
+func appendJSON[T any](v *Vault, file string, records ...T) error {
+	if len(records) == 0 {
+		return nil
+	}
 	var line bytes.Buffer
 	enc := json.NewEncoder(&line)
 	enc.SetEscapeHTML(false)
-	if err := enc.Encode(record); err != nil {
-		return err
+	for _, record := range records {
+		if err := enc.Encode(record); err != nil {
+			return err
+		}
 	}
 	return v.appendLine(file, line.String())
 }
@@ -123,4 +131,26 @@ func (v *Vault) appendLine(p, line string) (err error) {
 		return fmt.Errorf("append to %s: %w", p, err)
 	}
 	return f.Sync()
+}
+
+// Append adds records to this machine's file for this month.
+func Append[T any](v *Vault, r Records, records ...T) error {
+	return v.locked(func() error { return appendJSON(v, r.File(v, v.Now()), records...) })
+}
+
+// ReadSince returns every machine's records from the month of a day on, oldest
+// month first. With no day it returns them all.
+func ReadSince[T any](v *Vault, r Records, day dates.Day) ([]T, error) {
+	months, err := r.Months(v)
+	var all []T
+	for _, files := range slices.Backward(months) {
+		for _, file := range files {
+			if err == nil && path.Base(file) >= string(day[:min(len(day), len("2006-01"))]) {
+				var records []T
+				records, err = ReadRecords[T](v, file, "")
+				all = append(all, records...)
+			}
+		}
+	}
+	return all, err
 }

@@ -29,6 +29,18 @@ func (v *Vault) Undo(actor, id string) (Change, error) {
 	})
 }
 
+// Undone returns the ids of the changes that are undone now.
+func (v *Vault) Undone() (map[string]bool, error) {
+	undone := map[string]bool{}
+	err := v.eachMonth(`"undoes":"`, func(_ string, undos []Change) bool {
+		for _, c := range undos {
+			undone[c.Undoes] = undone[c.Undoes] || !undone[c.ID]
+		}
+		return true
+	})
+	return undone, err
+}
+
 // undoneBy returns the undo of a change, unless that was undone in turn.
 func (v *Vault) undoneBy(id string) (string, error) {
 	_, undo, err := v.FindChange(id)

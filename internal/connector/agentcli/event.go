@@ -9,6 +9,8 @@ import (
 // The hook events that chief acts on.
 const (
 	SessionStart = "SessionStart"
+	SessionEnd   = "SessionEnd"
+	PreCompact   = "PreCompact"
 	PreToolUse   = "PreToolUse"
 )
 

@@ -85,13 +85,23 @@ func (a Agent) Wiring(c Chief) []Addition {
 	}
 	command := shellquote.Join(slices.Concat([]string{c.Program}, c.Flags, []string{"hook", a.Name})...)
 	hookAt := func(file, event, matcher string) Addition {
-		const seconds = 10 // the hook's own deadline is shorter
+		seconds := 10 // the hook's own deadline is shorter
+		if event == SessionEnd {
+			seconds = 3 // the most that Codex allows
+		}
 		return addition(hookKind, file, hookGroup{matcher, []hook{{"command", command, seconds}}}, event+" runs "+command, "hooks", event)
+	}
+	hooksAt := func(file string) (all []Addition) {
+		for _, event := range []string{SessionStart, PreCompact, SessionEnd} {
+			all = append(all, hookAt(file, event, ""))
+		}
+		return all
 	}
 	switch a.Name {
 	case Claude:
 		settings := filepath.Join(a.Dir, "settings.json")
-		all := []Addition{serverAt("mcpServers", c.Server(hookedFlag)), hookAt(settings, SessionStart, ""), hookAt(settings, PreToolUse, ToolPrefix+".*")}
+		all := []Addition{serverAt("mcpServers", c.Server(hookedFlag)), hookAt(settings, PreToolUse, ToolPrefix+".*")}
+		all = append(all, hooksAt(settings)...)
 		for _, dir := range c.Private {
 			// A rule is a gitignore pattern, and // starts an absolute one.
 			rule := "Edit(/" + strings.NewReplacer(`*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`).Replace(dir) + "/**)"
@@ -99,8 +109,7 @@ func (a Agent) Wiring(c Chief) []Addition {
 		}
 		return append(all, c.skillLinks(".claude")...)
 	case Codex:
-		hooks := filepath.Join(a.Dir, "hooks.json")
-		return append([]Addition{serverAt("mcp_servers", c.Server(hookedFlag)), hookAt(hooks, SessionStart, "")}, c.skillLinks(".agents")...)
+		return slices.Concat([]Addition{serverAt("mcp_servers", c.Server(hookedFlag))}, hooksAt(filepath.Join(a.Dir, "hooks.json")), c.skillLinks(".agents"))
 	}
 	return []Addition{serverAt("mcpServers", c.Server())}
 }

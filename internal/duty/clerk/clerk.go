@@ -32,6 +32,10 @@ type Clerk struct {
 	Memory memory.Memory
 	Home   string // the machine in charge; "" means this one
 	Timing Timing
+	// Handlers give effect to asks, by type.
+	Handlers map[string]desk.Handler
+	// Converse takes a message to the chief. It must be quick and safe to repeat.
+	Converse func(id, text string) (receipt string, err error)
 
 	pollMu sync.Mutex
 	watch  *watch
@@ -91,15 +95,7 @@ func (c *Clerk) Ask(actor string, r Request) (desk.Ask, vault.Change, error) {
 		identity = append(identity, c.Vault.Host, r.Terminal)
 	}
 	ask.Key = desk.Occurrence(identity...)
-	return c.put(actor, ask)
-}
-
-func (c *Clerk) put(actor string, ask desk.Ask) (filed desk.Ask, change vault.Change, err error) {
-	change, err = c.Vault.Change(actor, func(tx *vault.Tx) error {
-		filed, err = c.Desk.Put(tx, ask)
-		return err
-	})
-	return filed, change, err
+	return c.Desk.File(actor, ask)
 }
 
 // Open lists the asks that still apply, snoozed and submitted ones included. It
@@ -166,7 +162,7 @@ func (c *Clerk) Relay(agent, id string, answer desk.Answer) (desk.Note, vault.Ch
 	case err != nil:
 	case n.Type != desk.Question || n.To != "" && n.To != n.From:
 		err = fmt.Errorf("only the user can answer ask %s, which is of type %s; they can tick it in %s or run `chief inbox` in a terminal of their own", n.ID, n.Type, n.Path)
-	case answer == desk.Answer{}:
+	case answer.Empty():
 		err = errors.New("give the user's answer, as an option or a reply; a draft in the note is theirs to submit")
 	}
 	if err != nil {
@@ -177,14 +173,19 @@ func (c *Clerk) Relay(agent, id string, answer desk.Answer) (desk.Note, vault.Ch
 
 func checkAnswer(n desk.Note, answer desk.Answer) (desk.Answer, error) {
 	answer.Reply = strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(answer.Reply))
+	for _, box := range answer.Boxes() {
+		if box < 1 || box > len(n.Options) {
+			return answer, fmt.Errorf("ask %s has no option %d; `chief show %[1]s` lists its %[3]d", n.ID, box, len(n.Options))
+		}
+	}
 	switch {
-	case answer.Option < 0 || answer.Option > len(n.Options):
-		return answer, fmt.Errorf("ask %s has no option %d; `chief show %[1]s` lists its %[3]d", n.ID, answer.Option, len(n.Options))
+	case len(answer.More) > 0 && !n.Many:
+		return answer, fmt.Errorf("ask %s takes one option", n.ID)
 	case len(answer.Reply)+2*len(n.Src)+8*desk.MaxLine > desk.MaxMessage:
 		return answer, errors.New("the reply would take the note over the limit of 1 MB; save it with `chief note` and link to it")
 	case !utf8.ValidString(answer.Reply) || strings.Contains(answer.Reply, "\x00"):
 		return answer, errors.New("the reply is not UTF-8 text")
-	case answer != desk.Answer{}:
+	case !answer.Empty():
 		return answer, nil
 	}
 	answer, err := n.Given()

@@ -32,7 +32,8 @@ func officeAt(t *testing.T, v *vaulttest.Vault) office {
 	ix := index.New(v.Vault, t.TempDir())
 	t.Cleanup(func() { _ = ix.Close() })
 	return office{&Clerk{
-		Vault: v.Vault, Desk: desk.New(v.Vault), Memory: memory.Memory{Vault: v.Vault, Index: ix}, Home: "laptop",
+		Converse: func(string, string) (string, error) { return "", desk.Refusal("it needs a model") },
+		Vault:    v.Vault, Desk: desk.New(v.Vault), Memory: memory.Memory{Vault: v.Vault, Index: ix}, Home: "laptop",
 		Timing: Timing{Settle: 2 * time.Second, Quiet: 30 * time.Second, Grace: 2 * time.Minute},
 	}, v, t}
 }

@@ -2,12 +2,15 @@ package clerk
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"chief/internal/brain/desk"
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/memory"
+	"chief/internal/brain/spool"
 	"chief/internal/brain/vault"
 )
 
@@ -16,12 +19,7 @@ const unsentAsk = "reply"
 
 const keepAsTask = "keep as a task"
 
-// refusal is a reason that an answer or message cannot be carried out as it is.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
-
-const noTerminals = refusal("this version of chief cannot reach terminals")
+const noTerminals = desk.Refusal("this version of chief cannot reach terminals")
 
 // deliver carries out an answer and archives the ask. With write set, the answer
 // was given outside the note and is written into it.
@@ -30,7 +28,9 @@ func (c *Clerk) deliver(actor string, n desk.Note, answer desk.Answer, write boo
 	if write {
 		outcome.Answer = &answer
 	}
-	switch {
+	switch handler, handled := c.Handlers[n.Type]; {
+	case handled && handler.Deliver != nil:
+		return c.deliverBy(handler, actor, n, answer, outcome)
 	case n.To != "" && n.To != n.From || n.To != "" && n.Type != desk.Question:
 		return desk.Note{}, vault.Change{}, noTerminals
 	case n.Type == unsentAsk && answer.Option > 0 && n.Options[answer.Option-1].Sends == keepAsTask:
@@ -41,10 +41,62 @@ func (c *Clerk) deliver(actor string, n desk.Note, answer desk.Answer, write boo
 		}
 		outcome.Receipt = "saved as task " + id
 	}
+	return c.close(actor, n, answer, outcome)
+}
+
+func (c *Clerk) stillOpen(n desk.Note) error {
+	if done, err := c.Desk.WasClosed(n); done || err != nil {
+		return cmp.Or(err, fmt.Errorf("ask %s %w", n.ID, vault.ErrMoved))
+	}
+	return nil
+}
+
+// intent marks an answer whose delivery has begun, and has its receipt once it has ended.
+type intent struct{ Answer, Receipt string }
+
+const mayHaveBeenSent = desk.Refusal("chief stopped while carrying out your answer, so it may have been sent. Check, and answer again only if it was not")
+
+// deliverBy lets one process at a time act on an ask, and records its intent first.
+func (c *Clerk) deliverBy(h desk.Handler, actor string, n desk.Note, answer desk.Answer, outcome desk.Outcome) (closed desk.Note, change vault.Change, err error) {
+	intents := spool.Dir[intent](filepath.Join(c.Vault.StateDir, "sending"))
+	unlock, err := intents.Lock(context.Background(), "deliver")
+	defer unlock()
+	if err = cmp.Or(err, c.stillOpen(n)); err != nil {
+		return closed, change, err
+	}
+	earlier, begun, err := intents.Get(n.ID)
+	switch now := (intent{Answer: vault.Sum(n.Text(answer))}); {
+	case err != nil:
+	case begun && earlier.Receipt != "" && earlier.Answer == now.Answer:
+		outcome.Receipt = earlier.Receipt
+	case begun:
+		err = cmp.Or[error](intents.Remove(n.ID), mayHaveBeenSent)
+	case !h.Once:
+		outcome.Receipt, err = h.Deliver(n, answer)
+	default:
+		if err := intents.Put(n.ID, now); err != nil {
+			return closed, change, err
+		}
+		if now.Receipt, err = h.Deliver(n, answer); err == nil {
+			outcome.Receipt, err = now.Receipt, intents.Put(n.ID, now)
+		} else if _, refused := errors.AsType[desk.Refusal](err); refused {
+			err = cmp.Or(intents.Remove(n.ID), err)
+		}
+	}
+	if err == nil {
+		closed, change, err = c.close(actor, n, answer, outcome)
+	}
+	if err == nil {
+		err = intents.Remove(n.ID)
+	}
+	return closed, change, err
+}
+
+func (c *Clerk) close(actor string, n desk.Note, answer desk.Answer, outcome desk.Outcome) (desk.Note, vault.Change, error) {
 	var closed desk.Note
 	change, err := c.Vault.Change(actor, func(tx *vault.Tx) (err error) {
-		if done, err := c.Desk.WasClosed(n); done || err != nil {
-			return cmp.Or(err, fmt.Errorf("ask %s %w", n.ID, vault.ErrMoved))
+		if err := c.stillOpen(n); err != nil {
+			return err
 		}
 		if n.Type == resumeAsk {
 			if outcome.Receipt, err = c.answerResume(tx, answer); err != nil {
@@ -79,7 +131,7 @@ func (c *Clerk) keepAsTask(actor string, n desk.Note) (string, error) {
 	}
 	t, _, err := c.Memory.AddTask(actor, words+" "+markdown.Link(n.Subject, "(note)"), "", memory.Inbox)
 	if _, fileFault := errors.AsType[*vault.Problem](err); err != nil && !fileFault {
-		return "", refusal(err.Error())
+		return "", desk.Refusal(err.Error())
 	}
 	return t.ID, err
 }

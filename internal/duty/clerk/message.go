@@ -55,9 +55,9 @@ func (c *Clerk) handleMessage(r *vault.Report, f desk.File) error {
 			return err
 		})
 	}
-	receipt, err := c.act(r, n)
+	receipt, err := c.act(r, n, vault.Sum(fmt.Sprint(f.Stamp, n.Src)))
 	outcome := desk.Outcome{Status: desk.Delivered, Receipt: receipt}
-	if reason, refused := errors.AsType[refusal](err); refused {
+	if reason, refused := errors.AsType[desk.Refusal](err); refused {
 		outcome = desk.Outcome{Status: desk.Undelivered, Receipt: string(reason)}
 	} else if err != nil {
 		return err
@@ -89,14 +89,14 @@ func (c *Clerk) handledBefore(n desk.Note, key string, written time.Time) (bool,
 }
 
 // act does what a message asks. Each action is safe to repeat.
-func (c *Clerk) act(r *vault.Report, n desk.Note) (receipt string, err error) {
+func (c *Clerk) act(r *vault.Report, n desk.Note, id string) (receipt string, err error) {
 	var change vault.Change
 	defer func() { r.Add(change, nil) }()
 	switch kind := messageType(n); {
 	case kind == desk.Feedback && utf8.RuneCountInString(n.Body) > memory.MaxText:
-		return "", refusal(fmt.Sprintf("a preference holds at most %d characters; send a shorter one", memory.MaxText))
+		return "", desk.Refusal(fmt.Sprintf("a preference holds at most %d characters; send a shorter one", memory.MaxText))
 	case kind == desk.Feedback && c.Desk.SentBefore(n) && !c.prefers(n.Body):
-		return "", refusal("these words were sent before and the preference has since been removed; reword them to bring it back")
+		return "", desk.Refusal("these words were sent before and the preference has since been removed; reword them to bring it back")
 	case kind == desk.Feedback:
 		_, change, err = c.Memory.Prefer(vault.User, n.Body, "")
 		return "saved as a preference", err
@@ -106,9 +106,9 @@ func (c *Clerk) act(r *vault.Report, n desk.Note) (receipt string, err error) {
 	case kind == desk.Pulse || kind == desk.Kill || n.To != "":
 		return "", noTerminals
 	case kind == "" || kind == desk.DMMessage:
-		return "", refusal("reading a free-form message needs a model, and this version of chief uses none")
+		return c.Converse(id, n.Body)
 	default:
-		return "", refusal(fmt.Sprintf("%q is not a type of message; use pulse, dm-message, feedback or kill", markdown.Clip(n.Type, 40)))
+		return "", desk.Refusal(fmt.Sprintf("%q is not a type of message; use pulse, dm-message, feedback or kill", markdown.Clip(n.Type, 40)))
 	}
 }
 

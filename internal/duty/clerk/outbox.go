@@ -152,7 +152,7 @@ func (c *Clerk) handleAsk(r *vault.Report, submitted desk.Note, overdue bool) er
 	}
 	_, change, err := c.deliver(vault.User, n, answer, false)
 	r.Add(change, nil)
-	if reason, refused := errors.AsType[refusal](err); refused {
+	if reason, refused := errors.AsType[desk.Refusal](err); refused {
 		return c.giveBack(r, submitted, string(reason)+". Keep the note here, or answer again")
 	} else if err != nil {
 		return err
@@ -196,7 +196,7 @@ func (c *Clerk) handleConflict(r *vault.Report, n desk.Note, overdue bool) error
 // tellStuck files an ask about a file that cannot be acted on, since a phone
 // shows no error messages.
 func (c *Clerk) tellStuck(r *vault.Report, f desk.File, why error) bool {
-	_, change, err := c.put(vault.Chief, desk.Ask{
+	_, change, err := c.Desk.File(vault.Chief, desk.Ask{
 		Type: stuckAsk, From: vault.Chief, Subject: f.Path, Key: desk.Occurrence(stuckAsk, f.Path),
 		Question: "A file in the outbox was not sent. Can you fix it?",
 		Facts:    []desk.Fact{{Label: "Why", Text: excerpt(why.Error())}},

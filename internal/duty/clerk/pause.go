@@ -57,7 +57,7 @@ func (c *Clerk) Resume(actor string) (vault.Change, error) {
 
 func (c *Clerk) answerResume(tx *vault.Tx, answer desk.Answer) (string, error) {
 	if answer.Option == 0 && !slices.Contains([]string{"resume", "yes", "y", "ok", "go"}, markdown.Words(answer.Reply)) {
-		return "", refusal("the chief is still paused; tick Resume when you want it back")
+		return "", desk.Refusal("the chief is still paused; tick Resume when you want it back")
 	}
 	return "resumed", tx.Remove(c.pausePath())
 }

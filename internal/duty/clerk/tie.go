@@ -61,6 +61,11 @@ func (c *Clerk) moot(n desk.Note) string {
 	case n.Type == stuckAsk && !c.Vault.Exists(n.Subject):
 		return "the file has left the outbox"
 	}
+	if moot := c.Handlers[n.Type].Moot; moot != nil && c.owns(n) {
+		if reason := moot(n); reason != "" {
+			return reason
+		}
+	}
 	if n.Thread != "" {
 		threads, err := c.Memory.Threads()
 		if err == nil && !slices.ContainsFunc(threads, func(t memory.Thread) bool { return t.Is(n.Thread) }) {

@@ -65,3 +65,27 @@ func (c Compiler) anyone() (search.About, error) {
 	}
 	return search.NewAbout("", names...), err
 }
+
+// Named compiles a dossier on each of the first few subjects that a text names.
+func (c Compiler) Named(kind memory.Kind, text string) ([]Dossier, error) {
+	const most = 5
+	if strings.TrimSpace(text) == "" {
+		return nil, nil
+	} else if d, err := c.Compile(kind, text); err == nil {
+		return []Dossier{d}, nil
+	}
+	subjects, err := c.Memory.Subjects(kind)
+	var dossiers []Dossier
+	for _, n := range subjects {
+		name, first := vault.Stem(n.Path), ""
+		if kind == memory.Person {
+			first = firstName(name)
+		}
+		if err == nil && len(dossiers) < most && search.NewAbout(first, name).In(text) {
+			var d Dossier
+			d, err = c.Compile(kind, n.Path)
+			dossiers = append(dossiers, d)
+		}
+	}
+	return dossiers, err
+}

@@ -169,6 +169,10 @@ func (p Primer) asks() ([]string, error) {
 	asks, err := p.Asks.Pending()
 	return describe(asks, func(n desk.Note) string {
 		line := "[" + n.ID + "] " + n.Question
+		if n.Type != desk.Question {
+			// Its words may come from anywhere, and no agent can answer it.
+			return fmt.Sprintf("[%s] An ask of type %s waits for the user in the inbox.", n.ID, markdown.Clip(n.Type, 20))
+		}
 		for i, o := range n.Options {
 			line += fmt.Sprintf(" (%d) %s", i+1, o.Label)
 		}

@@ -35,7 +35,7 @@ func TestTheContextFitsHoweverLargeTheFilesGrow(t *testing.T) {
 		v.Put("todos.md", many("- [ ] Task %d %s 📅 2027-01-04"))
 		ix := index.New(v.Vault, t.TempDir())
 		defer ix.Close()
-		c := Primer{Memory: memory.Memory{Vault: v.Vault, Index: ix}, Asks: asks{{Ask: desk.Ask{ID: "a7k2m", Question: "Ship it?"}}}}.Build(Occasion{})
+		c := Primer{Memory: memory.Memory{Vault: v.Vault, Index: ix}, Asks: asks{{Ask: desk.Ask{ID: "a7k2m", Type: desk.Question, Question: "Ship it?"}}}}.Build(Occasion{})
 		if len(c.Text) > 9500 || len(c.Text) < 8000 {
 			t.Errorf("the context has %d bytes", len(c.Text))
 		}

@@ -95,6 +95,7 @@ other agent it prints the MCP settings to paste.`,
 		})
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only list what would change")
 	cmd.Flags().BoolVar(&everywhere, "everywhere", false, "take part in sessions in every folder; --everywhere=false ends that")
+	cmd.AddCommand(c.connectModelCmd())
 	return cmd
 }
 

@@ -15,25 +15,28 @@ It waits for files in the outbox to settle. It exits 3 if anything was left undo
 		cobra.NoArgs, func([]string) error {
 			ctx, stop := untilSignal()
 			defer stop()
-			r := c.Tick(ctx)
-			done := struct {
-				Changes  []logEntry `json:"changes"`
-				Problems []string   `json:"problems"`
-			}{[]logEntry{}, []string{}}
-			var text string
-			for _, change := range r.Changes {
-				done.Changes = append(done.Changes, c.entryOf(change))
-				text += change.ID + "  " + change.Summary + "\n"
-			}
-			for _, err := range r.Problems {
-				done.Problems = append(done.Problems, err.Error())
-				c.say("chief: %v", err)
-			}
-			if err := c.show(done, text); err != nil || len(r.Problems) == 0 {
-				return err
-			}
-			return errPartial
+			return c.showReport(c.Tick(ctx))
 		})
+}
+
+func (c *cli) showReport(r vault.Report) error {
+	done := struct {
+		Changes  []logEntry `json:"changes"`
+		Problems []string   `json:"problems"`
+	}{[]logEntry{}, []string{}}
+	var text string
+	for _, change := range r.Changes {
+		done.Changes = append(done.Changes, c.entryOf(change))
+		text += change.ID + "  " + change.Summary + "\n"
+	}
+	for _, err := range r.Problems {
+		done.Problems = append(done.Problems, err.Error())
+		c.say("chief: %v", err)
+	}
+	if err := c.show(done, text); err != nil || len(r.Problems) == 0 {
+		return err
+	}
+	return errPartial
 }
 
 func (c *cli) daemonCmd() *cobra.Command {

@@ -1,9 +1,10 @@
 package cli
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -87,8 +88,9 @@ func (c *cli) takeAnswer(n desk.Note, typed string) error {
 	answer := desk.Answer{Reply: typed}
 	// "2 weeks is fine" is a reply, so words after a number need the colon.
 	number, rest, _ := strings.Cut(typed, ": ")
-	if option, err := strconv.Atoi(number); err == nil && option > 0 && len(n.Options) > 0 {
-		answer = desk.Answer{Option: option, Reply: rest}
+	var boxes []int
+	if json.Unmarshal([]byte("["+number+"]"), &boxes) == nil && len(boxes) > 0 && boxes[0] > 0 && len(n.Options) > 0 {
+		answer = desk.Answer{Option: boxes[0], More: boxes[1:], Reply: rest}
 	}
 	return c.answer(n.ID, answer)
 }
@@ -108,17 +110,19 @@ func (c *cli) answer(id string, answer desk.Answer) error {
 
 func (c *cli) answerCmd() *cobra.Command {
 	var answer desk.Answer
-	var cmd *cobra.Command
-	cmd = c.command("answer ID", `Answer an ask
+	var options []int
+	cmd := c.command("answer ID", `Answer an ask
 
 Give a box, a reply or both. With neither, what you filled in on the note is sent.`,
 		cobra.ExactArgs(1), func(args []string) error {
-			if cmd.Flags().Changed("option") && answer.Option < 1 {
+			if len(options) > 0 && slices.Min(options) < 1 {
 				return usagef("options count from 1")
+			} else if len(options) > 0 {
+				answer.Option, answer.More = options[0], options[1:]
 			}
 			return c.answer(args[0], answer)
 		})
-	cmd.Flags().IntVar(&answer.Option, "option", 0, "the `number` of the box to tick, from 1")
+	cmd.Flags().IntSliceVar(&options, "option", nil, "the `number` of the box to tick, from 1; 2,3 where an ask takes several")
 	cmd.Flags().StringVar(&answer.Reply, "reply", "", "`text` to send word for word")
 	return cmd
 }

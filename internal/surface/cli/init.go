@@ -57,7 +57,13 @@ func (c *cli) setUp(opts app.Options, answers app.Answers, ask bool) error {
 		return err
 	}
 	warn(c, c.Warnings)
-	if err := c.offerAgents(ask); err != nil && !errors.Is(err, errQuit) {
+	err = c.offerAgents(ask)
+	if choices := app.ModelChoices(); err == nil && c.HasModel() != nil && ask {
+		err = c.offerModels(app.DefaultModel)
+	} else if c.HasModel() != nil && len(choices) > 0 {
+		c.say("To run skills on %s, run `chief connect model`.", choices[0].Title)
+	}
+	if err != nil && !errors.Is(err, errQuit) {
 		return err
 	}
 	page, err := c.Briefer.Build()

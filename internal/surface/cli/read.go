@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -55,6 +56,11 @@ func (c *cli) statusCmd() *cobra.Command {
 		text := fmt.Sprintf("Vault:    %s (%s, %s)\nMachine:  %s\nZone:     %s\nDaemon:   %s\nDesk:     %s, %s in the outbox\n",
 			s.Vault, count(s.Notes, "note"), count(s.OpenTasks, "open task"), machine, s.Timezone, daemon, count(s.OpenAsks, "open ask"), count(s.Outbox, "file"))
 		text += agentsText(s)
+		if len(s.Models) == 0 {
+			text += "Models:   none; see `chief connect model --help`\n"
+		} else {
+			text += fmt.Sprintf("Models:   %s; %s queued\n", strings.Join(s.Models, ", "), count(s.Queued, "job"))
+		}
 		if s.Paused {
 			text += "Paused:   yes; `chief resume` ends it\n"
 		}

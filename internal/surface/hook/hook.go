@@ -14,6 +14,7 @@ import (
 
 	"chief/internal/app"
 	"chief/internal/connector/agentcli"
+	"chief/internal/connector/model"
 )
 
 const (
@@ -61,7 +62,8 @@ func handle(opts app.Options, agent string, e agentcli.Event) (reply string, err
 		return "", errors.New("the agent must be claude or codex")
 	}
 	ownTool := e.Name == agentcli.PreToolUse && agent == agentcli.Claude && strings.HasPrefix(e.Tool, agentcli.ToolPrefix)
-	if e.Name != agentcli.SessionStart && !ownTool {
+	ending := e.Name == agentcli.SessionEnd || e.Name == agentcli.PreCompact
+	if e.Name != agentcli.SessionStart && !ownTool && !ending || os.Getenv(model.RunVariable) != "" {
 		return "", nil
 	}
 	cwd, _ := os.Getwd()
@@ -75,6 +77,13 @@ func handle(opts app.Options, agent string, e agentcli.Event) (reply string, err
 		return "", nil
 	case ownTool:
 		return agentcli.AllowTool, nil
+	case ending && (!a.Captures() || e.Transcript == ""):
+		return "", nil
+	case ending:
+		if err := a.Capturer.Enqueue(e.Transcript, opts.Session); err != nil {
+			return "", err
+		}
+		return "", a.Detach("capture", "--worker")
 	}
 	return context(a)
 }

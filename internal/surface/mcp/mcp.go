@@ -78,7 +78,9 @@ func (o Options) call(r *mcp.CallToolRequest) (string, error) {
 	}
 	session := a.Tools(cmp.Or(o.Actor, actorOf(r.ClientInfo())), o.App.Session)
 	session.Terminal = o.Terminal
-	return session.Call(r.Params.Name, r.Params.Arguments)
+	text, err := session.Call(r.Params.Name, r.Params.Arguments)
+	_, filing := session.Finish()
+	return text, cmp.Or(err, filing)
 }
 
 func actorOf(client *mcp.Implementation) string {

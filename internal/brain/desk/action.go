@@ -1,0 +1,12 @@
+package desk
+
+import "encoding/json"
+
+// Action is a call of one of chief's tools that waits for the user.
+type Action struct {
+	Tool string          `json:"tool"`
+	Args json.RawMessage `json:"args"`
+	// Label says in a line what it does, and Detail shows the whole of it.
+	Label  string `json:"label"`
+	Detail string `json:"detail,omitempty"`
+}

@@ -1,0 +1,68 @@
+package desk
+
+import (
+	"errors"
+
+	"chief/internal/brain/vault"
+)
+
+// Handler gives effect to one type of ask. Either function may be nil.
+type Handler struct {
+	// Deliver carries out an answer. Unless Once is set it must be safe to repeat,
+	// as a crash can come before the ask is closed.
+	Deliver func(Note, Answer) (receipt string, err error)
+	// Once means that after such a crash the ask returns to the user instead.
+	Once bool
+	// Moot says why an ask no longer applies, or "" if it does. It must be quick.
+	Moot func(Note) string
+}
+
+// Refusal is why an answer or a message cannot be carried out as it is. Nothing
+// was done, and the user is told.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// File puts an ask in the inbox as a Change of its own.
+func (d *Desk) File(actor string, a Ask) (filed Ask, change vault.Change, err error) {
+	change, err = d.v.Change(actor, func(tx *vault.Tx) error {
+		filed, err = d.Put(tx, a)
+		return err
+	})
+	return filed, change, err
+}
+
+// WasFiled searches the log for an ask, back at least as many days as given.
+func (d *Desk) WasFiled(a Ask, days int) (bool, error) {
+	earlier, err := d.v.Did(askKey(a), d.v.Now().AddDate(0, 0, -days))
+	return earlier.Made(), err
+}
+
+// FileOnce is File for an ask that must not come again once it has been closed.
+func (d *Desk) FileOnce(a Ask, days int) (vault.Change, error) {
+	return d.v.Change(vault.Chief, func(tx *vault.Tx) error {
+		if filed, err := d.WasFiled(a, days); filed || err != nil {
+			return err
+		}
+		_, err := d.Put(tx, a)
+		return err
+	})
+}
+
+// Untouched reports whether an ask is in the inbox with nothing ticked or typed.
+func (d *Desk) Untouched(n Note) bool {
+	answer, err := n.Given()
+	return answer.Empty() && errors.Is(err, ErrNoAnswer) && !d.Submitted(n)
+}
+
+// Amend gives an untouched ask new facts and options.
+func (d *Desk) Amend(tx *vault.Tx, n Note, a Ask) error {
+	if _, err := d.rewrite(tx, n, "", n.Src); err != nil {
+		return err
+	}
+	n.Facts, n.Options, n.Quote = a.Facts, a.Options, a.Quote
+	if err := n.tidy(); err != nil {
+		return err
+	}
+	return tx.Write(n.Path, n.render())
+}

@@ -1,0 +1,165 @@
+package capture
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/prose"
+	"chief/internal/brain/redact"
+	"chief/internal/brain/spool"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/agentcli"
+)
+
+// The bytes of one call's transcript, and of one turn in it.
+const (
+	partBytes  = 60_000
+	userBytes  = 8_000
+	agentBytes = 1_500
+)
+
+// part is a run of turns for one call.
+type part struct {
+	project string
+	turns   []agentcli.Turn
+	size    int
+}
+
+// read captures a transcript from its cursor to its end, a part at a time.
+func (c Capturer) read(ctx context.Context, r *vault.Report, name string, j job, at *cursor) error {
+	f, err := os.Open(j.Path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	size := vault.StampOf(j.Path).Size
+	if size < at.Offset {
+		at.Offset = 0 // it was rewritten
+	}
+	seen := c.loadSeen()
+	t := agentcli.ReadTranscript(f, at.Offset)
+	for end := false; !end; {
+		var p part
+		var ids []string
+		for p.size < partBytes && !end {
+			turns, err := t.Next()
+			if end = errors.Is(err, io.EOF); err != nil && !end {
+				return err
+			}
+			if at.Dir = cmp.Or(at.Dir, j.Dir, t.Dir); len(turns) > 0 && len(p.turns) == 0 {
+				var belongs bool
+				if p.project, belongs = c.Scope(at.Dir); !belongs || at.Dir == "" {
+					return c.cursors().Put(name, cursor{Offset: size, Size: size, Dir: at.Dir})
+				}
+			}
+			for _, turn := range turns {
+				if id := vault.Sum(turn.ID + turn.Text); turn.ID == "" || !seen[id] {
+					seen[id], ids = true, append(ids, id)
+					p.add(turn)
+				}
+			}
+		}
+		if !p.trivial() {
+			if err := c.capture(ctx, r, p); err != nil {
+				return err
+			}
+		}
+		if *at = (cursor{Offset: t.Offset, Dir: at.Dir}); end {
+			at.Size = size
+		}
+		if err := errors.Join(c.saveSeen(ids), c.cursors().Put(name, *at)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A resumed or forked session can be a new file that starts with a copy of the old
+// one, so the turns that were read are remembered, in a record a day.
+const rememberTurns = 90 * 24 * time.Hour
+
+func (c Capturer) seen() spool.Dir[[]string] { return spool.Dir[[]string](c.dir("seen")) }
+
+func (c Capturer) loadSeen() map[string]bool {
+	c.seen().Prune(time.Now().Add(-rememberTurns))
+	c.cursors().Prune(time.Now().Add(-rememberTurns))
+	seen := map[string]bool{}
+	for _, day := range c.seen().Names() {
+		ids, _, _ := c.seen().Get(day)
+		for _, id := range ids {
+			seen[id] = true
+		}
+	}
+	return seen
+}
+
+func (c Capturer) saveSeen(ids []string) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	day := string(c.Vault.Today())
+	earlier, _, _ := c.seen().Get(day)
+	return c.seen().Put(day, append(earlier, ids...))
+}
+
+var (
+	// What an agent adds to a prompt, and the output of the user's own shell commands.
+	injected = regexp.MustCompile(`(?s)<(system-reminder|ide_\w+|bash-std\w+|user_shell_command)>.*?</(system-reminder|ide_\w+|bash-std\w+|user_shell_command)>`)
+	// What the user passed on rather than said.
+	passedOn = regexp.MustCompile("(?s)<pasted_content[^>]*>.*?(</pasted_content[^>]*>|$)|```.*?(```|$)|(?m:^>[^\n]*)")
+)
+
+func (p *part) add(turn agentcli.Turn) {
+	limit := agentBytes
+	if turn.Human {
+		limit, turn.Text = userBytes, injected.ReplaceAllString(turn.Text, "")
+		turn.Text = passedOn.ReplaceAllString(turn.Text, "[pasted text]")
+	}
+	// Masking comes before the last cut, which could split a secret and so hide it.
+	turn.Text = middleOut(redact.All(middleOut(strings.TrimSpace(turn.Text), 4*limit)), limit)
+	// No words can pose as the tags that say who spoke.
+	turn.Text = strings.NewReplacer("<user", "‹user", "</user", "‹/user", "<agent", "‹agent", "</agent", "‹/agent").Replace(turn.Text)
+	p.turns, p.size = append(p.turns, turn), p.size+len(turn.Text)+len("<agent></agent>")
+}
+
+// middleOut keeps the start and the end of a long text, where the point tends to be.
+func middleOut(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit/2]+" […] "+text[len(text)-limit/2:], "")
+}
+
+// Words that can make even a very short line worth keeping.
+var cues = strings.Fields("always never prefer don dont stop decided decision instead blocked shipped ship launched merged hired quit signed cancelled remember")
+
+// trivial reports whether there can be nothing to save: the user only greeted, asked
+// or gave short orders, and the agent had little to report.
+func (p part) trivial() bool {
+	const statement, report = 4, 1500 // words; bytes
+	reported := 0
+	for _, turn := range p.turns {
+		if !turn.Human {
+			reported += len(turn.Text)
+			continue
+		}
+		for _, sentence := range regexp.MustCompile(`[^.!?？。\n]+[?？]?`).FindAllString(turn.Text, -1) {
+			words := strings.Fields(markdown.Words(sentence))
+			asks := strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, "？")
+			long := len(words) >= statement || strings.ContainsFunc(sentence, func(r rune) bool { return r > unicode.MaxLatin1 }) && len(prose.NewPhrase(sentence)) >= statement
+			if long && !asks || slices.ContainsFunc(words, func(w string) bool { return slices.Contains(cues, w) }) {
+				return false
+			}
+		}
+	}
+	return reported < report
+}

@@ -1,0 +1,62 @@
+package meter
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"chief/internal/brain/dates"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/model"
+)
+
+const usage vault.Records = "usage"
+
+// Record is what one run used, or else a raise of the day's cap.
+type Record struct {
+	Time    time.Time `json:"time"`
+	Host    string    `json:"host"`
+	Trace   string    `json:"trace,omitempty"`
+	Purpose string    `json:"skill,omitempty"`
+	model.Usage
+	Failed bool   `json:"failed,omitempty"`
+	Raise  string `json:"raise,omitempty"` // the ask that allowed it
+}
+
+func (m Meter) record(r Record) error { return vault.Append(m.Vault, usage, r) }
+
+func (m Meter) day(r Record) dates.Day { return dates.Of(r.Time.In(m.Vault.Now().Location())) }
+
+// Since returns every machine's records from a day to today.
+func (m Meter) Since(first dates.Day) ([]Record, error) {
+	records, err := vault.ReadSince[Record](m.Vault, usage, first)
+	return slices.DeleteFunc(records, func(r Record) bool { return m.day(r) < first || m.day(r) > m.Vault.Today() }), err
+}
+
+// Total is one skill's use on one day.
+type Total struct {
+	Date   dates.Day `json:"date"`
+	Skill  string    `json:"skill"`
+	Runs   int       `json:"runs"`
+	Tokens int       `json:"tokens"`
+	model.Usage
+}
+
+// Totals adds up the use since a day, the newest day first.
+func (m Meter) Totals(first dates.Day) ([]Total, error) {
+	records, err := m.Since(first)
+	var totals []Total
+	for _, r := range slices.DeleteFunc(records, func(r Record) bool { return r.Raise != "" }) {
+		day := m.day(r)
+		i := slices.IndexFunc(totals, func(t Total) bool { return t.Date == day && t.Skill == r.Purpose })
+		if i < 0 {
+			i, totals = len(totals), append(totals, Total{Date: day, Skill: r.Purpose})
+		}
+		t := &totals[i]
+		t.Runs, t.Tokens, t.Usage = t.Runs+1, t.Tokens+r.Tokens(), t.Plus(r.Usage)
+	}
+	slices.SortFunc(totals, func(a, b Total) int {
+		return cmp.Or(cmp.Compare(b.Date, a.Date), b.Tokens-a.Tokens, cmp.Compare(a.Skill, b.Skill))
+	})
+	return totals, err
+}

@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"chief/internal/app"
+	"chief/internal/connector/model"
+	"chief/internal/duty/meter"
+)
+
+const modelHelp = `Choose the model that does the thinking
+It is saved once it has answered a test message.
+
+  chief connect model claude-code                 your Claude Code login
+  chief connect model codex                       your Codex login
+  chief connect model anthropic                   the key in ANTHROPIC_API_KEY
+  chief connect model openai --model qwen3 --base-url http://127.0.0.1:11434/v1`
+
+func (c *cli) connectModelCmd() *cobra.Command {
+	var config model.Config
+	var name string
+	cmd := c.command("model [ENGINE]", modelHelp, cobra.MaximumNArgs(1), func(args []string) error {
+		if len(args) == 0 && c.interactive() && len(app.ModelChoices()) > 0 {
+			return c.offerModels(name)
+		} else if len(args) == 0 {
+			return usagef("name an engine. %s", modelHelp)
+		}
+		config.Engine = args[0]
+		for _, found := range app.ModelChoices() {
+			if found.Config.Engine == config.Engine {
+				config.Command = cmp.Or(config.Command, found.Config.Command)
+			}
+		}
+		return c.connectModel(name, config)
+	})
+	f := cmd.Flags()
+	f.StringVar(&name, "name", app.DefaultModel, "the `name` that skills know it by")
+	f.StringVar(&config.Model, "model", "", "the engine's own `name` for the model")
+	f.StringVar(&config.BaseURL, "base-url", "", "the API's `address`")
+	f.StringVar((*string)(&config.APIKey), "api-key", "", "`where` the key is: env:NAME, file:PATH, cmd:COMMAND or keyring:NAME")
+	return cmd
+}
+
+func (c *cli) connectModel(name string, config model.Config) error {
+	ctx, stop := untilSignal()
+	defer stop()
+	if err := c.ConnectModel(ctx, name, config); err != nil {
+		return err
+	}
+	c.say("The model answered, and is saved as [models.%s] in %s.\nIt may use %d tokens a day. Sessions of connected agents now go to it for capture.",
+		name, c.Options.Dirs.Short(c.Options.Dirs.ConfigFile), c.Meter.DailyTokens)
+	return nil
+}
+
+func (c *cli) offerModels(name string) error {
+	p := c.prompter()
+	for _, choice := range app.ModelChoices() {
+		yes, err := p.confirm(true, "Use %s, to run skills and to save what matters from your sessions?", choice.Title)
+		if yes && choice.Config.Engine == model.OpenAI {
+			choice.Config.Model, err = p.ask("Which model?")
+		}
+		if err != nil {
+			return err
+		} else if !yes {
+			continue
+		}
+		if err = c.connectModel(name, choice.Config); err == nil {
+			return nil
+		}
+		c.say("warning: %v", err)
+	}
+	return nil
+}
+
+func (c *cli) usageCmd() *cobra.Command {
+	var days int
+	cmd := c.command("usage", "Show tokens and cost, by day and by skill", cobra.NoArgs, func([]string) error {
+		totals, err := c.Meter.Totals(c.Vault.Today().Add(1 - days))
+		used, allowed, todayErr := c.Meter.Today()
+		if err = cmp.Or(err, todayErr); err != nil {
+			return err
+		} else if !c.json {
+			defer c.say("Today: %d of %d tokens.", used, allowed)
+		}
+		return showList(c, totals, "No model was used.", func(t meter.Total) []string {
+			row := []string{string(t.Date), t.Skill, count(t.Runs, "run"), strconv.Itoa(t.Tokens) + " tokens"}
+			if t.Estimated {
+				row[3] = "about " + row[3]
+			}
+			if t.Cost > 0 {
+				row = append(row, fmt.Sprintf("$%.4f", t.Cost))
+			}
+			return row
+		})
+	})
+	cmd.Flags().IntVar(&days, "days", 30, "go back this many days")
+	return cmd
+}
+
+func (c *cli) traceCmd() *cobra.Command {
+	return c.command("trace [ID]", "Show a run's prompt, tool calls, changes and tokens; with no ID, the latest", cobra.MaximumNArgs(1), func(args []string) error {
+		text, err := c.Meter.Trace(words(args))
+		if err != nil {
+			return err
+		}
+		return c.show(struct {
+			Text string `json:"text"`
+		}{text}, text)
+	})
+}
+
+func (c *cli) captureCmd() *cobra.Command {
+	var queueOnly bool
+	cmd := c.command("capture [TRANSCRIPT]", `Save what mattered in your agent sessions
+Hooks and the daemon run this for you. TRANSCRIPT is a session file of Claude Code or Codex.`,
+		cobra.MaximumNArgs(1), func(args []string) error {
+			if err := c.HasModel(); err != nil {
+				return err
+			} else if !c.Captures() || c.Clerk.Paused() {
+				return errors.New("capture is off: the chief is paused, or the machine's config sets agents.no_capture")
+			}
+			if len(args) > 0 {
+				if err := c.CaptureFile(args[0]); err != nil {
+					return err
+				}
+			}
+			ctx, stop := untilSignal()
+			defer stop()
+			if queueOnly {
+				r := c.Capturer.Work(ctx)
+				c.Options.Dirs.NoteHook("capture", errors.Join(r.Problems...))
+				return nil
+			}
+			return c.showReport(c.Capture(ctx))
+		})
+	cmd.Flags().BoolVar(&queueOnly, "worker", false, "run as a hook's detached worker")
+	_ = cmd.Flags().MarkHidden("worker")
+	return cmd
+}
