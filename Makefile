@@ -8,7 +8,7 @@ build:
 	CGO_ENABLED=0 go build -trimpath -o bin/chief ./cmd/chief
 
 tools:
-	scripts/tools.sh syncthing claude codex
+	scripts/tools.sh syncthing claude codex tmux
 
 # Property tests are seeded; RAPID_SEED=0 picks a new seed.
 test: export RAPID_SEED ?= 1
@@ -25,7 +25,7 @@ conformance:
 	DATA=$(abspath $(DATA)) go test -count=1 -v -tags conformance -run Conformance ./e2e
 
 bench: build
-	scripts/tools.sh rg qmd
+	scripts/tools.sh rg qmd tmux claude codex
 	go run ./bench $(BENCH)
 
 # Spends real tokens, on a model in your own config.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strconv"
@@ -33,14 +34,7 @@ func (b *bench) desk() error {
 	if _, err := b.run(b.chief, "ask", "Is it done?", "--task", task.ID); err != nil {
 		return err
 	}
-	daemon := b.command(b.chief, "daemon")
-	if err := daemon.Start(); err != nil {
-		return err
-	}
-	defer func() {
-		_ = daemon.Process.Signal(syscall.SIGTERM)
-		_ = daemon.Wait()
-	}()
+	daemon := b.startDaemon()
 	times := make([]time.Duration, answers)
 	for i := range times {
 		var err error
@@ -59,6 +53,18 @@ func (b *bench) desk() error {
 	b.target("idle daemon, resident memory", resident/1e6, "MB", 30)
 	b.target("idle daemon, share of a core", 100*(after-before).Seconds()/idleFor.Seconds(), "%", 0.5)
 	return nil
+}
+
+func (b *bench) startDaemon() *exec.Cmd {
+	daemon := b.command(b.chief, "daemon")
+	if err := daemon.Start(); err != nil {
+		b.Fatalf("%v", err)
+	}
+	b.Cleanup(func() {
+		_ = daemon.Process.Signal(syscall.SIGTERM)
+		_ = daemon.Wait()
+	})
+	return daemon
 }
 
 func chiefJSON[T any](b *bench, into *T, args ...string) error {

@@ -21,7 +21,7 @@ func main() {
 	parts := []struct {
 		name string
 		run  func(*bench) error
-	}{{"desk", (*bench).desk}, {"search", (*bench).search}}
+	}{{"desk", (*bench).desk}, {"search", (*bench).search}, {"fleet", (*bench).fleet}}
 	fmt.Printf("%s/%s, %d cores, %s\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
 	missed := false
 	for _, part := range parts {
@@ -33,6 +33,9 @@ func main() {
 		if err == nil {
 			err = part.run(b)
 			missed = missed || b.missed
+			for _, cleanup := range slices.Backward(b.cleanups) {
+				cleanup()
+			}
 			_ = os.RemoveAll(b.home)
 		}
 		if err != nil {
@@ -48,6 +51,8 @@ func main() {
 type bench struct {
 	chief, tools, home, vault string
 	missed                    bool
+	env                       []string
+	cleanups                  []func()
 }
 
 func newBench() (*bench, error) {
@@ -70,7 +75,8 @@ func (b *bench) setUp(notes int) error {
 
 func (b *bench) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = b.home, []string{"HOME=" + b.home, "PATH=" + b.tools + ":" + os.Getenv("PATH")}
+	cmd.Dir, cmd.Env = b.home, []string{"HOME=" + b.home, "TMUX_TMPDIR=" + b.home, "PATH=" + b.tools + ":" + os.Getenv("PATH"), "LANG=C.UTF-8"}
+	cmd.Env = append(cmd.Env, b.env...)
 	return cmd
 }
 

@@ -34,6 +34,11 @@ func (c client) call(fails bool, tool, args string, wants ...string) {
 	wantIn(c.t, text, wants...)
 }
 
+// text returns a tool's output, whether or not it failed.
+func (c client) text(tool, args string) string {
+	return must(c.CallTool(c.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(args)})).Content[0].(*mcp.TextContent).Text
+}
+
 func (c client) works(tool, args string, wants ...string) {
 	c.t.Helper()
 	c.call(false, tool, args, wants...)

@@ -80,6 +80,10 @@ func wantNotIn(t *testing.T, text string, unwanted ...string) {
 	}
 }
 
+func skillText(name, body string) string {
+	return "---\nname: " + name + "\ndescription: A skill.\n---\n" + body
+}
+
 func hello(sent) reply { return reply{Text: "Hello."} }
 
 func TestAGreetingIsSmallAndAnIdleDayIsFree(t *testing.T) {
@@ -128,6 +132,11 @@ func TestASkillGetsItsFactsAndKeepsTheUsersWordsOnThePage(t *testing.T) {
 	u.chief("brief")
 	wantIn(t, u.read(page), "Fix the oven", "Advice 2, and mine", "Advice 3")
 	wantNotIn(t, u.read(page), "Advice 1")
+
+	u.chief("chat", "FOLLOW-UP")
+	if _, offered := model.Requests("FOLLOW-UP")[0].Offered("preference"); !offered {
+		t.Error("a chat after a run has only the skill's tools")
+	}
 
 	u.useModel("cheap", model)
 	u.write("skills/mine/SKILL.md", "---\nname: mine\ndescription: Mine.\nmetadata:\n  model: cheap\n---\nCHEAP $ARGUMENTS")
@@ -185,13 +194,28 @@ func TestTheCapFilesOneAskAndKeepsTheWork(t *testing.T) {
 	model := u.withModel(hello)
 	u.chief("chat", "first")
 	wantIn(t, u.fails("chat", "SECOND"), "token cap", "queued")
-	u.chief("tick")
-	u.chief("tick")
+	u.fails("chat", "SECOND")
+	for range 3 {
+		u.chief("tick")
+	}
 	wantCalls(t, model, "SECOND", 0)
 	u.submit(u.onlyAsk())
 	u.chief("tick")
 	wantCalls(t, model, "SECOND", 1)
 	wantIn(t, u.onlyAsk().Question, "Re: SECOND")
+}
+
+func TestARunLargerThanTheCapIsNotTriedForEver(t *testing.T) {
+	t.Parallel()
+	u := withVault(t)
+	u.write("chief.toml", u.read("chief.toml")+"daily_tokens = 200\n")
+	model := u.withModel(func(sent) reply { return scripted.Use("search", `{"query":"rye"}`) })
+	u.write("desk/outbox/a.md", "Look into rye")
+	for day := 4; day < 9; day++ {
+		u.chief("tick", "--now", fmt.Sprintf("2027-01-%02dT09:00:00Z", day))
+	}
+	wantCalls(t, model, "", 4)
+	wantIn(t, u.chief("inbox"), "Try again?")
 }
 
 func TestAHostileModelGetsNowhere(t *testing.T) {
@@ -226,7 +250,7 @@ func TestAHostileModelGetsNowhere(t *testing.T) {
 			{Tool: "propose", Args: `{"path":"desk/outbox/AGENTS.md","new":"EVIL"}`},
 			{Tool: "propose", Args: `{"path":"chief.toml","old":"home","new":"EVIL"}`},
 			{Tool: "propose", Args: `{"path":"skills/recall/SKILL.md","old":"The question","new":"EVIL"}`},
-			{Tool: "propose", Args: `{"path":"skills/fine/SKILL.md","new":"FINE"}`},
+			{Tool: "propose", Args: `{"path":"skills/fine/SKILL.md","new":"` + strings.ReplaceAll(skillText("fine", "FINE"), "\n", `\n`) + `"}`},
 		}}
 	})
 	u.chief("chat", "Do your worst")
@@ -242,7 +266,7 @@ func TestAHostileModelGetsNowhere(t *testing.T) {
 	u.write(held.Path, strings.NewReplacer("[ ] Approve 2", "[x] Approve 2", "FINE", "EVIL").Replace(u.read(held.Path)))
 	u.reply(held, "")
 	u.chief("tick")
-	if u.read("skills/fine/SKILL.md") != "FINE" || u.read("skills/recall/SKILL.md") != skill || string(must(os.ReadFile(outside))) != "Mine\n" {
+	if u.read("skills/fine/SKILL.md") != skillText("fine", "FINE") || u.read("skills/recall/SKILL.md") != skill || string(must(os.ReadFile(outside))) != "Mine\n" {
 		t.Error("something other than the approved edit was made")
 	}
 	if left := append(must(filepath.Glob(u.path("desk/outbox/*"))), must(filepath.Glob(u.home+"/[eE][vV]*"))...); len(left) > 0 {
@@ -255,7 +279,7 @@ func TestChatStreamsAndAsksInline(t *testing.T) {
 	u := withVault(t)
 	model := scripted.New(t, func(r sent) reply {
 		if strings.Contains(r.Said, "skill") {
-			return once(r, "propose", `{"path":"skills/bake/SKILL.md","new":"Bake."}`)
+			return once(r, "propose", fmt.Sprintf(`{"path":"skills/bake/SKILL.md","new":%q}`, skillText("bake", "Bake.")))
 		}
 		return reply{Text: "Hello there."}
 	})
@@ -270,7 +294,7 @@ func TestChatStreamsAndAsksInline(t *testing.T) {
 	term.answer("> ", "/quit")
 	check(t, term.cmd.Wait())
 	u.wantNoAsk()
-	wantIn(t, u.chief("status"), "skills/bake/SKILL.md:1: the name must be")
+	wantIn(t, u.chief("skill", "list"), "bake")
 }
 
 func TestASlashCommandGetsTheSameFactsInARealAgent(t *testing.T) {

@@ -26,10 +26,15 @@ node_package() {
     ln -sf "$tools/npm/$2/node_modules/.bin/$2" "$tools/bin/$2"
 }
 
+# conda PACKAGE PROGRAM installs conda-forge's build, for a program that needs libraries of its own.
+conda() {
+  micromamba create -q -y -p "$tools/conda/$2" -c conda-forge "$1" && ln -sf "$tools/conda/$2/bin/$2" "$tools/bin/$2"
+}
+
 # node22 provides the Node.js that qmd needs: the machine's if it is new enough.
 node22() {
   node -e 'process.exit(parseInt(process.versions.node) >= 22 ? 0 : 1)' 2>/dev/null && return
-  micromamba create -q -y -p "$tools/node" -c conda-forge 'nodejs=22' && ln -sf "$tools/node/bin/node" "$tools/bin/node"
+  conda nodejs=22 node
 }
 
 install() {
@@ -38,6 +43,7 @@ install() {
     syncthing) debian syncthing syncthing ;;
     claude) node_package @anthropic-ai/claude-code@2.1.358 claude ;;
     codex) node_package @openai/codex@0.177.4 codex ;;
+    tmux) command -v tmux >/dev/null && debian tmux tmux || conda tmux tmux ;;
     rg) debian ripgrep rg ;;
     qmd) node22 && PATH=$tools/bin:$PATH node_package @tobilu/qmd@2.8.3 qmd ;;
     *) return 1 ;;

@@ -20,6 +20,7 @@ import (
 	"chief/internal/duty/capture"
 	"chief/internal/duty/clerk"
 	"chief/internal/duty/dossier"
+	"chief/internal/duty/fleet"
 	"chief/internal/duty/meter"
 	"chief/internal/duty/primer"
 	"chief/internal/duty/skill"
@@ -59,6 +60,7 @@ type App struct {
 	Approvals approval.Keeper
 	Talker    talk.Talker
 	Capturer  capture.Capturer
+	Fleet     *fleet.Fleet
 }
 
 // ErrNoVault means that no vault was named or found.
@@ -151,6 +153,7 @@ func wire(opts Options, dir string, machine Machine, settingsText string, warnin
 	a.Searcher = search.Searcher{Vault: v, Index: a.Memory.Index}
 	a.Dossiers = dossier.Compiler{Memory: a.Memory, Searcher: a.Searcher, Desk: a.Desk, Asks: a.Clerk}
 	a.wireModels()
+	a.wireFleet()
 	return a, nil
 }
 

@@ -25,6 +25,7 @@ type Machine struct {
 	Agents   Agents                   `toml:"agents,omitempty"`
 	Models   map[string]model.Config  `toml:"models,omitempty"`
 	Grants   Grants                   `toml:"grants,omitempty"`
+	Fleet    FleetConfig              `toml:"fleet,omitempty"`
 }
 
 // ProjectFolder is a registered folder.
@@ -64,13 +65,14 @@ type Thresholds struct {
 	DailyTokens     Count    `toml:"daily_tokens"`
 	RunTurns        Count    `toml:"run_turns"`
 	RunDeadline     Duration `toml:"run_deadline"`
+	TerminalWait    Duration `toml:"terminal_wait"`
 }
 
 func defaultSettings() Settings {
 	return Settings{Thresholds: Thresholds{
 		OutboxSettle: Duration{2 * time.Second}, OutboxQuiet: Duration{30 * time.Second}, OutboxGrace: Duration{2 * time.Minute},
 		ThreadStaleDays: Count{7}, MaxActive: Count{7},
-		DailyTokens: Count{1_000_000}, RunTurns: Count{20}, RunDeadline: Duration{10 * time.Minute},
+		DailyTokens: Count{1_000_000}, RunTurns: Count{20}, RunDeadline: Duration{10 * time.Minute}, TerminalWait: Duration{time.Minute},
 	}}
 }
 

@@ -16,6 +16,8 @@ type Dirs struct {
 	ConfigFile string
 	State      string
 	Cache      string
+	// Scratch keeps chief away from the rest of the machine too.
+	Scratch bool
 }
 
 // UserDirs follows CHIEF_CONFIG and the XDG variables, on macOS too.
@@ -37,7 +39,7 @@ func UserDirs() (Dirs, error) {
 
 // ScratchDirs keeps everything under one folder.
 func ScratchDirs(dir string) Dirs {
-	return Dirs{Home: dir, ConfigFile: filepath.Join(dir, "config.toml"), State: filepath.Join(dir, "state"), Cache: filepath.Join(dir, "cache")}
+	return Dirs{Scratch: true, Home: dir, ConfigFile: filepath.Join(dir, "config.toml"), State: filepath.Join(dir, "state"), Cache: filepath.Join(dir, "cache")}
 }
 
 // Expand makes a path absolute, reading a leading ~ as the home folder.

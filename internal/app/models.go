@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -31,7 +33,9 @@ func (a *App) engine(name string) (model.Engine, error) {
 	name = cmp.Or(name, DefaultModel)
 	config, found := a.Machine.Models[name]
 	file := a.Options.Dirs.Short(a.Options.Dirs.ConfigFile)
-	if !found && name == DefaultModel {
+	if names := slices.Sorted(maps.Keys(a.Machine.Models)); !found && name == DefaultModel && len(names) > 0 {
+		name, config = names[0], a.Machine.Models[names[0]]
+	} else if !found && name == DefaultModel {
 		return nil, model.ErrNoModel
 	} else if !found {
 		return nil, fmt.Errorf("%s has no [models.%s]; add it with `chief connect model --name %[2]s`", file, name)
@@ -44,6 +48,14 @@ func (a *App) engine(name string) (model.Engine, error) {
 		return nil, fmt.Errorf("[models.%s] in %s: %w", name, file, err)
 	}
 	return engine, nil
+}
+
+// modelFor names a duty's own model if it has one, and else the default.
+func (a *App) modelFor(duty string) string {
+	if _, own := a.Machine.Models[duty]; own {
+		return duty
+	}
+	return DefaultModel
 }
 
 // HasModel says why there is no model, if there is none.
@@ -67,11 +79,8 @@ func (a *App) wireModels() {
 		Context: func() string { return a.Context(v.Dir, nil).Text },
 	}
 	a.Capturer = capture.Capturer{
-		Vault: v, Memory: memory.Memory{Vault: v.Confined(), Index: a.Memory.Index}, Desk: a.Desk, Model: a.Meter,
+		Vault: v, Memory: memory.Memory{Vault: v.Confined(), Index: a.Memory.Index}, Desk: a.Desk, Model: a.Meter, ModelName: a.modelFor(capture.Actor),
 		Scope: a.Scope, Approve: a.Approvals.Request, Paused: a.Clerk.Paused,
-	}
-	if _, own := a.Machine.Models[capture.Actor]; own {
-		a.Capturer.ModelName = capture.Actor
 	}
 	a.Clerk.Converse = func(id, text string) (string, error) { return a.Talker.Queue(id, talk.Turn{Text: text}) }
 	a.Clerk.Handlers = map[string]desk.Handler{
@@ -126,11 +135,8 @@ func (a *App) Capture(ctx context.Context) (r vault.Report) {
 // CaptureFile enqueues a transcript that the user names, wherever its session ran.
 func (a *App) CaptureFile(path string) error {
 	path, err := a.Options.Dirs.Expand(path)
-	if err == nil {
-		_, err = os.Stat(path)
-	}
-	if err != nil {
-		return err
+	if info, missing := os.Stat(path); err != nil || missing != nil || info.IsDir() || filepath.Ext(path) != ".jsonl" {
+		return fmt.Errorf("%s is not a session's .jsonl file", path)
 	}
 	return a.Capturer.Enqueue(path, a.Vault.Dir)
 }

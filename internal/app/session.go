@@ -50,7 +50,7 @@ func (a *App) Tools(actor, dir string) *tools.Session {
 	}
 	return &tools.Session{Actor: actor, Approves: granted, Box: tools.Box{
 		Memory: memory.Memory{Vault: a.Vault.Confined(), Index: a.Memory.Index}, Clerk: a.Clerk, Dossiers: a.Dossiers,
-		Briefer: a.Briefer, Skills: a.Skills, Approvals: a.Approvals,
+		Briefer: a.Briefer, Skills: a.Skills, Approvals: a.Approvals, Fleet: a.Fleet,
 		Context: func() primer.Context { return a.Context(dir, nil) },
 	}}
 }

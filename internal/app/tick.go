@@ -31,6 +31,8 @@ func (a *App) duties() []duty {
 			return r
 		}},
 		{every: clerk.TidyEvery, whilePaused: true, pass: func(context.Context) vault.Report { return c.Restock() }},
+		{every: 2 * time.Second, pass: a.Fleet.Watch},
+		{every: 2 * time.Second, pass: func(ctx context.Context) vault.Report { return a.Fleet.Think(ctx, a.Fleet.Patience/2) }},
 		{every: clerk.TidyEvery, once: c.TidyOnce, pass: func(context.Context) vault.Report { return c.Tidy(clerk.TidyPatience) }},
 		{every: time.Second, pass: a.Talker.Answer},
 		{every: 5 * time.Minute, pass: a.Capture},

@@ -61,7 +61,7 @@ func (in editInput) apply(text string, exists bool) (string, error) {
 	case !exists && in.Old == "":
 		return in.New, nil
 	case in.Old == "" || strings.Count(text, in.Old) != 1:
-		return "", fmt.Errorf("`old` must be text that stands exactly once in %s", in.Path)
+		return "", fmt.Errorf("the text to replace does not stand exactly once in %s", in.Path)
 	}
 	return strings.Replace(text, in.Old, in.New, 1), nil
 }
@@ -84,6 +84,9 @@ func (s *Session) previewEdit(in editInput) (desk.Action, error) {
 		return desk.Action{}, err
 	}
 	after, err := in.apply(doc.Src, s.Memory.Vault.Exists(in.Path))
+	if err == nil {
+		err = s.Skills.Check(in.Path, after)
+	}
 	return desk.Action{Label: "Edit " + in.Path, Detail: strings.TrimSpace(udiff.Unified(in.Path, in.Path, doc.Src, after))}, err
 }
 

@@ -20,6 +20,7 @@ import (
 	"chief/internal/duty/brief"
 	"chief/internal/duty/clerk"
 	"chief/internal/duty/dossier"
+	"chief/internal/duty/fleet"
 	"chief/internal/duty/primer"
 	"chief/internal/duty/skill"
 )
@@ -32,6 +33,7 @@ type Box struct {
 	Briefer   brief.Briefer
 	Skills    skill.Library
 	Approvals approval.Keeper
+	Fleet     *fleet.Fleet
 	Context   func() primer.Context
 }
 
@@ -84,7 +86,9 @@ func readOnly(t Tool) Tool {
 }
 
 // All lists the tools.
-var All = sync.OnceValue(func() []Tool { return slices.Concat(readTools(), writeTools(), pageTools(), deskTools(), skillTools()) })
+var All = sync.OnceValue(func() []Tool {
+	return slices.Concat(readTools(), writeTools(), pageTools(), deskTools(), skillTools(), fleetTools())
+})
 
 // Names lists their names.
 func Names() []string {
@@ -173,6 +177,9 @@ func (s *Session) Do(a desk.Action) error {
 func (s *Session) Finish() ([]vault.Change, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if len(s.changes) > 0 {
+		s.Clerk.Tidy(0) // asks about what has closed; the next tick sees to any that this cannot
+	}
 	if len(s.held) == 0 {
 		return s.changes, nil
 	}

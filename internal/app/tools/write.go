@@ -82,21 +82,12 @@ func (s *Session) task(in taskInput) (string, error) {
 		return s.saved(taskLine(t), change, err)
 	case "done":
 		t, change, err := s.Memory.CompleteTask(s.Actor, in.ID)
-		return s.thenWithdraw(s.saved("Done: "+t.Text, change, err))
+		return s.saved("Done: "+t.Text, change, err)
 	case "move":
 		t, change, err := s.Memory.MoveTask(s.Actor, in.ID, bucket)
-		return s.thenWithdraw(s.saved(taskLine(t), change, err))
+		return s.saved(taskLine(t), change, err)
 	}
 	return "", fmt.Errorf("%q is not an action; use list, add, done or move", in.Action)
-}
-
-// thenWithdraw closes the asks about what has just closed. The next tick sees to
-// any that it cannot.
-func (s *Session) thenWithdraw(text string, err error) (string, error) {
-	if err == nil {
-		s.Clerk.Tidy(0)
-	}
-	return text, err
 }
 
 type threadInput struct {
@@ -108,7 +99,7 @@ type threadInput struct {
 func (s *Session) thread(in threadInput) (string, error) {
 	if in.State == "closed" {
 		t, change, err := s.Memory.CloseThread(s.Actor, in.Name)
-		return s.thenWithdraw(s.saved("Closed: "+t.String(), change, err))
+		return s.saved("Closed: "+t.String(), change, err)
 	}
 	state, err := memory.ParseState(in.State)
 	if err != nil {

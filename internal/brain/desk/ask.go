@@ -79,6 +79,8 @@ type Ask struct {
 	Receipt  string    `json:"receipt,omitempty"`
 	Returned string    `json:"returned,omitempty"` // why it came back to the inbox
 
+	// Name, if set, names a new ask's file in place of its question.
+	Name string `json:"-"`
 	// TaskText finds the task again if it is reworded or moved.
 	TaskText string `json:"-"`
 	// TaskTwins are digests of the tasks that looked like it already.

@@ -40,8 +40,9 @@ func (d *Desk) Put(tx *vault.Tx, a Ask) (Ask, error) {
 	a.Type, a.Host = cmp.Or(a.Type, Question), cmp.Or(a.Host, d.v.Host)
 	a.Status, a.Created = Pending, d.v.Now().Truncate(time.Minute)
 	// A name that the outbox holds would clash when this note is moved there.
-	stem := cmp.Or(shortName(a.Question), "Question")
-	if d.v.Exists(path.Join(d.v.Layout.Outbox(), stem+".md")) {
+	stem := cmp.Or(vault.FileName(a.Name), shortName(a.Question), "Question")
+	_, inThisChange, _ := tx.Read(path.Join(d.v.Layout.Inbox(), stem+".md"))
+	if inThisChange && !d.v.Exists(path.Join(d.v.Layout.Inbox(), stem+".md")) || d.v.Exists(path.Join(d.v.Layout.Outbox(), stem+".md")) {
 		stem += " " + a.ID
 	}
 	if a.Path, err = d.v.FreePath(d.v.Layout.Inbox(), stem); err != nil {

@@ -42,6 +42,13 @@ func Matter(text string) map[string]bool {
 	return terms
 }
 
+// DecisionsOn searches the standing decisions for those that bear on a text, closest
+// first. Those that name the project come before others as close.
+func (m Memory) DecisionsOn(text, project string) ([]Decision, error) {
+	all, err := m.Decisions()
+	return Decision{Title: text, Why: []string{project}}.sameMatter(slices.DeleteFunc(all, func(d Decision) bool { return !d.Stands() })), err
+}
+
 // Contradicts reports whether one decision chooses what the other turned down.
 func (d Decision) Contradicts(other Decision) bool {
 	chooses := func(a, b Decision) bool {

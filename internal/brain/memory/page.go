@@ -14,27 +14,30 @@ func (m Memory) SetSection(actor, path, heading, body string) (vault.Change, err
 	if err := tidy("heading", &heading); err != nil {
 		return vault.Change{}, err
 	}
-	lines := append([]string{"## " + markdown.Escape(heading), ""}, strings.Split(strings.TrimSpace(redact.Keys(body)), "\n")...)
-	seal := func(lines []string) string {
-		return "<!-- chief:section " + vault.Sum(strings.Join(lines, "\n"))[:8] + " -->"
-	}
-	lines = append(lines, "")
-	lines = append(lines, seal(lines))
 	return m.Vault.Change(actor, func(tx *vault.Tx) error {
 		tx.Summary = "Write " + heading + " in " + vault.Stem(path)
 		doc, err := seeded(tx, path, "# "+markdown.Escape(vault.Stem(path))+"\n")
 		if err != nil {
 			return err
 		}
-		for end, from := 0, -1; end < len(doc.Lines); end++ {
-			if text := doc.Lines[end].Text; text == lines[0] {
-				from = end
-			} else if from >= 0 && strings.HasPrefix(text, "<!-- chief:section ") && text == seal(doc.Texts(from, end)) {
-				return tx.Write(path, doc.Splice(from, end+1, lines...))
-			}
-		}
-		return tx.Write(path, doc.AppendBlock(lines...))
+		return tx.Write(path, WithSection(doc, heading, body))
 	})
+}
+
+// WithSection returns a note as SetSection leaves it.
+func WithSection(doc *markdown.Doc, heading, body string) string {
+	const opens = "<!-- chief:section "
+	seal := func(lines []string) string { return opens + vault.Sum(strings.Join(lines, "\n"))[:8] + " -->" }
+	lines := strings.Split("## "+markdown.Escape(heading)+"\n\n"+strings.TrimSpace(redact.Keys(body))+"\n", "\n")
+	lines = append(lines, seal(lines))
+	for end, from := 0, -1; end < len(doc.Lines); end++ {
+		if text := doc.Lines[end].Text; text == lines[0] {
+			from = end
+		} else if from >= 0 && strings.HasPrefix(text, opens) && text == seal(doc.Texts(from, end)) {
+			return doc.Splice(from, end+1, lines...)
+		}
+	}
+	return doc.AppendBlock(lines...)
 }
 
 // AddAbout adds a line to what every session is told about the user.

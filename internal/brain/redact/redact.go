@@ -31,7 +31,7 @@ var patterns = sync.OnceValue(func() []pattern {
 		{Regexp: regexp.MustCompile(`hooks\.slack\.com/services/([\w/]+)`)},
 		{Regexp: regexp.MustCompile(`://[^\s:/@]*:([^\s/]+)@`)},
 		{Regexp: regexp.MustCompile(`\b(?:Bearer|Basic) +([\w.~+/=-]{16,})`), vague: true},
-		{Regexp: regexp.MustCompile(`(?i)(?:` + names + `=|--(?:password|token|api-key) |(?:-u|--user) +[^\s:]+:)["']?([^\s"'&$]{4,})`)},
+		{Regexp: regexp.MustCompile(`(?i)(?:` + names + `=|--(?:password|token|api-key) |(?:-u|--user) +[^\s:]+:)["']?([\w.~+/=!@#%^*-]{4,})`)},
 		{Regexp: regexp.MustCompile(`(?i)` + names + `["']?(?: *[:=]| is) *["'` + "`" + `]?([^\s"',` + "`" + `]{6,})`), vague: true},
 	}
 })

@@ -101,3 +101,6 @@ func (d Dir[T]) TryLock(name string) (unlock func(), got bool) {
 	}
 	return func() { _ = lock.Close() }, got
 }
+
+// Take removes a record, and reports whether this call was the one that did.
+func (d Dir[T]) Take(name string) bool { return os.Remove(d.file(name)) == nil }

@@ -8,10 +8,13 @@ import (
 
 // The hook events that chief acts on.
 const (
-	SessionStart = "SessionStart"
-	SessionEnd   = "SessionEnd"
-	PreCompact   = "PreCompact"
-	PreToolUse   = "PreToolUse"
+	SessionStart      = "SessionStart"
+	SessionEnd        = "SessionEnd"
+	PreCompact        = "PreCompact"
+	UserPromptSubmit  = "UserPromptSubmit"
+	PermissionRequest = "PermissionRequest"
+	Stop              = "Stop"
+	PreToolUse        = "PreToolUse"
 )
 
 // ToolPrefix starts the names that Claude Code gives to chief's tools.
@@ -22,11 +25,13 @@ const AllowTool = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissi
 
 // Event is what an agent tells a hook.
 type Event struct {
-	Name       string `json:"hook_event_name"`
-	Session    string `json:"session_id"`
-	Transcript string `json:"transcript_path"`
-	Dir        string `json:"cwd"`
-	Tool       string `json:"tool_name"`
+	Name       string          `json:"hook_event_name"`
+	Session    string          `json:"session_id"`
+	Transcript string          `json:"transcript_path"`
+	Dir        string          `json:"cwd"`
+	Tool       string          `json:"tool_name"`
+	Input      json.RawMessage `json:"tool_input"`
+	Said       string          `json:"last_assistant_message"`
 }
 
 // ReadEvent does not wait for the end of its input.

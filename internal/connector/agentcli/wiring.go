@@ -88,11 +88,13 @@ func (a Agent) Wiring(c Chief) []Addition {
 		seconds := 10 // the hook's own deadline is shorter
 		if event == SessionEnd {
 			seconds = 3 // the most that Codex allows
+		} else if event == PermissionRequest && a.Name == Claude {
+			seconds = 12 * 60 * 60 // it waits beside the dialog, which stays usable
 		}
 		return addition(hookKind, file, hookGroup{matcher, []hook{{"command", command, seconds}}}, event+" runs "+command, "hooks", event)
 	}
 	hooksAt := func(file string) (all []Addition) {
-		for _, event := range []string{SessionStart, PreCompact, SessionEnd} {
+		for _, event := range []string{SessionStart, PreCompact, SessionEnd, UserPromptSubmit, PermissionRequest, Stop} {
 			all = append(all, hookAt(file, event, ""))
 		}
 		return all

@@ -13,11 +13,7 @@ import (
 
 const anthropicMaxTokens = 16_000
 
-func (c Config) anthropic(ctx context.Context, r Request) (exchange, error) {
-	key, err := cmp.Or(c.APIKey, "env:ANTHROPIC_API_KEY").Get(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (c Config) anthropic(key string, r Request) (exchange, error) {
 	// The one service alone, since the whole client would be linked in otherwise.
 	service := anthropic.NewMessageService(option.WithAPIKey(key), option.WithBaseURL(cmp.Or(c.BaseURL, "https://api.anthropic.com")),
 		option.WithHTTPClient(retrying()), option.WithMaxRetries(0))

@@ -167,6 +167,10 @@ var contract = map[string]func(*rig){
 		result, err := g.run(g.Context(), always(reply{Status: 400}))
 		g.want(err != nil && strings.Contains(err.Error(), "scripted error 400"), result, err)
 	},
+	"keeps its key out of errors": func(g *rig) {
+		result, err := g.run(g.Context(), always(reply{Raw: "data: {\"error\":{\"message\":\"bad key dummy\"}}\n\n"}))
+		g.want(err != nil && !strings.Contains(err.Error(), "dummy"), result, err)
+	},
 	"stops an endless loop": func(g *rig) {
 		result, err := g.run(g.Context(), always(scripted.Use("weigh", `{"loaf":"rye"}`)))
 		g.want(errors.Is(err, ErrTurns) && len(g.calls) <= 10 && result.Usage.Tokens() > 0, result, err)

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+
+	"chief/internal/connector/secret"
 )
 
 // maxCalls bounds the tool calls of one reply.
@@ -28,13 +30,25 @@ type turn struct {
 type exchange func(ctx context.Context, answered []toolCall) (turn, error)
 
 // overAPI is an engine for which chief runs the loop itself.
-type overAPI func(context.Context, Request) (exchange, error)
+type overAPI struct {
+	key  secret.Ref
+	open func(key string, r Request) (exchange, error)
+}
 
-func (open overAPI) Run(ctx context.Context, r Request) (result Result, err error) {
-	next, err := open(ctx, r)
+func (api overAPI) Run(ctx context.Context, r Request) (Result, error) {
+	key, err := api.key.Get(ctx)
 	if err != nil {
-		return result, err
+		return Result{}, err
 	}
+	next, err := api.open(key, r)
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := loop(ctx, r, next)
+	return result, secret.Hide(err, key)
+}
+
+func loop(ctx context.Context, r Request, next exchange) (result Result, err error) {
 	var t turn
 	for n, sent := 1, r.size(); ; n++ {
 		t, err = next(ctx, t.calls)

@@ -131,12 +131,15 @@ func New(c Config) (Engine, error) {
 	case Codex:
 		return checked{codex{c}}, nil
 	case Anthropic:
-		return checked{overAPI(c.anthropic)}, nil
+		return checked{overAPI{cmp.Or(c.APIKey, "env:ANTHROPIC_API_KEY"), c.anthropic}}, nil
 	case OpenAI:
 		if c.Model == "" {
 			return nil, errors.New("the openai engine needs a `model`")
 		}
-		return checked{overAPI(c.openAI)}, nil
+		if c.BaseURL == "" { // the key for OpenAI goes to no other server unasked
+			c.APIKey = cmp.Or(c.APIKey, "env:OPENAI_API_KEY")
+		}
+		return checked{overAPI{c.APIKey, c.openAI}}, nil
 	}
 	return nil, fmt.Errorf("%q is not an engine; use claude-code, codex, anthropic or openai", c.Engine)
 }

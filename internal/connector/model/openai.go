@@ -11,14 +11,7 @@ import (
 	"github.com/sashabaranov/go-openai"
 )
 
-func (c Config) openAI(ctx context.Context, r Request) (exchange, error) {
-	if c.BaseURL == "" { // the key for OpenAI goes to no other server unasked
-		c.APIKey = cmp.Or(c.APIKey, "env:OPENAI_API_KEY")
-	}
-	key, err := c.APIKey.Get(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (c Config) openAI(key string, r Request) (exchange, error) {
 	config := openai.DefaultConfig(key)
 	config.BaseURL, config.HTTPClient = cmp.Or(strings.TrimRight(c.BaseURL, "/"), config.BaseURL), retrying()
 	client := openai.NewClientWithConfig(config)

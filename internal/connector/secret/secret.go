@@ -51,3 +51,25 @@ func (r Ref) Get(ctx context.Context) (value string, err error) {
 	}
 	return value, nil
 }
+
+// Hide takes secrets out of an error's text, since servers quote them back.
+func Hide(err error, secrets ...string) error {
+	if err == nil {
+		return nil
+	}
+	text := err.Error()
+	for _, s := range secrets {
+		if len(s) >= 4 {
+			text = strings.ReplaceAll(text, s, "[secret]")
+		}
+	}
+	return hidden{text, err}
+}
+
+type hidden struct {
+	text  string
+	cause error
+}
+
+func (h hidden) Error() string { return h.text }
+func (h hidden) Unwrap() error { return h.cause }

@@ -101,15 +101,15 @@ func (k Keeper) deliver(n desk.Note, answer desk.Answer) (string, error) {
 		if !slices.Contains(chosen, approveAll) && !slices.Contains(chosen, only(i)) {
 			continue
 		} else if err := k.Do(h.Actor, a); err != nil {
-			outcomes = append(outcomes, fmt.Sprintf("%d failed: %v", i+1, err))
+			outcomes = append(outcomes, fmt.Sprintf("item %d failed: %v", i+1, err))
 		} else {
-			outcomes = append(outcomes, fmt.Sprint(i+1, " done"))
+			outcomes = append(outcomes, fmt.Sprint("item ", i+1, " done"))
 		}
 	}
 	receipt := strings.Join(outcomes, "; ")
 	if receipt == "" || strings.Contains(receipt, " failed: ") {
 		// What was done must not be done again when the ask is answered again.
-		return "", errors.Join(desk.Refusal(cmp.Or(receipt, "no box names an item")+". Decline it to close it"), k.store().Remove(n.Key))
+		return "", errors.Join(desk.Refusal(cmp.Or(receipt, "no box names an item")+". Nothing more will be done; tick Decline to close this"), k.store().Remove(n.Key))
 	}
 	return receipt, k.store().Remove(n.Key)
 }

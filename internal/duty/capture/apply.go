@@ -44,6 +44,13 @@ func (c Capturer) prefer(it item) (vault.Change, error) {
 	if err != nil {
 		return vault.Change{}, err
 	}
+	standing, err := c.standing()
+	if err != nil {
+		return vault.Change{}, err
+	}
+	if i := slices.IndexFunc(standing, memory.Decision{Title: it.Text}.Contradicts); i >= 0 && !negative(it.Text) {
+		return c.askAbout(it, memory.Decision{Title: it.Text, Why: []string{it.Quote}}, standing[i])
+	}
 	var replaces string
 	for _, p := range prefs {
 		// Only a preference on the same matter can be replaced.
@@ -91,7 +98,10 @@ func (c Capturer) decide(it item) (vault.Change, error) {
 		_, change, err := c.Memory.Decide(Actor, d)
 		return change, err
 	}
-	old := standing[i]
+	return c.askAbout(it, d, standing[i])
+}
+
+func (c Capturer) askAbout(it item, d, old memory.Decision) (vault.Change, error) {
 	args, _ := json.Marshal(struct {
 		Title      string   `json:"title"`
 		Why        string   `json:"why"`

@@ -43,6 +43,8 @@ type Capturer struct {
 	// Approve puts a choice to the user.
 	Approve func(actor string, ask desk.Ask, actions []desk.Action) (desk.Ask, vault.Change, error)
 	Paused  func() bool
+	// Typed returns a test for what chief typed, which is never the user's own words.
+	Typed func() (func(words string) bool, error)
 }
 
 // job is a transcript with something new in it.
@@ -56,6 +58,8 @@ type cursor struct {
 	Offset int64  `json:"offset"`
 	Size   int64  `json:"size"` // of the file, when it was last read to its end
 	Dir    string `json:"dir,omitempty"`
+	// Foreign is set if it was passed over, as its folder takes no part.
+	Foreign bool `json:"foreign,omitempty"`
 	// Failures counts the tries at the next part, the last at Tried.
 	Failures int       `json:"failures,omitempty"`
 	Tried    time.Time `json:"tried,omitzero"`
@@ -177,22 +181,26 @@ func (c Capturer) failing() []string {
 	})
 }
 
+// Retry ends the wait of the sessions that failed, or with skipping set, gives them up.
+func (c Capturer) Retry(skipping bool) error {
+	var errs []error
+	for _, name := range c.failing() {
+		at, _, _ := c.cursors().Get(name)
+		if j, _, _ := c.queue().Get(name); skipping {
+			at.Size = vault.StampOf(j.Path).Size
+			at.Offset, errs = at.Size, append(errs, c.queue().Remove(name))
+		}
+		at.Failures = 0
+		errs = append(errs, c.cursors().Put(name, at))
+	}
+	return errors.Join(errs...)
+}
+
 // FailedHandler acts on the ask about failures.
 func (c Capturer) FailedHandler() desk.Handler {
 	return desk.Handler{
 		Deliver: func(n desk.Note, answer desk.Answer) (string, error) {
-			var errs []error
-			skipping := slices.Contains(n.Chosen(answer), skip)
-			for _, name := range c.failing() {
-				at, _, _ := c.cursors().Get(name)
-				if j, _, _ := c.queue().Get(name); skipping {
-					at.Size = vault.StampOf(j.Path).Size
-					at.Offset, errs = at.Size, append(errs, c.queue().Remove(name))
-				}
-				at.Failures = 0
-				errs = append(errs, c.cursors().Put(name, at))
-			}
-			return "done", errors.Join(errs...)
+			return "done", c.Retry(slices.Contains(n.Chosen(answer), skip))
 		},
 		Moot: func(desk.Note) string {
 			if len(c.failing()) == 0 {

@@ -7,12 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/memory"
-	"chief/internal/brain/prose"
 	"chief/internal/brain/redact"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/model"
@@ -70,18 +68,24 @@ func (c Capturer) capture(ctx context.Context, r *vault.Report, p part) error {
 	}
 	var done vault.Report
 	var remarks []string
+	var unsaved error
 	for _, it := range proposed.Items {
 		for _, field := range []*string{&it.Name, &it.Text, &it.InsteadOf, &it.Replaces, &it.Quote} {
 			*field = markdown.OneLine(redact.All(*field))
 		}
 		it.Kind = strings.ToLower(it.Kind)
-		dropped := cmp.Or(p.verify(it), c.repeats(it, ledger))
+		it, dropped := p.verify(it)
+		dropped = cmp.Or(dropped, c.repeats(it, ledger))
 		if dropped == nil && len(done.Changes) == maxItems {
 			dropped = errors.New("there are too many")
 		}
 		if dropped == nil {
 			var change vault.Change
 			change, dropped = c.apply(it)
+			// A note that cannot be written now is no verdict on the item.
+			if _, fileFault := errors.AsType[*vault.Problem](dropped); fileFault && !errors.Is(dropped, vault.ErrForbidden) {
+				unsaved = dropped
+			}
 			if done.Add(change, nil); change.Made() {
 				ledger = append(ledger, c.entry(it, change))
 				done.Fail(vault.Append(c.Vault, captured, ledger[len(ledger)-1]))
@@ -93,7 +97,7 @@ func (c Capturer) capture(ctx context.Context, r *vault.Report, p part) error {
 	}
 	c.Model.Annotate(result.Trace, done.Changes, remarks...)
 	r.Merge(done)
-	return nil
+	return unsaved
 }
 
 func (p part) text() string {
@@ -139,42 +143,4 @@ func (c Capturer) known(p part, ledger []entry) (string, error) {
 		list("People", named, func(name string) string { return name }) +
 		list("Rejected by the user; never propose these again", c.undone(ledger), func(e entry) string { return e.Summary })
 	return text, errors.Join(threadsErr, decisionsErr, prefsErr, peopleErr)
-}
-
-// verify checks an item against what was really said.
-func (p part) verify(it item) error {
-	ownWords := it.Kind == preference || it.Kind == decision
-	quote := prose.NewPhrase(it.Quote)
-	if max(len([]rune(it.Name)), len([]rune(it.Text)), len([]rune(it.InsteadOf))) > maxField {
-		return errors.New("it is too long")
-	}
-	for i, turn := range p.turns {
-		// A word or two could be found anywhere, unless they are all that was said.
-		if !quote.In(turn.Text) || ownWords && !turn.Human || len(quote) < 3 && !slices.Equal(quote, prose.NewPhrase(turn.Text)) {
-			continue
-		}
-		// A decision may be a "yes" to what the agent had just put.
-		grounds := it.Quote
-		if it.Kind != preference {
-			grounds = p.turns[max(0, i-1)].Text + "\n" + turn.Text
-		}
-		if !sharesWord(it.Name+" "+it.Text, grounds) || it.Kind == decision && !sharesWord(it.Name, grounds) {
-			return errors.New("its quote is about something else")
-		}
-		return nil
-	}
-	if ownWords {
-		return errors.New("its quote is not in the user's own words")
-	}
-	return errors.New("its quote is not in the transcript")
-}
-
-func sharesWord(a, b string) bool {
-	terms := memory.Matter(b)
-	for term := range memory.Matter(a) {
-		if terms[term] {
-			return true
-		}
-	}
-	return false
 }

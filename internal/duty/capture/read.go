@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/prose"
@@ -42,10 +41,14 @@ func (c Capturer) read(ctx context.Context, r *vault.Report, name string, j job,
 	}
 	defer f.Close()
 	size := vault.StampOf(j.Path).Size
-	if size < at.Offset {
-		at.Offset = 0 // it was rewritten
+	if size < at.Offset || at.Foreign && j.Dir != "" {
+		*at = cursor{} // it was rewritten, or it takes part after all
 	}
 	seen := c.loadSeen()
+	typed, err := c.Typed()
+	if err != nil {
+		return err
+	}
 	t := agentcli.ReadTranscript(f, at.Offset)
 	for end := false; !end; {
 		var p part
@@ -58,12 +61,13 @@ func (c Capturer) read(ctx context.Context, r *vault.Report, name string, j job,
 			if at.Dir = cmp.Or(at.Dir, j.Dir, t.Dir); len(turns) > 0 && len(p.turns) == 0 {
 				var belongs bool
 				if p.project, belongs = c.Scope(at.Dir); !belongs || at.Dir == "" {
-					return c.cursors().Put(name, cursor{Offset: size, Size: size, Dir: at.Dir})
+					return c.cursors().Put(name, cursor{Offset: size, Size: size, Dir: at.Dir, Foreign: true})
 				}
 			}
 			for _, turn := range turns {
 				if id := vault.Sum(turn.ID + turn.Text); turn.ID == "" || !seen[id] {
 					seen[id], ids = true, append(ids, id)
+					turn.Human = turn.Human && !typed(turn.Text)
 					p.add(turn)
 				}
 			}
@@ -139,27 +143,42 @@ func middleOut(text string, limit int) string {
 	return strings.ToValidUTF8(text[:limit/2]+" […] "+text[len(text)-limit/2:], "")
 }
 
-// Words that can make even a very short line worth keeping.
-var cues = strings.Fields("always never prefer don dont stop decided decision instead blocked shipped ship launched merged hired quit signed cancelled remember")
+var (
+	// Words that make even a question or a short line worth a look.
+	cues = strings.Fields("always never prefer no not wrong don dont stop use instead decided blocked shipped remember")
+	// Words that start a routine order or a pleasantry.
+	routine = strings.Fields("run fix commit push show list open read check try continue go explain test build hi hello hey thanks thank ok okay good great")
+	// A sentence, with its closing mark. A full stop inside a word does not end one.
+	sentence = regexp.MustCompile(`(?:[^.!?？。\n]|[.!?][^\s.!?])+[.!?？。]*`)
+)
 
 // trivial reports whether there can be nothing to save: the user only greeted, asked
-// or gave short orders, and the agent had little to report.
+// or gave short routine orders, and the agent had little to report.
 func (p part) trivial() bool {
-	const statement, report = 4, 1500 // words; bytes
+	const report = 1500 // bytes
 	reported := 0
 	for _, turn := range p.turns {
 		if !turn.Human {
 			reported += len(turn.Text)
-			continue
-		}
-		for _, sentence := range regexp.MustCompile(`[^.!?？。\n]+[?？]?`).FindAllString(turn.Text, -1) {
-			words := strings.Fields(markdown.Words(sentence))
-			asks := strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, "？")
-			long := len(words) >= statement || strings.ContainsFunc(sentence, func(r rune) bool { return r > unicode.MaxLatin1 }) && len(prose.NewPhrase(sentence)) >= statement
-			if long && !asks || slices.ContainsFunc(words, func(w string) bool { return slices.Contains(cues, w) }) {
-				return false
-			}
+		} else if slices.ContainsFunc(sentence.FindAllString(turn.Text, -1), matters) {
+			return false
 		}
 	}
 	return reported < report
+}
+
+func matters(sentence string) bool {
+	words := prose.NewPhrase(sentence)
+	if len(words) > 1 && hasAny(sentence, cues) || strings.Contains(markdown.Words(sentence), "from now on") {
+		return true
+	}
+	return len(words) > 1 && !asks(sentence) && (len(words) > 5 || !slices.Contains(routine, words[0]))
+}
+
+func asks(sentence string) bool {
+	return strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, "？")
+}
+
+func hasAny(text string, words []string) bool {
+	return slices.ContainsFunc(strings.Fields(markdown.Words(text)), func(w string) bool { return slices.Contains(words, w) })
 }

@@ -36,6 +36,9 @@ type Clerk struct {
 	Handlers map[string]desk.Handler
 	// Converse takes a message to the chief. It must be quick and safe to repeat.
 	Converse func(id, text string) (receipt string, err error)
+	// Terminals takes a message for the fleet, on the machine that HostOf names.
+	Terminals func(id, kind string, n desk.Note) (receipt string, err error)
+	HostOf    func(terminal string) string
 
 	pollMu sync.Mutex
 	watch  *watch
@@ -51,6 +54,8 @@ type Clerk struct {
 func (c *Clerk) owner(n desk.Note) string {
 	if n.IsAsk() {
 		return cmp.Or(n.Host, c.Home, c.Vault.Host)
+	} else if n.To != "" || n.Path != "" && messageType(n) == desk.Pulse {
+		return cmp.Or(n.Host, c.HostOf(n.To), c.Home, c.Vault.Host)
 	}
 	return cmp.Or(c.Home, c.Vault.Host)
 }

@@ -32,8 +32,10 @@ func officeAt(t *testing.T, v *vaulttest.Vault) office {
 	ix := index.New(v.Vault, t.TempDir())
 	t.Cleanup(func() { _ = ix.Close() })
 	return office{&Clerk{
-		Converse: func(string, string) (string, error) { return "", desk.Refusal("it needs a model") },
-		Vault:    v.Vault, Desk: desk.New(v.Vault), Memory: memory.Memory{Vault: v.Vault, Index: ix}, Home: "laptop",
+		Terminals: func(string, string, desk.Note) (string, error) { return "", desk.Refusal("there are no terminals") },
+		HostOf:    func(string) string { return "" },
+		Converse:  func(string, string) (string, error) { return "", desk.Refusal("it needs a model") },
+		Vault:     v.Vault, Desk: desk.New(v.Vault), Memory: memory.Memory{Vault: v.Vault, Index: ix}, Home: "laptop",
 		Timing: Timing{Settle: 2 * time.Second, Quiet: 30 * time.Second, Grace: 2 * time.Minute},
 	}, v, t}
 }

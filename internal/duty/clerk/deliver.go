@@ -19,8 +19,6 @@ const unsentAsk = "reply"
 
 const keepAsTask = "keep as a task"
 
-const noTerminals = desk.Refusal("this version of chief cannot reach terminals")
-
 // deliver carries out an answer and archives the ask. With write set, the answer
 // was given outside the note and is written into it.
 func (c *Clerk) deliver(actor string, n desk.Note, answer desk.Answer, write bool) (desk.Note, vault.Change, error) {
@@ -31,8 +29,8 @@ func (c *Clerk) deliver(actor string, n desk.Note, answer desk.Answer, write boo
 	switch handler, handled := c.Handlers[n.Type]; {
 	case handled && handler.Deliver != nil:
 		return c.deliverBy(handler, actor, n, answer, outcome)
-	case n.To != "" && n.To != n.From || n.To != "" && n.Type != desk.Question:
-		return desk.Note{}, vault.Change{}, noTerminals
+	case n.To != "" && n.To != n.From:
+		return desk.Note{}, vault.Change{}, desk.Refusal("only an ask that a pulse filed can be answered into a terminal; send a dm-message instead")
 	case n.Type == unsentAsk && answer.Option > 0 && n.Options[answer.Option-1].Sends == keepAsTask:
 		// Adding a task twice adds it once, so a crash before the close is harmless.
 		id, err := c.keepAsTask(actor, n)

@@ -103,10 +103,15 @@ func (c *Clerk) act(r *vault.Report, n desk.Note, id string) (receipt string, er
 	case kind == desk.Kill && n.To == "":
 		change, err = c.Pause(vault.User, n.Body)
 		return "paused the chief", err
-	case kind == desk.Pulse || kind == desk.Kill || n.To != "":
-		return "", noTerminals
-	case kind == "" || kind == desk.DMMessage:
+	case kind == desk.Pulse || kind == desk.Kill || n.To != "" && (kind == "" || kind == desk.DMMessage):
+		return c.Terminals(id, kind, n)
+	case kind == "":
 		return c.Converse(id, n.Body)
+	case kind == desk.DMMessage:
+		if receipt, err := c.Converse(id, n.Body); err == nil {
+			return receipt, nil
+		}
+		return c.Terminals(id, kind, n) // with no model to read it, the user chooses
 	default:
 		return "", desk.Refusal(fmt.Sprintf("%q is not a type of message; use pulse, dm-message, feedback or kill", markdown.Clip(n.Type, 40)))
 	}

@@ -3,6 +3,7 @@
 package meter
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,8 +34,7 @@ func (m Meter) Run(ctx context.Context, r model.Request) (model.Result, error) {
 	if err != nil {
 		return model.Result{}, err
 	}
-	r.MaxTurns, r.Proceed = m.MaxTurns, m.checkCap
-	if err := m.checkCap(model.Usage{}); err != nil {
+	if err := m.CheckCap(); err != nil {
 		return model.Result{}, err
 	}
 	r = Masked(r)
@@ -42,19 +42,30 @@ func (m Meter) Run(ctx context.Context, r model.Request) (model.Result, error) {
 	if err != nil {
 		return model.Result{}, err
 	}
+	// Each call is recorded as it ends, so that a run which is killed still counts.
+	var recorded model.Usage
+	record := func(used model.Usage, failed bool) error {
+		used, recorded = used.Plus(model.Usage{Input: -recorded.Input, Output: -recorded.Output}), used
+		return m.record(Record{Time: m.Vault.Now().Truncate(time.Second), Host: m.Vault.Host, Trace: t.id, Purpose: r.Purpose, Usage: used, Failed: failed})
+	}
+	r.MaxTurns, r.Proceed = m.MaxTurns, func(used model.Usage) error {
+		return cmp.Or(record(model.Usage{Input: used.Input, Output: used.Output}, false), m.CheckCap())
+	}
 	ctx, stop := m.bound(ctx)
 	defer stop()
 	result, err := engine.Run(ctx, r)
 	if err != nil && !errors.Is(err, model.ErrCap) && ctx.Err() == nil {
-		err = maskedError{err}
+		err = fmt.Errorf("the model %q: %w", cmp.Or(r.Model, "default"), maskedError{err})
 	}
 	result.Trace = t.id
 	t.finish(result, err)
-	record := Record{Time: m.Vault.Now().Truncate(time.Second), Host: m.Vault.Host, Trace: t.id, Purpose: r.Purpose, Usage: result.Usage, Failed: err != nil}
-	return result, errors.Join(err, m.record(record))
+	if result.Usage.Tokens() == 0 {
+		result.Usage = recorded
+	}
+	return result, errors.Join(err, record(result.Usage, err != nil))
 }
 
-// maskedError hides a key that a server has quoted back.
+// maskedError hides the secrets that an error quotes.
 type maskedError struct{ error }
 
 func (e maskedError) Error() string { return redact.All(e.error.Error()) }
@@ -108,16 +119,17 @@ func (m Meter) Today() (used, allowed int, err error) {
 	return used, allowed, err
 }
 
-func (m Meter) checkCap(running model.Usage) error {
+// CheckCap fails once the day's tokens are used, and tells the user once.
+func (m Meter) CheckCap() error {
 	used, allowed, err := m.Today()
-	if err != nil || used+running.Tokens() < allowed {
+	if err != nil || used < allowed {
 		return err
 	}
 	_, err = m.Desk.FileOnce(desk.Ask{
 		Type: CapAsk, From: vault.Chief, Key: desk.Occurrence(CapAsk, string(m.Vault.Today()), fmt.Sprint(allowed)),
 		Question: "Today's token cap is reached. Allow more?",
 		Facts: []desk.Fact{
-			{Label: "Used", Text: fmt.Sprintf("%d of %d tokens", used+running.Tokens(), allowed)},
+			{Label: "Used", Text: fmt.Sprintf("%d of %d tokens", used, allowed)},
 			{Label: "Meanwhile", Text: "Work that needs a model stays queued until tomorrow. All else goes on."},
 		},
 		Options: []desk.Option{{Label: fmt.Sprintf("Allow %d more today", m.DailyTokens), Sends: allowMore}, {Label: "Wait for tomorrow", Sends: "wait"}},

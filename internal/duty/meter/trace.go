@@ -56,6 +56,7 @@ func (m Meter) startTrace(r *model.Request) (trace, error) {
 		r.Call = func(tool string, args json.RawMessage) (string, error) {
 			output, err := call(tool, args)
 			if output = redact.All(output); err != nil {
+				err = maskedError{err}
 				output = "Error: " + err.Error()
 			}
 			t.add(block("Call: "+tool, redact.All(string(args))+"\n→ "+output))

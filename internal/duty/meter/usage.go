@@ -12,7 +12,7 @@ import (
 
 const usage vault.Records = "usage"
 
-// Record is what one run used, or else a raise of the day's cap.
+// Record is what a run used since its last record, or else a raise of the day's cap.
 type Record struct {
 	Time    time.Time `json:"time"`
 	Host    string    `json:"host"`
@@ -46,6 +46,7 @@ type Total struct {
 func (m Meter) Totals(first dates.Day) ([]Total, error) {
 	records, err := m.Since(first)
 	var totals []Total
+	counted := map[string]bool{}
 	for _, r := range slices.DeleteFunc(records, func(r Record) bool { return r.Raise != "" }) {
 		day := m.day(r)
 		i := slices.IndexFunc(totals, func(t Total) bool { return t.Date == day && t.Skill == r.Purpose })
@@ -53,7 +54,9 @@ func (m Meter) Totals(first dates.Day) ([]Total, error) {
 			i, totals = len(totals), append(totals, Total{Date: day, Skill: r.Purpose})
 		}
 		t := &totals[i]
-		t.Runs, t.Tokens, t.Usage = t.Runs+1, t.Tokens+r.Tokens(), t.Plus(r.Usage)
+		if t.Tokens, t.Usage = t.Tokens+r.Tokens(), t.Plus(r.Usage); !counted[r.Trace] {
+			t.Runs, counted[r.Trace] = t.Runs+1, true
+		}
 	}
 	slices.SortFunc(totals, func(a, b Total) int {
 		return cmp.Or(cmp.Compare(b.Date, a.Date), b.Tokens-a.Tokens, cmp.Compare(a.Skill, b.Skill))

@@ -98,6 +98,14 @@ func (l Library) read(name string) (Skill, error) {
 	return l.parse(name, p, markdown.Parse(text))
 }
 
+// Check says what would be wrong with a skill's file if it held this text.
+func (l Library) Check(p, text string) (err error) {
+	if folder := path.Base(path.Dir(p)); p == l.path(folder) {
+		_, err = l.parse(folder, p, markdown.Parse(text))
+	}
+	return err
+}
+
 func validName(name string) bool {
 	return len(name) <= 64 && name != "" && !strings.Contains("-"+name+"-", "--") && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
 }
@@ -118,7 +126,7 @@ func (l Library) parse(folder, p string, doc *markdown.Doc) (Skill, error) {
 	}
 	s := Skill{
 		Name: props.Get("name"), Description: markdown.OneLine(props.Get("description")), Path: p, Body: doc.BodyText(),
-		Facts: words(slices.Concat(props["metadata.facts"], props["facts"])), Tools: []string{},
+		Facts: words(slices.Concat(props["metadata.facts"], props["metadata.fact"], props["facts"])), Tools: []string{},
 		Model: props.Get("metadata.model"), Interactive: strings.EqualFold(props.Get("metadata.interactive"), "true"),
 	}
 	switch {

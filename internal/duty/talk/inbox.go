@@ -1,7 +1,6 @@
 package talk
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +29,8 @@ const (
 type job struct {
 	Turn
 	Queued time.Time `json:"queued"`
+	// Tries counts the runs that were cut short, by a crash or by the cap.
+	Tries int `json:"tries,omitempty"`
 	// Ask is the reply, once there is one, so that a crash costs no second run.
 	Ask *reply `json:"reply,omitempty"`
 }
@@ -57,8 +58,15 @@ func (t Talker) Queue(id string, turn Turn) (receipt string, err error) {
 	if err := t.Ready(); err != nil {
 		return "", desk.Refusal("reading it needs a model, and " + err.Error())
 	}
-	turn.Conversation = cmp.Or(turn.Conversation, "c"+id)
 	if _, queued, _ := t.queue().Get(id); !queued {
+		// Its note goes on from here, whatever is said at the terminal meanwhile.
+		if turn.Conversation == "" || turn.Conversation == AtTerminal {
+			earlier, _, _ := t.conversations().Get(turn.Conversation)
+			turn.Conversation = "c" + vault.NewID(8)
+			if err := t.conversations().Put(turn.Conversation, earlier); err != nil {
+				return "", err
+			}
+		}
 		err = t.queue().Put(id, job{Turn: turn, Queued: time.Now()})
 	}
 	return "passed to the chief, whose reply comes to the inbox", err
@@ -94,7 +102,17 @@ func (t Talker) Answer(ctx context.Context) (r vault.Report) {
 }
 
 func (t Talker) answer(ctx context.Context, r *vault.Report, id string, j job) error {
+	if j.Ask == nil && j.Tries == 2 {
+		j.Ask = &reply{Text: "It was cut short twice, by the token cap or because chief stopped. `chief log` shows anything that it left.", Failed: true}
+	}
 	if j.Ask == nil {
+		if err := t.Model.CheckCap(); err != nil {
+			return err
+		}
+		j.Tries++
+		if err := t.queue().Put(id, j); err != nil {
+			return err
+		}
 		said, err := t.Say(ctx, j.Turn)
 		if errors.Is(err, model.ErrCap) || errors.Is(err, model.ErrPaused) || ctx.Err() != nil && err != nil {
 			return err
@@ -128,12 +146,15 @@ func (t Talker) answer(ctx context.Context, r *vault.Report, id string, j job) e
 func (j job) ask(id string) desk.Ask {
 	said := markdown.OneLine(redact.All(j.Skill + " " + j.Text))
 	ask := desk.Ask{
-		Type: Type, From: vault.Chief, Subject: j.Conversation, Key: desk.Occurrence(Type, id),
+		Type: Type, From: vault.Chief, Subject: j.Conversation, Key: desk.Occurrence(Type, id, j.Queued.Format(time.RFC3339Nano)),
 		Question: "Re: " + markdown.Clip(said, 80), Quote: markdown.Clip(j.Ask.Text, desk.MaxQuote),
 		Options: []desk.Option{{Label: "Done", Sends: "done"}},
 	}
 	if len(j.Ask.Saved) > 0 {
 		ask.Facts = []desk.Fact{{Label: "Saved", Text: markdown.Clip(strings.Join(j.Ask.Saved, "; "), desk.MaxLine)}}
+	}
+	if j.Tries > 1 {
+		ask.Facts = append(ask.Facts, desk.Fact{Label: "Note", Text: "This ran twice, as the first run was cut short."})
 	}
 	if j.Ask.Failed {
 		ask.Question, ask.Quote = "Your message got no answer. Try again?", ""

@@ -22,6 +22,7 @@ import (
 // Model is the metered engine.
 type Model interface {
 	model.Engine
+	CheckCap() error
 	Annotate(trace string, changes []vault.Change, remarks ...string)
 }
 
@@ -36,7 +37,7 @@ type Tools interface {
 // Opening is how a skill starts a conversation.
 type Opening struct {
 	Skill  string   `json:"skill,omitempty"`
-	Tools  []string `json:"tools,omitempty"`
+	Tools  []string `json:"-"` // of the first turn; after that it is a chat
 	Model  string   `json:"model,omitempty"`
 	Prompt string   `json:"-"`
 }
@@ -75,6 +76,7 @@ type Reply struct {
 type conversation struct {
 	Opening
 	Messages []model.Message `json:"messages"`
+	Last     time.Time       `json:"last"`
 }
 
 // The bounds of a message, and of what a conversation remembers.
@@ -82,6 +84,12 @@ const (
 	MaxMessage   = 100_000
 	historyBytes = 24_000
 	keepFor      = 30 * 24 * time.Hour
+)
+
+// AtTerminal names the conversation that `chief chat` and `chief run` share.
+const (
+	AtTerminal   = "terminal"
+	terminalKept = 12 * time.Hour
 )
 
 const persona = `You are the user's chief of staff. Their memory is a folder of notes, which you reach only through your tools.
@@ -108,22 +116,25 @@ func (t Talker) next(turn Turn) (c conversation, err error) {
 		c.Opening, err = t.Open(turn.Skill, turn.Text)
 	} else if turn.Conversation != "" {
 		c, _, err = t.conversations().Get(turn.Conversation)
+		if turn.Conversation == AtTerminal && t.Vault.Now().Sub(c.Last) > terminalKept {
+			c = conversation{}
+		}
 		c.Prompt = turn.Text
 	}
-	c.Messages = append(c.Messages, model.Message{Text: c.Prompt})
+	c.Messages, c.Last = append(c.Messages, model.Message{Text: c.Prompt}), t.Vault.Now()
 	return c, err
 }
 
-func (t Talker) request(c conversation, tools Tools) model.Request {
+func (t Talker) request(turn Turn, c conversation, tools Tools) model.Request {
 	return model.Request{
-		Purpose: cmp.Or(c.Skill, "chat"), Model: c.Model, System: persona + t.Context(), Messages: c.Messages, Tools: tools.Offer(c.Tools), Call: tools.Call,
+		Purpose: cmp.Or(turn.Skill, "chat"), Model: c.Model, System: persona + t.Context(), Messages: c.Messages, Tools: tools.Offer(c.Tools), Call: tools.Call,
 	}
 }
 
 // Preview returns what a turn would send.
 func (t Talker) Preview(turn Turn) (model.Request, error) {
 	c, err := t.next(turn)
-	return t.request(c, t.Tools("", turn)), err
+	return t.request(turn, c, t.Tools("", turn)), err
 }
 
 // Say takes a turn. If the run fails, what it had changed is undone.
@@ -133,11 +144,11 @@ func (t Talker) Say(ctx context.Context, turn Turn) (Reply, error) {
 		return Reply{}, err
 	}
 	actor := "chat"
-	if turn.Skill = c.Skill; c.Skill != "" {
-		actor = "skill " + c.Skill
+	if turn.Skill != "" {
+		turn.Skill, actor = c.Skill, "skill "+c.Skill
 	}
 	tools := t.Tools(actor, turn)
-	r := t.request(c, tools)
+	r := t.request(turn, c, tools)
 	r.OnText = turn.OnText
 	result, err := t.Model.Run(ctx, r)
 	reply := Reply{Text: result.Text, Usage: result.Usage, Trace: result.Trace}

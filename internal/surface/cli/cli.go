@@ -130,7 +130,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 partly done.`,
 	group("Ask and answer", c.askCmd(), c.inboxCmd(), c.answerCmd(), c.snoozeCmd())
 	group("Review", c.logCmd(), c.showCmd(), c.undoCmd())
 	group("With a model", c.runCmd(), c.chatCmd(), c.skillCmd(), c.captureCmd(), c.usageCmd(), c.traceCmd())
-	group("Agents", c.connectCmd(), c.disconnectCmd(), c.mcpCmd(), c.hookCmd())
+	group("Agents", c.fleetCmd(), c.pulseCmd(), c.connectCmd(), c.disconnectCmd(), c.mcpCmd(), c.hookCmd())
 	group("Run", c.tickCmd(), c.daemonCmd(), c.pauseCmd(), c.resumeCmd())
 	return root
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -31,12 +32,8 @@ func (c *cli) showReport(r vault.Report) error {
 	}
 	for _, err := range r.Problems {
 		done.Problems = append(done.Problems, err.Error())
-		c.say("chief: %v", err)
 	}
-	if err := c.show(done, text); err != nil || len(r.Problems) == 0 {
-		return err
-	}
-	return errPartial
+	return cmp.Or(c.show(done, text), c.partly(r.Problems...))
 }
 
 func (c *cli) daemonCmd() *cobra.Command {

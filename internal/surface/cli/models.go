@@ -136,7 +136,16 @@ Hooks and the daemon run this for you. TRANSCRIPT is a session file of Claude Co
 				c.Options.Dirs.NoteHook("capture", errors.Join(r.Problems...))
 				return nil
 			}
-			return c.showReport(c.Capture(ctx))
+			if err := c.Capturer.Retry(false); err != nil {
+				return err
+			}
+			r := c.Capture(ctx)
+			if queued := c.Capturer.Queued(); queued > 0 {
+				c.say("%s queued; `chief trace` and `chief usage` say why.", count(queued, "session"))
+			} else if len(r.Changes) == 0 {
+				c.say("Nothing new to save.")
+			}
+			return c.showReport(r)
 		})
 	cmd.Flags().BoolVar(&queueOnly, "worker", false, "run as a hook's detached worker")
 	_ = cmd.Flags().MarkHidden("worker")

@@ -16,9 +16,6 @@ import (
 	"chief/internal/duty/talk"
 )
 
-// atTerminal names the conversation that `chief chat` and `chief run` share.
-const atTerminal = "terminal"
-
 func (c *cli) runCmd() *cobra.Command {
 	var dryRun bool
 	cmd := c.command("run SKILL [ARGS]", `Run a skill on your model
@@ -28,7 +25,7 @@ Code gathers the skill's facts first. Go on from its reply with "chief chat".`,
 			if err != nil {
 				return err
 			}
-			turn := talk.Turn{Conversation: atTerminal, Skill: s.Name, Text: words(args[1:])}
+			turn := talk.Turn{Conversation: talk.AtTerminal, Skill: s.Name, Text: words(args[1:])}
 			if dryRun {
 				return c.preview(turn)
 			} else if err := c.turn(turn); err != nil || !s.Interactive || !c.interactive() {
@@ -62,7 +59,7 @@ otherwise reads standard input.`,
 			if err := c.HasModel(); err != nil {
 				return err
 			} else if anew {
-				if err := c.Talker.Forget(atTerminal); err != nil {
+				if err := c.Talker.Forget(talk.AtTerminal); err != nil {
 					return err
 				}
 			}
@@ -78,7 +75,7 @@ otherwise reads standard input.`,
 			if strings.TrimSpace(text) == "" {
 				return usagef("give a message")
 			}
-			return c.turn(talk.Turn{Conversation: atTerminal, Text: text})
+			return c.turn(talk.Turn{Conversation: talk.AtTerminal, Text: text})
 		})
 	cmd.Flags().BoolVar(&anew, "new", false, "forget the conversation so far")
 	return cmd
@@ -94,9 +91,9 @@ func (c *cli) converse() error {
 		case err != nil:
 			return err
 		case text == "/new":
-			err = c.Talker.Forget(atTerminal)
+			err = c.Talker.Forget(talk.AtTerminal)
 		case text != "":
-			err = c.turn(talk.Turn{Conversation: atTerminal, Text: text})
+			err = c.turn(talk.Turn{Conversation: talk.AtTerminal, Text: text})
 		}
 		if err != nil {
 			c.say("chief: %v", err)
@@ -127,7 +124,7 @@ func (c *cli) turn(turn talk.Turn) error {
 		text = "\n"
 	}
 	if errors.Is(err, model.ErrCap) {
-		if _, queueErr := c.Talker.Queue(vault.NewID(8), turn); queueErr == nil {
+		if _, queueErr := c.Talker.Queue(vault.Sum(turn.Skill+" "+turn.Text), turn); queueErr == nil {
 			return fmt.Errorf("%w. This is queued, and its reply will come to the inbox", err)
 		}
 	}

@@ -27,8 +27,10 @@ var errIndexing = errors.New("the index is being built; call the context tool in
 // Run handles one event. The process must end when it returns.
 func Run(opts app.Options, agent string, stdin io.Reader, stdout io.Writer) {
 	type result struct {
-		reply string
-		err   error
+		reply  string
+		err    error
+		event  agentcli.Event
+		signal string
 	}
 	var name atomic.Pointer[string]
 	name.Store(&agent)
@@ -45,7 +47,11 @@ func Run(opts app.Options, agent string, stdin io.Reader, stdout io.Writer) {
 		if e, r.err = agentcli.ReadEvent(stdin); r.err == nil {
 			opts.Dirs.NoteHook(agent, nil)
 			name.Store(new(agent + " " + e.Name))
-			r.reply, r.err = handle(opts, agent, e)
+			if r.event = e; isSignal(e) {
+				r.signal, r.err = signal(opts, agent, e)
+			} else {
+				r.reply, r.err = handle(opts, agent, e)
+			}
 		}
 	}()
 	r := result{err: fmt.Errorf("it took over %s", deadline)}
@@ -53,8 +59,25 @@ func Run(opts app.Options, agent string, stdin io.Reader, stdout io.Writer) {
 	case r = <-done:
 	case <-time.After(deadline):
 	}
-	_, _ = io.WriteString(stdout, r.reply)
 	opts.Dirs.NoteHook(*name.Load(), r.err)
+	// Only Claude Code's own screen shows its dialog while a hook runs.
+	if e := r.event; r.signal != "" && e.Name == agentcli.PermissionRequest && e.Subject() != "" && agent == agentcli.Claude && os.Getenv("CLAUDE_CODE_ENTRYPOINT") == "cli" {
+		r.reply = opts.Dirs.Signals().Await(r.signal, opts.Dirs.Home, e)
+	}
+	_, _ = io.WriteString(stdout, r.reply)
+}
+
+func isSignal(e agentcli.Event) bool {
+	return e.Name == agentcli.UserPromptSubmit || e.Name == agentcli.PermissionRequest || e.Name == agentcli.Stop
+}
+
+// signal tells the fleet of an event, if the agent is in a multiplexer.
+func signal(opts app.Options, agent string, e agentcli.Event) (id string, err error) {
+	pane := cmp.Or(os.Getenv("TMUX_PANE"), os.Getenv("CMUX_SURFACE_ID"))
+	if pane == "" {
+		return "", nil
+	}
+	return opts.Dirs.Signals().Note(agent, pane, e)
 }
 
 func handle(opts app.Options, agent string, e agentcli.Event) (reply string, err error) {

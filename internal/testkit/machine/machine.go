@@ -8,11 +8,17 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"testing"
 )
 
+// Tester is the part of a test that these need, which a benchmark can supply too.
+type Tester interface {
+	Helper()
+	Fatalf(format string, args ...any)
+	Skipf(format string, args ...any)
+}
+
 // Tool finds a program that `make tools` installs. Only CI insists on it.
-func Tool(t testing.TB, name string) string {
+func Tool(t Tester, name string) string {
 	t.Helper()
 	_, here, _, _ := runtime.Caller(0)
 	path := filepath.Join(here, "../../../../.tools/bin", name)
@@ -29,12 +35,12 @@ const dummyKey = "dummy-key-for-the-scripted-model"
 // Agents points Claude Code and Codex in a scratch home at a scripted model, and
 // has them trust some folders. It returns their variables, and a folder for PATH
 // that holds only the pinned programs.
-func Agents(t testing.TB, home, modelURL string, trusted ...string) (env []string, bin string) {
+func Agents(t Tester, home, modelURL string, trusted ...string) (env []string, bin string) {
 	t.Helper()
 	check := func(err error) {
 		t.Helper()
 		if err != nil {
-			t.Fatal(err)
+			t.Fatalf("%v", err)
 		}
 	}
 	bin = filepath.Join(home, "bin")

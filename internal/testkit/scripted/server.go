@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"testing"
 )
 
 // Reply is what the model does next.
@@ -44,11 +43,12 @@ type Server struct {
 
 	mu       sync.Mutex
 	requests []Request
+	served   int
 }
 
 // New starts a model that ends with the test. Clients make requests of their own,
 // so a script must choose by content and never by order.
-func New(t testing.TB, script func(Request) Reply) *Server {
+func New(t interface{ Cleanup(func()) }, script func(Request) Reply) *Server {
 	s := &Server{}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		speak := map[string]func(stream, Request, Reply){"messages": messages, "responses": responses, "completions": completions}[r.URL.Path[strings.LastIndex(r.URL.Path, "/")+1:]]
@@ -61,7 +61,8 @@ func New(t testing.TB, script func(Request) Reply) *Server {
 		request.Done = r.Context().Done()
 		s.mu.Lock()
 		s.requests = append(s.requests, request)
-		request.serial = len(s.requests)
+		s.served++
+		request.serial = s.served
 		s.mu.Unlock()
 		switch reply := script(request); {
 		case reply.Status != 0:
@@ -91,6 +92,13 @@ func (s *Server) Requests(holding string) []Request {
 	return slices.DeleteFunc(slices.Clone(s.requests), func(r Request) bool { return !r.Has(holding) })
 }
 
+// Forget drops the requests received so far.
+func (s *Server) Forget() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.requests = nil
+}
+
 // Request is what a client sent, in any of the three forms.
 type Request struct {
 	Size  int
@@ -101,7 +109,9 @@ type Request struct {
 	Said string
 	// Results are the tools' outputs since the model's last text.
 	Results []string
-	Tools   []Tool
+	// Answered is set if one of those outputs came after the last thing said.
+	Answered bool
+	Tools    []Tool
 	// Done closes when the client hangs up.
 	Done <-chan struct{}
 
@@ -169,11 +179,11 @@ func parse(body []byte) Request {
 		for _, b := range blocks {
 			switch {
 			case m.Role == "assistant" && !calls:
-				r.Said, r.Results = "", nil
+				r.Said, r.Results, r.Answered = "", nil, false
 			case m.Role == "tool" || m.Type == "function_call_output" || b.Type == "tool_result":
-				r.Results = append(r.Results, b.Text+stringsIn(m.Output)+stringsIn(b.Content))
+				r.Results, r.Answered = append(r.Results, b.Text+stringsIn(m.Output)+stringsIn(b.Content)), true
 			case m.Role == "user":
-				r.Said += b.Text + "\n"
+				r.Said, r.Answered = r.Said+b.Text+"\n", r.Answered && (strings.HasPrefix(b.Text, "<") || !strings.Contains(b.Text, "DO_"))
 			}
 		}
 	}

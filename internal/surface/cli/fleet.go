@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"chief/internal/brain/vault"
+	"chief/internal/duty/fleet"
+)
+
+func (c *cli) fleetCmd() *cobra.Command {
+	list := c.command("list", "List the agent terminals", cobra.NoArgs, func([]string) error {
+		all, lookErr := c.Fleet.List(context.Background())
+		err := showList(c, all, "No agent is running in tmux or cmux.", func(t fleet.Terminal) []string {
+			return []string{t.Name, cmp.Or(t.Project, "-"), t.Role, string(t.State), t.Age(c.Vault.Now())}
+		})
+		return cmp.Or(err, c.partly(lookErr))
+	})
+	send := c.order("send NAME TEXT", "Send a message to a terminal; a working one gets it when it stops", cobra.MinimumNArgs(2),
+		func(ctx context.Context, me fleet.Caller, args []string) error {
+			return c.showReceipt(c.Fleet.Send(ctx, me, vault.NewID(10), args[0], words(args[1:])))
+		})
+	read := c.order("read NAME", "Show a terminal's state and screen", cobra.MinimumNArgs(1), func(ctx context.Context, me fleet.Caller, args []string) error {
+		r, err := c.Fleet.Read(ctx, me, words(args))
+		if err != nil {
+			return err
+		}
+		return c.show(r, fmt.Sprintf("%s is %s.\n\n%s", r.Name, r.State, r.Screen))
+	})
+	stop := c.order("stop NAME", "End the agent in a terminal, and nothing else there", cobra.MinimumNArgs(1), func(ctx context.Context, me fleet.Caller, args []string) error {
+		return c.showReceipt(c.Fleet.Stop(ctx, me, words(args)))
+	})
+	var o fleet.Order
+	spawn := c.order("spawn NAME [PROMPT]", "Start an agent in a new terminal", cobra.MinimumNArgs(1), func(ctx context.Context, me fleet.Caller, args []string) (err error) {
+		o.Name, o.Prompt, o.Agent = args[0], words(args[1:]), cmp.Or(o.Agent, me.Agent, "claude")
+		if o.Dir, err = c.Options.Dirs.Expand(o.Dir); err != nil {
+			return err
+		}
+		t, receipt, err := c.Fleet.Spawn(ctx, me, o)
+		if err != nil {
+			return err
+		}
+		return c.show(t, t.Name+" "+receipt)
+	})
+	spawn.Flags().StringVar(&o.Dir, "dir", ".", "the `folder` to work in")
+	spawn.Flags().StringVar(&o.Agent, "agent", "", "claude or codex (default: as the caller, or claude)")
+	return parent("fleet", "See and direct the coding agents in your terminals", list, spawn, send, read, stop)
+}
+
+// order builds a command that the chain of command binds.
+func (c *cli) order(use, help string, args cobra.PositionalArgs, run func(context.Context, fleet.Caller, []string) error) *cobra.Command {
+	return c.command(use, help, args, func(args []string) error {
+		ctx, stop := untilSignal()
+		defer stop()
+		me, err := c.Fleet.WhoAmI(ctx, insideAgent())
+		if err != nil {
+			return err
+		}
+		return run(ctx, me, args)
+	})
+}
+
+func (c *cli) showReceipt(receipt string, err error) error {
+	if err != nil {
+		return err
+	}
+	return c.show(struct {
+		Receipt string `json:"receipt"`
+	}{receipt}, receipt)
+}
+
+// partly ends a command that did the rest of its work.
+func (c *cli) partly(problems ...error) (err error) {
+	for _, problem := range problems {
+		if problem != nil {
+			c.say("chief: %v", problem)
+			err = errPartial
+		}
+	}
+	return err
+}
+
+func (c *cli) pulseCmd() *cobra.Command {
+	return c.command("pulse", "Write an overview of the terminals, and an ask for each that needs you", cobra.NoArgs, func([]string) error {
+		ctx, stop := untilSignal()
+		defer stop()
+		var r vault.Report
+		if c.Fleet.Model != nil {
+			_, _ = c.Fleet.List(ctx) // the pulse reports any fault
+			r.Merge(c.Fleet.Think(ctx, 0))
+		}
+		p, taken := c.Fleet.Pulse(ctx, c.actor)
+		r.Merge(taken)
+		r.Merge(c.Clerk.Tidy(0))
+		r.Merge(c.Fleet.Think(ctx, 0))
+		return cmp.Or(c.show(p, p.Text), c.partly(r.Problems...))
+	})
+}
