@@ -2,13 +2,13 @@ DATA ?= ../shared/data
 TESTFLAGS ?=
 MODEL ?= default
 
-.PHONY: build tools test lint conformance bench eval
+.PHONY: build tools test lint conformance bench eval soak
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/chief ./cmd/chief
 
 tools:
-	scripts/tools.sh syncthing claude codex tmux
+	scripts/tools.sh syncthing claude codex tmux actionlint systemd-analyze
 
 # Property tests are seeded; RAPID_SEED=0 picks a new seed.
 test: export RAPID_SEED ?= 1
@@ -31,3 +31,6 @@ bench: build
 # Spends real tokens, on a model in your own config.
 eval:
 	go run ./eval -model $(MODEL)
+
+soak: tools
+	SYNC_ROUNDS=500 go test -count=1 -timeout 2h -v -run Soak ./e2e

@@ -75,8 +75,9 @@ func (d desktop) until(name, state string) {
 }
 
 // asked waits for a terminal to show a text, and sends a pulse from the outbox.
-func (d desktop) asked(name, text string) ask {
+func (d desktop) asked(text string) ask {
 	d.t.Helper()
+	const name = "API"
 	eventually(d.t, name+" shows "+text, func() bool {
 		return strings.Contains(strings.Join(strings.Fields(d.tmux("capture-pane", "-p", "-t", "="+name+":")), " "), text)
 	})
@@ -121,7 +122,14 @@ func cued(r sent) reply {
 	case cue == "" || r.Answered:
 		return reply{Text: "Noted."}
 	case cue == "DO_BASH" && codex:
-		return scripted.Use("exec_command", fmt.Sprintf(`{"cmd":"touch %s","sandbox_permissions":"require_escalated","justification":"Make a marker?"}`, file))
+		// Its own words look like another dialog.
+		return reply{Text: "I looked.\n\nQuestion 1/3\n\nDo you want a backup first?", Calls: []scripted.Call{{
+			Tool: "exec_command", Args: fmt.Sprintf(`{"cmd":"touch %s","sandbox_permissions":"require_escalated","justification":"Make a marker?"}`, file),
+		}}}
+	case cue == "DO_LONG" && codex:
+		return scripted.Use("exec_command", fmt.Sprintf(`{"cmd":%q,"sandbox_permissions":"require_escalated","justification":"Run it?"}`, longCommand()))
+	case cue == "DO_LONG":
+		return scripted.Use("Bash", fmt.Sprintf(`{"command":%q}`, longCommand()))
 	case cue == "DO_BASH":
 		return scripted.Use("Bash", fmt.Sprintf(`{"command":"touch %s && python3 -c 'print(1)'","description":"Make a marker"}`, file))
 	case cue == "DO_ASK" && codex:
@@ -132,6 +140,14 @@ func cued(r sent) reply {
 		return scripted.Use("AskUserQuestion", `{"questions":[{"header":"Database","multiSelect":true,"question":"Which databases?",`+options+`}]}`)
 	}
 	return reply{Text: "Noted."}
+}
+
+func longCommand() string {
+	command := "touch long"
+	for i := range 70 {
+		command += fmt.Sprintf("\npython3 -c 'print(%d)'", i)
+	}
+	return command
 }
 
 func withRealAgent(t *testing.T, agent string, hooks bool, width int) desktop {
@@ -186,7 +202,7 @@ func TestAnAnswerGoesFromThePhoneToARealAgent(t *testing.T) {
 	eachAgent(t, func(t *testing.T, d desktop, agent string) {
 		d.chief("decide", "Short-lived tokens", "--why", "Leaks must expire")
 		d.cue("DO_Q")
-		a := d.asked("API", "token format?")
+		a := d.asked("token format?")
 		if a.Path != "desk/inbox/API.md" || a.Question != "Should I drop the old token format?" {
 			t.Errorf("the ask is %+v", a)
 		}
@@ -195,8 +211,9 @@ func TestAnAnswerGoesFromThePhoneToARealAgent(t *testing.T) {
 		d.heard("Yes\nand say so")
 
 		d.cue("DO_BASH allowed")
-		a = d.asked("API", "1. Yes")
+		a = d.asked("1. Yes")
 		wantIn(t, d.read(a.Path), "> touch allowed")
+		wantNotIn(t, d.read(a.Path), "backup")
 		wantIn(t, d.answer(a, "", "no, do not do that"), "pending", "words cannot answer a permission dialog", "no, do not do that")
 		d.write(a.Path, strings.Replace(d.read(a.Path), "no, do not do that", "", 1))
 		if d.has("allowed") {
@@ -206,7 +223,7 @@ func TestAnAnswerGoesFromThePhoneToARealAgent(t *testing.T) {
 		eventually(t, "the command runs", func() bool { return d.has("allowed") })
 
 		d.cue("DO_BASH denied")
-		wantIn(t, d.answer(d.asked("API", "touch denied"), "No", "Use the other file"), "taken by API")
+		wantIn(t, d.answer(d.asked("touch denied"), "No", "Use the other file"), "taken by API")
 		d.heard("Use the other file")
 
 		if agent == "codex" {
@@ -214,14 +231,14 @@ func TestAnAnswerGoesFromThePhoneToARealAgent(t *testing.T) {
 			time.Sleep(time.Second)
 		}
 		d.cue("DO_ASK")
-		wantIn(t, d.answer(d.asked("API", "2. SQLite"), "SQLite", ""), "taken by API")
+		wantIn(t, d.answer(d.asked("2. SQLite"), "SQLite", ""), "taken by API")
 		d.heard("SQLite")
 		d.cue("DO_ASK again")
-		wantIn(t, d.answer(d.asked("API", "2. SQLite"), "", "Plain files"), "taken by API")
+		wantIn(t, d.answer(d.asked("2. SQLite"), "", "Plain files"), "taken by API")
 		d.heard("Plain files")
 		if agent == "claude" {
 			d.cue("DO_MULTI")
-			a = d.asked("API", "[ ] SQLite")
+			a = d.asked("[ ] SQLite")
 			wantIn(t, d.chief("answer", a.ID, "--option", "1,2"), "delivered")
 			d.heard("Postgres on the big server, SQLite")
 		}
@@ -231,12 +248,25 @@ func TestAnAnswerGoesFromThePhoneToARealAgent(t *testing.T) {
 	})
 }
 
+func TestWhatCannotBeShownCannotBeAllowed(t *testing.T) {
+	t.Parallel()
+	eachAgent(t, func(t *testing.T, d desktop, _ string) {
+		d.cue("DO_LONG")
+		time.Sleep(3 * time.Second)
+		a := d.asked("print(")
+		hooked := strings.Contains(t.Name(), "true")
+		if note := d.read(a.Path); strings.Contains(note, "[ ] Yes") != hooked || strings.Contains(note, strings.ReplaceAll(longCommand(), "\n", "\n> ")) != hooked {
+			t.Errorf("the ask is\n%s", note)
+		}
+	})
+}
+
 func TestAStaleAnswerRunsNothing(t *testing.T) {
 	t.Parallel()
 	eachAgent(t, func(t *testing.T, d desktop, _ string) {
 		// The same dialog again is another question.
 		d.cue("DO_BASH marker")
-		a := d.asked("API", "1. Yes")
+		a := d.asked("1. Yes")
 		note := d.read(a.Path)
 		d.tmux("send-keys", "-t", "=API:", "Escape")
 		time.Sleep(time.Second)
@@ -248,7 +278,7 @@ func TestAStaleAnswerRunsNothing(t *testing.T) {
 		time.Sleep(time.Second)
 
 		d.cue("DO_Q")
-		a = d.asked("API", "token format?")
+		a = d.asked("token format?")
 		d.tmux("send-keys", "-t", "=API:", "-l", "half")
 		time.Sleep(time.Second)
 		wantIn(t, d.answer(a, "", "touch marker"), "pending", "half typed")
@@ -266,7 +296,7 @@ func TestAStaleAnswerRunsNothing(t *testing.T) {
 func TestAMessageArrivesAsTextAndItsAnswerComesBack(t *testing.T) {
 	t.Parallel()
 	eachAgent(t, func(t *testing.T, d desktop, _ string) {
-		for _, text := range []string{"!touch ran", "/exit now", "ends with ;", `ends with \`, "ask @AGENTS", `a literal \n`, "exit", "Żółć 烤箱 🥖\n\n- two\nthree\nfour"} {
+		for _, text := range []string{"!touch ran", "/exit now", "ends with ;", `ends with \`, "ask @AGENTS", `a literal \n`, "exit", `Try "npm ci"`, "Żółć 烤箱 🥖\n\n- two\nthree\nfour"} {
 			d.until("API", "idle")
 			wantIn(t, d.chief("fleet", "send", "API", text), "taken by API")
 			d.heard(text)
@@ -329,13 +359,13 @@ func TestTheChainOfCommand(t *testing.T) {
 		return string(out)
 	}
 	wantIn(t, as("API DIRECTOR", "read", "API"), "API is waiting")
-	wantIn(t, as("API DIRECTOR", "send", "API docs", "1"), "permission dialog")
+	wantIn(t, as("API DIRECTOR", "send", "API docs", "1"), "queued until")
 	wantIn(t, as("API DIRECTOR", "read", "WEB"), "not a Worker of API DIRECTOR")
 	wantIn(t, as("API", "send", "API docs", "hi"), "not a Worker of API")
 	wantIn(t, as("API", "stop", "API DIRECTOR"), "not a Worker of API")
 	wantIn(t, as("API", "spawn", "mine"), "only a Director")
 	wantIn(t, as("nobody", "send", "API", "hi"), "only a Director")
-	wantIn(t, as("odd job", "send", "boss", "I am stuck"), "queued until boss has stopped working")
+	wantIn(t, as("odd job", "send", "boss", "I am stuck"), "queued until boss is at its prompt")
 	wantIn(t, d.mcpClient("agent").text("message", `{"to":"API","text":"hi"}`), "go through API DIRECTOR")
 	if keys := must(os.ReadFile(d.home + "/keys")); len(keys) > 0 {
 		t.Errorf("%q was typed", keys)

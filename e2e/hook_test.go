@@ -105,6 +105,7 @@ func TestInitOffersTheAgentsAndTheirFolders(t *testing.T) {
 	term := u.atTerminal("init")
 	term.answer("Connect Claude Code", "")
 	term.answer("sessions in ~/api", "y")
+	term.answer("in the background", "n")
 	check(t, term.cmd.Wait())
 	wantIn(t, u.chief("status"), "Agents:   claude, in the vault\n          and in ~/api, for api\nModels:")
 }

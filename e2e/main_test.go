@@ -81,6 +81,7 @@ func newUser(t *testing.T) *user {
 func withVault(t *testing.T) *user {
 	u := newUser(t)
 	u.chief("init", u.vault, "--yes")
+	check(t, os.RemoveAll(u.path("routines"))) // they would run at some hours of the real clock
 	u.write("chief.toml", u.read("chief.toml")+"[thresholds]\noutbox_settle = '100ms'\noutbox_quiet = '500ms'\n")
 	return u
 }

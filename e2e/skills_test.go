@@ -88,12 +88,13 @@ func hello(sent) reply { return reply{Text: "Hello."} }
 
 func TestAGreetingIsSmallAndAnIdleDayIsFree(t *testing.T) {
 	t.Parallel()
-	u := withVault(t)
+	u := newUser(t)
+	u.chief("init", u.vault, "--yes", in2099(4, "12:00"))
 	wantIn(t, u.fails("chat", "hi"), "chief connect model")
 	wantIn(t, u.fails("run", "wrap-up"), "chief connect model")
 	model := u.withModel(hello)
 	for hour := 0; hour < 24; hour += 3 {
-		u.chief("tick", "--now", fmt.Sprintf("2027-01-09T%02d:00:00Z", hour))
+		u.chief("tick", in2099(5, fmt.Sprintf("%02d:00", hour)))
 	}
 	wantCalls(t, model, "", 0)
 	wantIn(t, u.chief("chat", "hi"), "Hello.")

@@ -61,6 +61,7 @@ func TestInitAsksOneQuestionAtATimeAndPrintsTheBrief(t *testing.T) {
 	term.answer("this quarter?", "")
 	term.answer("goal for this week", "Fix the oven")
 	term.answer("Another goal", "")
+	term.answer("in the background", "n")
 	term.expect("**Goal:** Bread for all · **Quarter:** not set · **Week:** Fix the oven")
 	check(t, term.cmd.Wait())
 	for _, want := range []string{"Sam", "Europe/Berlin", "I run a bakery"} {

@@ -40,6 +40,8 @@ node22() {
 install() {
   case $1 in
     golangci-lint) GOBIN=$tools/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0 ;;
+    actionlint) GOBIN=$tools/bin go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12 ;;
+    systemd-analyze) debian systemd systemd-analyze ;;
     syncthing) debian syncthing syncthing ;;
     claude) node_package @anthropic-ai/claude-code@2.1.358 claude ;;
     codex) node_package @openai/codex@0.177.4 codex ;;

@@ -19,10 +19,14 @@ import (
 	"chief/internal/duty/brief"
 	"chief/internal/duty/capture"
 	"chief/internal/duty/clerk"
+	"chief/internal/duty/doctor"
 	"chief/internal/duty/dossier"
 	"chief/internal/duty/fleet"
+	"chief/internal/duty/gitsync"
 	"chief/internal/duty/meter"
 	"chief/internal/duty/primer"
+	"chief/internal/duty/rhythm"
+	"chief/internal/duty/routine"
 	"chief/internal/duty/skill"
 	"chief/internal/duty/talk"
 )
@@ -61,6 +65,11 @@ type App struct {
 	Talker    talk.Talker
 	Capturer  capture.Capturer
 	Fleet     *fleet.Fleet
+
+	Routines *routine.Runner
+	Rhythm   rhythm.Keeper
+	Syncer   gitsync.Syncer
+	Auditor  doctor.Auditor
 }
 
 // ErrNoVault means that no vault was named or found.
@@ -154,6 +163,7 @@ func wire(opts Options, dir string, machine Machine, settingsText string, warnin
 	a.Dossiers = dossier.Compiler{Memory: a.Memory, Searcher: a.Searcher, Desk: a.Desk, Asks: a.Clerk}
 	a.wireModels()
 	a.wireFleet()
+	a.wireRoutines()
 	return a, nil
 }
 

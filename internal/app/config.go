@@ -13,12 +13,13 @@ import (
 
 	"chief/internal/brain/vault"
 	"chief/internal/connector/model"
+	"chief/internal/duty/gitsync"
 )
 
 // Machine is this machine's config.toml: whatever runs a program, holds a
 // credential or grants access.
 type Machine struct {
-	Vault string `toml:"vault"`
+	Vault string `toml:"vault,omitempty"`
 	Host  string `toml:"host"`
 	// Projects are the folders whose agent sessions belong to the vault.
 	Projects map[string]ProjectFolder `toml:"projects,omitempty"`
@@ -26,6 +27,8 @@ type Machine struct {
 	Models   map[string]model.Config  `toml:"models,omitempty"`
 	Grants   Grants                   `toml:"grants,omitempty"`
 	Fleet    FleetConfig              `toml:"fleet,omitempty"`
+	// Sync has the link of each vault that syncs, by its folder.
+	Sync map[string]gitsync.Link `toml:"sync,omitempty"`
 }
 
 // ProjectFolder is a registered folder.
@@ -66,6 +69,7 @@ type Thresholds struct {
 	RunTurns        Count    `toml:"run_turns"`
 	RunDeadline     Duration `toml:"run_deadline"`
 	TerminalWait    Duration `toml:"terminal_wait"`
+	SyncOverdue     Duration `toml:"sync_overdue"`
 }
 
 func defaultSettings() Settings {
@@ -73,6 +77,7 @@ func defaultSettings() Settings {
 		OutboxSettle: Duration{2 * time.Second}, OutboxQuiet: Duration{30 * time.Second}, OutboxGrace: Duration{2 * time.Minute},
 		ThreadStaleDays: Count{7}, MaxActive: Count{7},
 		DailyTokens: Count{1_000_000}, RunTurns: Count{20}, RunDeadline: Duration{10 * time.Minute}, TerminalWait: Duration{time.Minute},
+		SyncOverdue: Duration{6 * time.Hour},
 	}}
 }
 
@@ -82,7 +87,7 @@ func loadMachine(d Dirs) (Machine, []*vault.Problem, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return m, nil, vault.AsProblem(d.ConfigFile, err)
 	}
-	problems, err := decode(d.ConfigFile, string(data), &m)
+	problems, err := decode(d.ConfigFile, cmp.Or(os.Getenv("CHIEF_CONFIG_TOML"), string(data)), &m)
 	if m.Host = cmp.Or(os.Getenv("CHIEF_HOST"), m.Host); m.Host == "" {
 		name, _ := os.Hostname()
 		m.Host, _, _ = strings.Cut(name, ".")

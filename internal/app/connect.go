@@ -121,6 +121,10 @@ func setConfig[T any](d Dirs, values T, table ...string) error {
 	return conffile.Update(d.ConfigFile, func(text string) (string, error) { return conffile.SetTable(text, table, values) })
 }
 
+func dropConfig(d Dirs, table ...string) error {
+	return conffile.Update(d.ConfigFile, func(text string) (string, error) { return conffile.RemoveTable(text, table) })
+}
+
 // Register makes a folder's agent sessions belong to a project, whose note is
 // created if there is none.
 func (a *App) Register(actor, name, dir string, edit memory.SubjectEdit) (memory.Subject, vault.Change, error) {
@@ -155,9 +159,7 @@ func (a *App) Unregister(dir string) error {
 	if _, known := a.Machine.Projects[a.folderKey(dir)]; !known || err != nil {
 		return fmt.Errorf("%s is not registered; `chief status` lists the folders that are", dir)
 	}
-	return conffile.Update(a.Options.Dirs.ConfigFile, func(text string) (string, error) {
-		return conffile.RemoveTable(text, []string{"projects", a.folderKey(dir)})
-	})
+	return dropConfig(a.Options.Dirs, "projects", a.folderKey(dir))
 }
 
 // Unregistered lists the folders that the agents were lately used in, and whose

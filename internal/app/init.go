@@ -2,12 +2,15 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -15,6 +18,7 @@ import (
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/vault"
 	"chief/internal/duty/brief"
+	"chief/internal/duty/routine"
 	"chief/internal/duty/setup"
 	"chief/internal/duty/skill"
 )
@@ -106,6 +110,11 @@ func Init(opts Options, p Plan, answers Answers) (*App, Initialised, error) {
 	}
 	files := append(setup.Files(a.Memory, answers.Answers),
 		setup.File{Path: a.Vault.Layout.Files.BriefTemplate, Text: brief.DefaultTemplate}, setup.File{Path: vault.ConfigFile, Text: text})
+	for name, text := range routine.Shipped() {
+		if !p.SetUp { // one that the user deleted stays so
+			files = append(files, setup.File{Path: path.Join(a.Vault.Layout.Folders.Routines, name), Text: text})
+		}
+	}
 	change, err := setup.Create(a.Vault, vault.User, files)
 	if err != nil {
 		return a, done, err
@@ -114,7 +123,14 @@ func Init(opts Options, p Plan, answers Answers) (*App, Initialised, error) {
 	if err != nil {
 		return a, done, err
 	}
-	done.Created = append(change.Paths(), skills.Paths()...)
+	var audit vault.Change
+	if !setup.Taken(a.Vault, a.Auditor.Path()) {
+		_, audit, err = a.Audit(context.Background(), vault.Chief)
+	}
+	if err = cmp.Or(err, a.Routines.Notice()); err != nil {
+		return a, done, err
+	}
+	done.Created = slices.Concat(change.Paths(), skills.Paths(), audit.Paths())
 	if zone := answers.Zone; zone.Location != nil && zone.String() != a.Settings.Timezone.String() {
 		done.Notes = append(done.Notes, fmt.Sprintf("The time zone stays %s; change it in %s.", a.Settings.Timezone, vault.ConfigFile))
 	}

@@ -178,11 +178,16 @@ func (a *App) ConnectModel(ctx context.Context, name string, config model.Config
 	if err != nil {
 		return err
 	}
-	trial := a.Meter
-	trial.Engine, trial.DailyTokens = func(string) (model.Engine, error) { return engine, nil }, 1<<40
-	_, err = trial.Run(ctx, model.Request{Purpose: "test", System: "This is a test of the connection.", Messages: []model.Message{{Text: "Reply with OK."}}})
-	if err != nil {
+	if err := a.tryModel(ctx, engine); err != nil {
 		return errors.Join(errors.New("the model did not answer, so nothing was saved"), err)
 	}
 	return setConfig(a.Options.Dirs, config, "models", name)
+}
+
+// tryModel sends a test message, whatever the cap.
+func (a *App) tryModel(ctx context.Context, engine model.Engine) error {
+	trial := a.Meter
+	trial.Engine, trial.DailyTokens, trial.Deadline = func(string) (model.Engine, error) { return engine, nil }, 1<<40, 2*time.Minute
+	_, err := trial.Run(ctx, model.Request{Purpose: "test", System: "This is a test of the connection.", Messages: []model.Message{{Text: "Reply with OK."}}})
+	return err
 }

@@ -7,6 +7,7 @@ import (
 	"chief/internal/brain/desk"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/agentcli"
+	"chief/internal/duty/gitsync"
 )
 
 // Status is how the chief is doing on this machine.
@@ -29,8 +30,9 @@ type Status struct {
 	Folders    []Folder `json:"folders"`
 	Everywhere bool     `json:"everywhere"`
 	// Models are those configured, and Queued is the work that waits for one.
-	Models []string `json:"models"`
-	Queued int      `json:"queued"`
+	Models []string       `json:"models"`
+	Queued int            `json:"queued"`
+	Sync   *gitsync.State `json:"sync"` // null while it is off
 }
 
 // Folder is a registered folder.
@@ -70,8 +72,12 @@ func (a *App) Status() (Status, error) {
 	outbox, _ := a.Desk.List(a.Vault.Layout.Outbox())
 	s.Notes, s.OpenTasks, s.OpenAsks, s.Outbox = len(notes), len(tasks), len(asks), len(outbox)
 	_, broken := a.Skills.List()
+	_, unscheduled := a.Routines.List()
+	if a.Syncer.On() {
+		s.Sync = new(a.Syncer.State())
+	}
 	s.Models, s.Queued = append([]string{}, slices.Sorted(maps.Keys(a.Machine.Models))...), a.Talker.Queued()+a.Capturer.Queued()
-	s.Problems = append([]*vault.Problem{}, slices.Concat(a.Warnings, a.Options.Dirs.HookFaults(), a.DeskProblems(), broken, unreadable)...)
+	s.Problems = append([]*vault.Problem{}, slices.Concat(a.Warnings, a.Options.Dirs.HookFaults(), a.DeskProblems(), broken, unscheduled, unreadable)...)
 	if err := a.Briefer.CheckTemplate(); err != nil {
 		s.Problems = append(s.Problems, vault.AsProblem(a.Vault.Layout.Files.BriefTemplate, err))
 	}

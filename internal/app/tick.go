@@ -26,6 +26,13 @@ func (a *App) duties() []duty {
 			r.Fail(a.Vault.Recover())
 			return r
 		}},
+		{every: time.Second, whilePaused: true, once: a.sync, pass: func(ctx context.Context) (r vault.Report) {
+			if a.Syncer.Due() {
+				r = a.sync(ctx)
+			}
+			return r
+		}},
+		{every: time.Hour, whilePaused: true, pass: a.checkIfAsked, once: func(context.Context) (r vault.Report) { return r }},
 		{every: clerk.PollEvery, whilePaused: true, once: c.Drain, pass: func(context.Context) vault.Report {
 			r, _ := c.Poll()
 			return r
@@ -35,6 +42,8 @@ func (a *App) duties() []duty {
 		{every: 2 * time.Second, pass: func(ctx context.Context) vault.Report { return a.Fleet.Think(ctx, a.Fleet.Patience/2) }},
 		{every: clerk.TidyEvery, once: c.TidyOnce, pass: func(context.Context) vault.Report { return c.Tidy(clerk.TidyPatience) }},
 		{every: time.Second, pass: a.Talker.Answer},
+		{every: 20 * time.Second, pass: a.Routines.Tick},
+		{every: 10 * time.Minute, pass: a.Rhythm.Remind},
 		{every: 5 * time.Minute, pass: a.Capture},
 		{every: time.Hour, pass: func(context.Context) (r vault.Report) {
 			if a.Home() == a.Machine.Host {
@@ -55,6 +64,11 @@ func (a *App) Tick(ctx context.Context) vault.Report {
 		if ctx.Err() == nil && (d.whilePaused || !a.Clerk.Paused()) {
 			r.Merge(d.once(ctx))
 		}
+		// What such a host does without being able to push, it would do again next time.
+		if Stateless() && a.Syncer.State().Error != "" {
+			return r
+		}
 	}
+	r.Merge(a.sync(ctx))
 	return r
 }

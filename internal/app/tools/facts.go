@@ -66,7 +66,7 @@ func Facts(session func() *Session) []skill.Fact {
 func (s *Session) openQuestions(string) (string, error) {
 	asks, err := s.Clerk.Pending()
 	all := len(asks)
-	asks = slices.DeleteFunc(asks, func(n desk.Note) bool { return n.Type != desk.Question })
+	asks = slices.DeleteFunc(asks, func(n desk.Note) bool { return !n.Plain() })
 	text := lines(asks, "None.\n", func(n desk.Note) string { return n.Describe() })
 	if others := all - len(asks); others > 0 {
 		text += fmt.Sprintf("%d more are for the user alone to answer, with `chief inbox`.", others)

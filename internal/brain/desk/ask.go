@@ -32,6 +32,10 @@ func (s Status) Closed() bool { return s == Delivered || s == Withdrawn || s == 
 // Question is the type of an ask whose answer is only recorded.
 const Question = "question"
 
+// Plain reports whether an ask only seeks information, so that an agent may record
+// the user's answer.
+func (a Ask) Plain() bool { return a.Type == Question || strings.HasPrefix(a.Type, Question+"-") }
+
 // Limits on what an ask may hold, so that it reads on a phone.
 const (
 	MaxLine    = 2000 // characters in a question, a fact or an option

@@ -103,7 +103,7 @@ func (m Memory) goalNotes() []goalNote {
 
 // WeekGoalsPath returns the note that holds this week's goals.
 func (m Memory) WeekGoalsPath() string {
-	return path.Join(m.Vault.Layout.Folders.Weekly, m.Vault.Today().Week()+"-goals.md")
+	return path.Join(m.Vault.Layout.Folders.Weekly, cmp.Or(m.Week, m.Vault.Today()).Week()+"-goals.md")
 }
 
 func (n goalNote) read(doc *markdown.Doc, today dates.Day) []Goal {

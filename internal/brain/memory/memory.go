@@ -24,6 +24,8 @@ const MaxText = 10_000
 type Memory struct {
 	Vault *vault.Vault
 	Index *index.Index
+	// Week is a day of the week whose goals are meant; "" for this week.
+	Week dates.Day
 }
 
 // tidy reduces a text to one line with no credential, and refuses an empty or an overlong one.

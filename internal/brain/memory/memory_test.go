@@ -15,7 +15,7 @@ func open(t *testing.T) (*vaulttest.Vault, Memory) {
 	v := vaulttest.New(t)
 	ix := index.New(v.Vault, t.TempDir())
 	t.Cleanup(func() { _ = ix.Close() })
-	return v, Memory{v.Vault, ix}
+	return v, Memory{Vault: v.Vault, Index: ix}
 }
 
 func changeOf[T any](_ T, change vault.Change, err error) (vault.Change, error) { return change, err }

@@ -23,16 +23,16 @@ const unmistakable = 6
 var patterns = sync.OnceValue(func() []pattern {
 	const names = `(?:passw(?:or)?d|passphrase|secret|token|api[ _-]?key|access[_-]?key|private[_-]?key|credentials?|_pass|_pwd|_key)`
 	return []pattern{
-		{Regexp: regexp.MustCompile(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z ]*-----|(?:\s+[\w+/=]{20,})+))`)},
+		{Regexp: regexp.MustCompile(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[\w\s+/=:,\\-]*?-----END [A-Z ]*-----|(?:\s+[\w+/=]{20,})+))`)},
 		{Regexp: regexp.MustCompile(`\b((?:sk-(?:ant-|proj-)|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|AIza|ya29\.|SG\.)[\w.-]{12,})`)},
 		{Regexp: regexp.MustCompile(`\b((?:sk-|npm_|hf_|ntn_|secret_|gsk_|xai-|pypi-|dop_v1_|lin_api_)[\w-]{20,})`), vague: true},
 		{Regexp: regexp.MustCompile(`\b((?:AKIA|ASIA)[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`)},
 		{Regexp: regexp.MustCompile(`(\d{8,10}:A[\w-]{34,})`)},
 		{Regexp: regexp.MustCompile(`hooks\.slack\.com/services/([\w/]+)`)},
-		{Regexp: regexp.MustCompile(`://[^\s:/@]*:([^\s/]+)@`)},
+		{Regexp: regexp.MustCompile(`://[^\s:/@]*:([\w.~+=!@%^*-]+)@`)},
 		{Regexp: regexp.MustCompile(`\b(?:Bearer|Basic) +([\w.~+/=-]{16,})`), vague: true},
 		{Regexp: regexp.MustCompile(`(?i)(?:` + names + `=|--(?:password|token|api-key) |(?:-u|--user) +[^\s:]+:)["']?([\w.~+/=!@#%^*-]{4,})`)},
-		{Regexp: regexp.MustCompile(`(?i)` + names + `["']?(?: *[:=]| is) *["'` + "`" + `]?([^\s"',` + "`" + `]{6,})`), vague: true},
+		{Regexp: regexp.MustCompile(`(?i)` + names + `["']?(?: *[:=]| is) *["'` + "`" + `]?([\w.~+/=!@#%^*-]{6,})`), vague: true},
 	}
 })
 

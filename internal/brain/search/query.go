@@ -69,3 +69,14 @@ func (q *question) add(text string, keepStops bool) {
 		last = i
 	}
 }
+
+// Bears reports whether a passage has at least half of the words that a question is about.
+func Bears(passage, question string) bool {
+	terms, shared := understand(question, "").terms, map[string]bool{}
+	for w := range prose.Words(passage) {
+		if term := index.Term(w.Text); slices.Contains(terms, term) {
+			shared[term] = true
+		}
+	}
+	return len(shared) > 0 && 2*len(shared) >= len(terms)-1
+}

@@ -111,7 +111,7 @@ var errStale = errors.New("changed while it was being edited")
 // step. If an editor saves one of the files meanwhile, edit runs again on the
 // new text, so it must have no other effects.
 func (v *Vault) Change(actor string, edit func(*Tx) error) (change Change, err error) {
-	err = v.locked(func() error {
+	err = v.Locked(func() error {
 		change, err = v.change(actor, edit)
 		return err
 	})

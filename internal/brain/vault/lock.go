@@ -12,9 +12,9 @@ import (
 
 const lockPatience = time.Minute
 
-// locked runs fn while no other writer on this machine can. The lock is on the
+// Locked runs fn while no other writer on this machine can. The lock is on the
 // folder itself, so there is no lock file to sync, and it dies with its process.
-func (v *Vault) locked(fn func() error) error {
+func (v *Vault) Locked(fn func() error) error {
 	lock := flock.New(v.Dir, flock.SetFlag(os.O_RDONLY))
 	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
 	defer cancel()

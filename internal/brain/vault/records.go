@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"chief/internal/brain/dates"
@@ -68,15 +69,14 @@ func ReadRecords[T any](v *Vault, file, containing string) ([]T, error) {
 	return records, nil
 }
 
-// AppendRecord adds what build returns to a record file, under the vault's lock.
-// A nil record adds nothing.
-func AppendRecord[T any](v *Vault, file string, build func() (*T, error)) error {
-	return v.locked(func() error {
-		record, err := build()
-		if record == nil || err != nil {
+// AppendIf adds what build returns, which it works out under the vault's lock.
+func AppendIf[T any](v *Vault, r Records, build func() ([]T, error)) error {
+	return v.Locked(func() error {
+		records, err := build()
+		if err != nil {
 			return err
 		}
-		return appendJSON(v, file, record)
+		return appendJSON(v, r.File(v, v.Now()), records...)
 	})
 }
 
@@ -135,7 +135,10 @@ func (v *Vault) appendLine(p, line string) (err error) {
 
 // Append adds records to this machine's file for this month.
 func Append[T any](v *Vault, r Records, records ...T) error {
-	return v.locked(func() error { return appendJSON(v, r.File(v, v.Now()), records...) })
+	if len(records) == 0 {
+		return nil
+	}
+	return AppendIf(v, r, func() ([]T, error) { return records, nil })
 }
 
 // ReadSince returns every machine's records from the month of a day on, oldest
@@ -153,4 +156,33 @@ func ReadSince[T any](v *Vault, r Records, day dates.Day) ([]T, error) {
 		}
 	}
 	return all, err
+}
+
+// RecordCache spares a process that stays from decoding an unchanged file again.
+type RecordCache[T any] struct {
+	mu    sync.Mutex
+	files map[string]cachedRecords[T]
+}
+
+type cachedRecords[T any] struct {
+	stamp   Stamp
+	records []T
+}
+
+// Read returns a file's records, which the caller must not change.
+func (c *RecordCache[T]) Read(v *Vault, file string) (_ []T, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	// Records are only appended, so a change always shows in the size.
+	if stamp := v.Stamp(file); c.files[file].stamp != stamp {
+		fresh := cachedRecords[T]{stamp: stamp}
+		if fresh.records, err = ReadRecords[T](v, file, ""); err != nil {
+			return nil, err
+		}
+		if len(c.files) > 20 || c.files == nil {
+			c.files = map[string]cachedRecords[T]{}
+		}
+		c.files[file] = fresh
+	}
+	return c.files[file].records, nil
 }

@@ -16,7 +16,7 @@ func (v *Vault) Recover() error {
 	if StampOf(v.intentPath()) == (Stamp{}) {
 		return nil
 	}
-	return v.locked(func() error { return nil })
+	return v.Locked(func() error { return nil })
 }
 
 // finishInterrupted completes and logs a change if any of it landed, and drops it

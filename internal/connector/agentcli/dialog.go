@@ -72,7 +72,7 @@ func readDialog(lines []string) *Dialog {
 	const helpLines = 6
 	end := len(lines)
 	for i := max(0, len(lines)-helpLines); i < len(lines); i++ {
-		if keyHelp().MatchString(lines[i]) && (i == 0 || lines[i-1] == "" || isRule(lines[i-1], "─")) {
+		if keyHelp().MatchString(lines[i]) && (i == 0 || lines[i-1] == "" || isRule(lines[i-1], "─") || strings.Contains(lines[i], "Press enter to") || strings.Contains(lines[i], "tab to a")) {
 			end = i
 			break
 		}
@@ -86,6 +86,9 @@ func readDialog(lines []string) *Dialog {
 	if lines = lines[:end]; strings.Contains(help, "clear notes") {
 		lines = lines[:max(0, lastIndex(lines[:max(0, lastIndex(lines, func(l string) bool { return isRule(l, "─") }))], func(l string) bool { return isRule(l, "─") }))]
 	}
+	if last := len(lines) - 1; last >= 0 && elided().MatchString(lines[last]) {
+		lines, d.Clipped = lines[:last], true
+	}
 	first := lastIndex(lines, func(line string) bool {
 		m := numbered().FindStringSubmatch(line)
 		return m != nil && m[3] == "1"
@@ -98,6 +101,10 @@ func readDialog(lines []string) *Dialog {
 	}
 	if strings.Contains(strings.Join(lines[first:], ""), "›") {
 		d.agent = Codex
+	}
+	// The agent's own words can look like anything, so Codex's kind is told by its keys.
+	if d.agent == Codex && strings.Contains(help, "submit") && strings.Contains(help, "notes") {
+		d.Kind = Choice
 	}
 	d.readHead(lines[:first])
 	if d.Options == nil {
@@ -122,22 +129,33 @@ func (d *Dialog) readUnnumbered(lines []string) int {
 	return first
 }
 
+// codexTop finds a dialog's first line. For a permission that is the first that could be,
+// so that nothing which would run is left out. With none, top is -1.
+func (d *Dialog) codexTop(lines []string) (start, top int) {
+	start = lastIndex(lines, atMargin) + 1
+	if running := slices.IndexFunc(lines[start:], func(l string) bool { return strings.HasPrefix(strings.TrimSpace(l), "▸ ") }); running >= 0 && d.Kind == Permission {
+		start += running + 1
+	}
+	if top = slices.IndexFunc(lines[start:], codexStart().MatchString); d.Kind == Choice {
+		top = lastIndex(lines[start:], func(l string) bool { return questionTitle().MatchString(strings.TrimSpace(l)) })
+	}
+	if top < 0 {
+		return start, -1
+	}
+	return start + top, start + top
+}
+
 func (d *Dialog) readHead(lines []string) {
 	// Claude Code draws a border. Codex's starts with a phrase of its own.
 	d.top = lastIndex(lines, func(l string) bool { return strings.HasPrefix(l, "─") && isRule(l, "─") })
 	start := d.top + 1
 	if d.agent == Codex {
-		// The first since the conversation's last mark, so that a command cannot pose as the start.
-		start = lastIndex(lines, atMargin) + 1
-		d.top = slices.IndexFunc(lines[start:], codexStart().MatchString)
-		if d.top >= 0 {
-			d.top += start
-			start = d.top
-		}
+		start, d.top = d.codexTop(lines)
 	}
-	d.Clipped, d.top = d.top < 0 && start == 0 || slices.ContainsFunc(lines[start:], elided().MatchString), max(d.top, 0)
+	d.Clipped, d.top = d.Clipped || d.top < 0 && start == 0 || slices.ContainsFunc(lines[start:], elided().MatchString), max(d.top, 0)
 	var paragraphs, command []string
-	open, boxed := false, false
+	// With its top cut off, a dialog starts inside its box.
+	open, boxed := false, d.Clipped && strings.Count("\n"+strings.Join(lines[start:], "\n"), "\n╌")%2 == 1
 	for _, line := range lines[start:] {
 		text := strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(line), "│"), " ")
 		switch {
@@ -161,7 +179,7 @@ func (d *Dialog) readHead(lines []string) {
 }
 
 var (
-	codexStart    = lazy(`^\s*(Would you like to|Question \d+/\d+|Folder access|Hooks need review|Do you want|Allow )`)
+	codexStart    = lazy(`^\s*(Would you like to (run|make|grant)|Folder access$|Hooks need review$)`)
 	questionTitle = lazy(`^(Ask( ·|  )|Question \d+/\d+( \(\d+ unanswered\))?)`)
 )
 
@@ -170,7 +188,7 @@ func (d *Dialog) readParagraphs(paragraphs []string) {
 		d.Question = "Which option?"
 		return
 	}
-	if title := questionTitle().FindString(paragraphs[0]); title != "" {
+	if title := questionTitle().FindString(paragraphs[0]); title != "" && (d.Kind == Choice || d.agent == Claude && d.Command == "" && strings.HasPrefix(title, "Ask")) {
 		if paragraphs[0] = strings.TrimPrefix(paragraphs[0], title); d.agent == Claude && len(paragraphs) > 1 {
 			paragraphs = paragraphs[1:]
 		}
@@ -180,6 +198,9 @@ func (d *Dialog) readParagraphs(paragraphs []string) {
 	at := max(0, lastIndex(paragraphs, func(p string) bool { return strings.HasSuffix(p, "?") }))
 	if d.agent == Codex {
 		at = 0
+	}
+	if d.Clipped && d.top == 0 && !codexStart().MatchString(paragraphs[at]) && !strings.HasPrefix(paragraphs[at], "Do you want") {
+		paragraphs, at = append([]string{"Allow this?"}, paragraphs...), 0
 	}
 	d.Question = paragraphs[at]
 	d.Detail = strings.TrimSpace(strings.Join(slices.Delete(paragraphs, at, at+1), "\n") + "\n" + d.Command)

@@ -41,7 +41,7 @@ var (
 	colour = lazy(`\x1b(\[[0-9;:]*[A-Za-z]|\][^\x07\x1b]*(\x07|\x1b\\)|[()][A-Z0-9])`)
 	// A dim input line is a hint or a suggestion. The cursor may cover its first letter.
 	dimInput = lazy(`^(\x1b\[[\d;]*m)*[❯›](\x1b\[[\d;]*m| )*?((\x1b\[7m).(\x1b\[[\d;]*m)*?)?\x1b\[(0;)?2m`)
-	hint     = lazy(`^(Ask Codex to do|Send a message to|Press up to edit|Try ")`)
+	hint     = lazy(`^(Ask Codex to do anything|Send a message to try again|Press up to edit queued messages|Try "[^"]*")$`)
 	spinner  = lazy(`^[·✢✳✶✻✽*] \S+…|^[◦•] Working \(|^[·✢✳✶✻✽*] .*retrying in`)
 	// Lines that come and go with no change in the conversation.
 	passing = lazy(`^[·✢✳✶✻✽*◦] |^\s*(▸ )?Worked for|^\s*[⎿└]\s+Tip:|^\s*▸ Running|^\s*tmux \S+ off|/effort$|ctrl\+y to paste|^\s*Tip: `)
@@ -85,7 +85,7 @@ func ReadScreen(text string) (s Screen) {
 	if top >= 0 && len(lines)-bottom <= footerLines && agentOf(lines[top+1]) != "" && readDialog(lines[bottom:]) == nil && !slices.ContainsFunc(lines[bottom+1:], atMargin) {
 		s.Agent = agentOf(lines[top+1])
 		input := strings.TrimSpace(strings.TrimLeft(strings.Join(lines[top+1:bottom], "\n"), "❯›"))
-		if coloured := strings.Split(strings.ReplaceAll(text, "\u00a0", " "), "\n")[top+1]; !hint().MatchString(input) && !dimInput().MatchString(coloured) {
+		if coloured := strings.Split(strings.ReplaceAll(text, "\u00a0", " "), "\n")[top+1]; !dimInput().MatchString(coloured) && (strings.Contains(text, "\x1b[") || !hint().MatchString(input)) {
 			s.Draft = input
 		}
 		s.Working = strings.Contains(strings.Join(lines[bottom:], " "), "esc to ")
@@ -119,6 +119,10 @@ func agentOf(line string) string {
 func (s *Screen) readConversation(lines []string) {
 	var block *string
 	skipping := false
+	// Codex pins the prompt that has scrolled away above whatever is left.
+	if len(lines) > 0 && strings.HasPrefix(lines[0], "› ") {
+		defer func() { s.History = strings.TrimPrefix(s.History, Squash(lines[0])) }()
+	}
 	for _, line := range lines {
 		mark, rest, _ := strings.Cut(line, " ")
 		if mark != "" && len([]rune(mark)) == 1 || line == "" {

@@ -15,12 +15,12 @@ import (
 // Run with STAND_IN set, the test binary acts as cmux's documentation says that it does.
 func TestMain(m *testing.M) {
 	if log := os.Getenv("STAND_IN"); log != "" {
-		if out, err := standIn(log, os.Args[1:]); err != nil {
+		out, err := standIn(log, os.Args[1:])
+		if err != nil {
 			fmt.Fprintln(os.Stderr, "Error:", err)
 			os.Exit(1)
-		} else {
-			fmt.Print(out)
 		}
+		fmt.Print(out)
 		return
 	}
 	m.Run()
@@ -30,7 +30,7 @@ func standIn(log string, args []string) (string, error) {
 	has := func(words ...string) bool { return strings.Contains(strings.Join(args, " "), strings.Join(words, " ")) }
 	switch mode := os.Getenv("MODE"); {
 	case mode == "off":
-		return "", errors.New("Socket not found at /tmp/cmux.sock") //nolint:staticcheck // as cmux says it
+		return "", errors.New("Socket not found at /tmp/cmux.sock")
 	case mode == "cmuxOnly", mode == "password" && os.Getenv("CMUX_SOCKET_PASSWORD") != "rye":
 		return "", errors.New("access denied")
 	case os.Getenv("CMUX_SURFACE_ID") != "":

@@ -114,7 +114,7 @@ func baseline(v *vault.Vault, today dates.Day) (s snapshot, found bool, err erro
 func (s snapshot) record(v *vault.Vault) error {
 	now := v.Now().Truncate(time.Second)
 	file := briefs.File(v, now)
-	return vault.AppendRecord(v, file, func() (*record, error) {
+	return vault.AppendIf(v, briefs, func() ([]record, error) {
 		records, err := vault.ReadRecords[record](v, file, "")
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
@@ -124,7 +124,7 @@ func (s snapshot) record(v *vault.Vault) error {
 		if last.day == s.day && r.Add+r.Drop == "" {
 			return nil, nil
 		}
-		return &r, nil
+		return []record{r}, nil
 	})
 }
 

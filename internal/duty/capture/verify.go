@@ -51,7 +51,8 @@ func negative(text string) bool {
 
 // grounded checks that an item says what its quote does.
 func (it item) grounded(before, turn string) (item, error) {
-	grounds, ok := before+"\n"+turn, true
+	var ok bool
+	grounds := before + "\n" + turn
 	switch it.Kind {
 	case preference:
 		// Where the model's wording strays, the user's own is saved.

@@ -165,7 +165,7 @@ func (c *Clerk) Relay(agent, id string, answer desk.Answer) (desk.Note, vault.Ch
 	n, err := c.findOpen(id)
 	switch {
 	case err != nil:
-	case n.Type != desk.Question || n.To != "" && n.To != n.From:
+	case !n.Plain() || n.To != "" && n.To != n.From:
 		err = fmt.Errorf("only the user can answer ask %s, which is of type %s; they can tick it in %s or run `chief inbox` in a terminal of their own", n.ID, n.Type, n.Path)
 	case answer.Empty():
 		err = errors.New("give the user's answer, as an option or a reply; a draft in the note is theirs to submit")

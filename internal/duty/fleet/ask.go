@@ -39,6 +39,9 @@ const maxCommand = 20_000
 
 // whole reports whether an ask can show all that a dialog would allow.
 func (s sighting) whole() bool {
+	if command := cmp.Or(s.exact(), s.Screen.Dialog.Command); strings.Contains(command, "PRIVATE KEY") || s.Keyed {
+		return false // the mask would hide whole lines
+	}
 	return s.exact() != "" && len(s.exact()) < maxCommand || !s.Screen.Dialog.Clipped && s.exact() == ""
 }
 
@@ -115,6 +118,9 @@ func (s sighting) describeDialog(a *desk.Ask) {
 			a.Quote = strings.Join(markdown.Fence("text", markdown.Clip(command, maxCommand)), "\n")
 		}
 		fact(a, "About", strings.ReplaceAll(strings.TrimSpace(strings.TrimSuffix(d.Detail, d.Command)), "\n", " · "))
+		if s.exact() == "" && strings.Contains(d.Command, "\n") {
+			fact(a, "Read from the screen", "Some line breaks may be the terminal's own.")
+		}
 		if !s.whole() {
 			fact(a, "Not all shown", "Part of this is off the screen, so it can be allowed only at the terminal.")
 		}
@@ -137,7 +143,7 @@ const (
 // dropped lists a Director's Workers that wait on it while it does nothing.
 func dropped(director sighting, all []sighting) []sighting {
 	return slices.DeleteFunc(slices.Clone(all), func(w sighting) bool {
-		return director.State != Idle || !sameName(w.Director, director.Name) || !w.needsUser() || w.atPermission()
+		return director.State != Idle || !sameName(w.Director, director.Name) || !w.needsUser() || w.atDialog()
 	})
 }
 
@@ -167,7 +173,7 @@ func (f *Fleet) wanted(all []sighting, since time.Time, build bool) (asks []desk
 		switch {
 		case slices.ContainsFunc(workers, func(w sighting) bool { return !w.Since.After(since) }) && !s.Since.After(since):
 			asks = append(asks, f.askAboutBall(s, workers))
-		case !s.needsUser() || s.Since.After(since) || s.Role == Worker && !s.atPermission():
+		case !s.needsUser() || s.Since.After(since) || s.Role == Worker && !s.atDialog():
 		case build:
 			asks = append(asks, f.askAbout(s))
 		default:
@@ -243,10 +249,8 @@ func (f *Fleet) withHands(ctx context.Context, by string, do func(hands, []sight
 		return err
 	}
 	all, err := f.look(ctx, true)
-	// What another multiplexer could not show is as last seen, and must not be typed into.
-	fresh := slices.DeleteFunc(slices.Clone(all), func(s sighting) bool { return err != nil && time.Since(s.Read) > time.Second })
-	if err != nil && len(live(fresh)) == 0 {
+	if err != nil && len(live(all)) == 0 {
 		return refuse("%v; nothing was typed", err)
 	}
-	return do(hands{Fleet: f, ctx: context.WithoutCancel(ctx), by: by}, fresh)
+	return do(hands{Fleet: f, ctx: context.WithoutCancel(ctx), by: by}, all)
 }

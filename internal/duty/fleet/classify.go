@@ -57,7 +57,7 @@ func (s sighting) classify() (state State, unsure bool) {
 		return Working, false
 	case screen.Dialog != nil:
 		return Waiting, false
-	case screen.Agent == "" && (s.Status.Status == "waiting" || hasPhrase(s.Pane.Notice, []string{"permission", "approval", "needs your"})):
+	case screen.Agent == "" && (s.Status.Status == "waiting" || s.Signal.Event == agentcli.PermissionRequest || hasPhrase(s.Pane.Notice, []string{"permission", "approval", "needs your"})):
 		return Waiting, false
 	case screen.Agent == "":
 		return Unknown, strings.TrimSpace(s.Text) != ""

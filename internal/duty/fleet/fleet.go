@@ -89,6 +89,11 @@ type sighting struct {
 	Signal signal          `json:"signal"`
 	Status agentcli.Status `json:"status"`
 
+	// Keyed is set if a private key was masked on its screen.
+	Keyed bool `json:"keyed,omitempty"`
+	// Blind is why its multiplexer could not be asked this time.
+	Blind string `json:"blind,omitempty"`
+
 	// Occurrence is new each time that the agent comes to a stop.
 	Occurrence string `json:"occurrence"`
 	// Unsure is set while only a model could place it, and Placed once one has.
@@ -98,8 +103,9 @@ type sighting struct {
 
 func (s sighting) needsUser() bool { return s.State == Waiting || s.State == Stalled }
 
-func (s sighting) atPermission() bool {
-	return s.Screen.Dialog != nil && s.Screen.Dialog.Kind == agentcli.Permission
+// atDialog reports whether only the user can move it on.
+func (s sighting) atDialog() bool {
+	return s.Screen.Dialog != nil || s.Screen.Agent == "" && s.State == Waiting
 }
 
 func (f *Fleet) dir(name string) string { return filepath.Join(f.Memory.Vault.StateDir, "fleet", name) }

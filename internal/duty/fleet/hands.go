@@ -40,8 +40,8 @@ func (h hands) screen() agentcli.Screen {
 	return agentcli.ReadScreen(redact.Keys(screens[h.s.Pane.ID]))
 }
 
-func (h hands) until(limit time.Duration, done func(agentcli.Screen) bool) bool {
-	for deadline := time.Now().Add(limit); !done(h.screen()); time.Sleep(poll) {
+func (h hands) until(done func(agentcli.Screen) bool) bool {
+	for deadline := time.Now().Add(reactWithin); !done(h.screen()); time.Sleep(poll) {
 		if time.Now().After(deadline) {
 			return false
 		}
@@ -99,18 +99,18 @@ func (f *Fleet) Typed() (func(words string) bool, error) {
 
 func atPrompt(s agentcli.Screen) bool { return s.Agent != "" && s.Dialog == nil && !s.Working }
 
-// say sends words as a message, or as the answer to a choice.
+// say sends words as a message.
 func (h hands) say(words string) error {
 	text := agentcli.AsText(h.s.Agent, words)
 	switch screen := h.s.Screen; {
 	case text == "" || len(text) > MaxWords:
 		return refuse("a terminal takes from 1 to %d characters, so nothing was typed", MaxWords)
-	case h.s.atPermission():
-		return refuse("%s is at a permission dialog, which words cannot answer, so nothing was typed", h.s.Name)
+	case h.s.Blind != "":
+		return refuse("%s; nothing was typed", h.s.Blind)
+	case h.s.atDialog():
+		return refuse("%s is at a dialog, so nothing was typed. Answer that first; a pulse shows it", h.s.Name)
 	case screen.Draft != "":
 		return refuse("something is half typed in %s, so nothing was added. Send or clear that first", h.s.Name)
-	case screen.Dialog != nil:
-		return h.answerChoice(nil, words)
 	case h.s.State == Working || !atPrompt(screen):
 		return refuse("%s is not at its prompt, so nothing was typed", h.s.Name)
 	}
@@ -121,11 +121,11 @@ func (h hands) say(words string) error {
 		draft := agentcli.Squash(s.Draft)
 		return atPrompt(s) && s.Draft != "" && (strings.Contains(agentcli.Squash(text), draft) || strings.HasPrefix(draft, "[Pasted") || strings.HasPrefix(draft, "[Image"))
 	}
-	h.until(reactWithin, holdsIt)
+	h.until(holdsIt)
 	if err := h.press(terminal.Enter, holdsIt); err != nil {
 		return err
 	}
-	if !h.until(reactWithin, func(s agentcli.Screen) bool { return s.Agent != "" && s.Draft == "" }) {
+	if !h.until(func(s agentcli.Screen) bool { return s.Agent != "" && s.Draft == "" }) {
 		return refuse("your words were typed, but %s did not take them. They may still be in its input", h.s.Name)
 	}
 	return nil
@@ -153,6 +153,8 @@ func (h hands) answer(labels []string, words string) error {
 	switch {
 	case err != nil:
 		return err
+	case h.s.Blind != "":
+		return refuse("%s; nothing was typed", h.s.Blind)
 	case h.s.Screen.Draft != "" || d.Writing:
 		return refuse("something is half typed in %s, so nothing was added. Send or clear that first", h.s.Name)
 	case d.Kind != agentcli.Permission:
@@ -180,7 +182,7 @@ func (h hands) deny(no agentcli.Option, words string) error {
 	if err := h.choose(no); err != nil || words == "" {
 		return err
 	}
-	h.until(reactWithin, atPrompt)
+	h.until(atPrompt)
 	h.s.Screen, h.s.State = h.screen(), Idle
 	if err := h.say(words); err != nil {
 		return refuse("the request was denied, but your words were not sent: %v", err)
@@ -202,7 +204,7 @@ func (h hands) left(s agentcli.Screen) bool {
 }
 
 func (h hands) taken() error {
-	if !h.until(reactWithin, h.left) {
+	if !h.until(h.left) {
 		return refuse("your answer was given, but the dialog in %s is still open. Look at the terminal before you answer again", h.s.Name)
 	}
 	return nil
@@ -227,7 +229,7 @@ func (h hands) moveTo(o agentcli.Option) error {
 		if err := h.press(key, h.on(options[at])); err != nil {
 			return err
 		}
-		h.until(reactWithin, h.on(options[at+step]))
+		h.until(h.on(options[at+step]))
 	}
 	return nil
 }
@@ -286,13 +288,13 @@ func (h hands) answerChoice(options []agentcli.Option, words string) error {
 	}
 	if err := h.press(open, at); err != nil {
 		return err
-	} else if !h.until(reactWithin, writing) {
+	} else if !h.until(writing) {
 		return refuse("%s opened no field for your words, so they were not typed", h.s.Name)
 	} else if err := h.paste(agentcli.AsText(agentcli.Codex, all)); err != nil {
 		return err
 	} else if err := h.press(terminal.Enter, writing); err != nil {
 		return err
-	} else if !h.until(reactWithin, func(s agentcli.Screen) bool { return !writing(s) }) {
+	} else if !h.until(func(s agentcli.Screen) bool { return !writing(s) }) {
 		return refuse("your words were typed, but %s did not take them. They may still be in its input", h.s.Name)
 	}
 	return nil
@@ -304,7 +306,7 @@ func (h hands) check(wanted []agentcli.Option) error {
 			if err := h.press(terminal.Key(strconv.Itoa(o.Number)), h.sameDialog); err != nil {
 				return err
 			}
-			if !h.until(reactWithin, func(s agentcli.Screen) bool { return h.sameDialog(s) && s.Dialog.Options[i].Checked == want }) {
+			if !h.until(func(s agentcli.Screen) bool { return h.sameDialog(s) && s.Dialog.Options[i].Checked == want }) {
 				return refuse("%s did not tick %q. Look at the terminal before you answer again", h.s.Name, o.Label)
 			}
 		}
@@ -315,7 +317,7 @@ func (h hands) check(wanted []agentcli.Option) error {
 	}
 	if err := h.press(terminal.Right, h.sameDialog); err != nil {
 		return err
-	} else if h.until(reactWithin, func(s agentcli.Screen) bool { return onSubmit(s) || h.left(s) }); onSubmit(h.screen()) {
+	} else if h.until(func(s agentcli.Screen) bool { return onSubmit(s) || h.left(s) }); onSubmit(h.screen()) {
 		return h.submit(terminal.Enter, onSubmit)
 	}
 	return h.taken()

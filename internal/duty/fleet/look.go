@@ -44,6 +44,9 @@ func (f *Fleet) look(ctx context.Context, afresh bool) ([]sighting, error) {
 			seen, err := f.lookAt(ctx, m, own, afresh)
 			if err != nil {
 				seen, errs = own, append(errs, err)
+				for i := range seen {
+					seen[i].Blind = err.Error()
+				}
 			}
 			now = append(now, seen...)
 		}
@@ -106,7 +109,7 @@ func (f *Fleet) lookAt(ctx context.Context, m terminal.Mux, before []sighting, a
 		old := earlier(before, s)
 		// A pane's time has whole seconds, so a read in the same second may have missed some.
 		quiet := !p.Output.IsZero() && old.Read.After(p.Output.Add(time.Second)) && time.Since(old.Read) < rereadAfter
-		if s.Screen, s.Text, s.Read = old.Screen, old.Text, old.Read; s.Status.Status != "busy" && (afresh || !quiet || s.Status != old.Status) {
+		if s.Screen, s.Text, s.Read, s.Keyed = old.Screen, old.Text, old.Read, old.Keyed; s.Status.Status != "busy" && (afresh || !quiet || s.Status != old.Status) {
 			unread = append(unread, p)
 		}
 		now = append(now, s)
@@ -177,7 +180,7 @@ func (f *Fleet) sight(m terminal.Mux, p terminal.Pane, processes terminal.Proces
 
 // take reads a screen. Secrets go at once, since all of this is kept on disk.
 func (s *sighting) take(text string, at time.Time) {
-	s.Screen, s.Read, s.Text = agentcli.ReadScreen(redact.Keys(text)), at, ""
+	s.Screen, s.Read, s.Text, s.Keyed = agentcli.ReadScreen(redact.Keys(text)), at, "", strings.Contains(text, "PRIVATE KEY")
 	if lines := agentcli.Plain(text); s.Screen.Agent == "" && s.Agent != "" {
 		s.Text = markdown.Clip(redact.All(strings.Join(lines[max(0, len(lines)-40):], "\n")), 4000)
 	}

@@ -44,7 +44,7 @@ func (f *Fleet) Stop(ctx context.Context, c Caller, name string) (receipt string
 			return err
 		} else if err := c.may(h.s, false); err != nil {
 			return err
-		} else if len(h.s.PIDs) == 0 {
+		} else if len(h.s.PIDs) == 0 || h.s.Blind != "" {
 			return refuse("the agent in %s is not a process of this machine that chief knows, so nothing was stopped", h.s.Name)
 		} else if err := h.record("(stopped)"); err != nil {
 			return err
@@ -54,7 +54,7 @@ func (f *Fleet) Stop(ctx context.Context, c Caller, name string) (receipt string
 				_ = syscall.Kill(pid, signal) // whether it worked is seen below
 			}
 			for deadline := time.Now().Add(reactWithin); time.Now().Before(deadline); time.Sleep(2 * poll) {
-				if now, err := f.look(ctx, true); err == nil && earlier(now, h.s).Agent == "" {
+				if now, _ := f.look(ctx, true); earlier(now, h.s).Agent == "" {
 					receipt = "stopped " + h.s.Name
 					return f.spawned().Remove(vault.Sum(markdown.Key(h.s.Name)))
 				}

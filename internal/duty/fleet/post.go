@@ -55,8 +55,8 @@ func (f *Fleet) Send(ctx context.Context, from Caller, id, to, text string) (rec
 			return refuse("a terminal takes from 1 to %d characters", MaxWords)
 		}
 		l := letter{From: from.String(), To: h.s.Name, Target: h.s.Target, Process: h.s.Process, Text: text, Queued: time.Now()}
-		if receipt = "taken by " + l.To; h.s.busy() || slices.ContainsFunc(f.queue(), func(id string) bool { return f.letter(id).Target == l.Target }) {
-			receipt = "queued until " + l.To + " has stopped working"
+		if receipt = "taken by " + l.To; h.s.busy() || h.s.atDialog() && l.From != vault.User || slices.ContainsFunc(f.queue(), func(id string) bool { return f.letter(id).Target == l.Target }) {
+			receipt = "queued until " + l.To + " is at its prompt"
 			return f.letters().Put(id, l)
 		}
 		err := h.hand(id, l)
@@ -83,9 +83,6 @@ func (h hands) hand(id string, l letter) error {
 	if err := h.letters().Put(id, l); err != nil {
 		return err
 	}
-	if h.s.Screen.Dialog != nil && l.From == vault.User {
-		return refuse("%s is at a dialog, so nothing was typed. Answer that first; a pulse shows it", l.To)
-	}
 	h.by = l.From
 	if err := h.say(l.Text); err != nil {
 		return err
@@ -105,9 +102,11 @@ func (f *Fleet) post(ctx context.Context, all []sighting) (r vault.Report) {
 			r.Fail(f.expected().Remove(name))
 		// Just after the keys, an agent has yet to start.
 		case now.busy() || now.Occurrence == then.Occurrence || now.said()+now.Screen.Error == "" && now.Screen.Dialog == nil:
+		case !f.asked().Has(now.key()):
+			r.Add(f.file(f.askAbout(now)))
+			fallthrough
 		default:
-			change, err := f.file(f.askAbout(now))
-			if r.Add(change, err); err == nil && now.Screen.Dialog == nil {
+			if now.Screen.Dialog == nil && f.asked().Has(now.key()) {
 				r.Fail(f.expected().Remove(name))
 			}
 		}

@@ -169,7 +169,7 @@ func (p Primer) asks() ([]string, error) {
 	asks, err := p.Asks.Pending()
 	return describe(asks, func(n desk.Note) string {
 		line := "[" + n.ID + "] " + n.Question
-		if n.Type != desk.Question {
+		if !n.Plain() {
 			// Its words may come from anywhere, and no agent can answer it.
 			return fmt.Sprintf("[%s] An ask of type %s waits for the user in the inbox.", n.ID, markdown.Clip(n.Type, 20))
 		}

@@ -59,6 +59,9 @@ type Turn struct {
 	Conversation string `json:"conversation"`
 	Skill        string `json:"skill,omitempty"`
 	Text         string `json:"text"` // or the skill's arguments
+	// Actor and Model are set for a routine, which has its own.
+	Actor string `json:"actor,omitempty"`
+	Model string `json:"model,omitempty"`
 
 	// For a user who is there.
 	OnText  func(string)                  `json:"-"`
@@ -113,7 +116,7 @@ func (t Talker) next(turn Turn) (c conversation, err error) {
 		return c, fmt.Errorf("a message to the model holds at most %d characters; save it with `chief note` and name the note", MaxMessage)
 	}
 	if c.Prompt = turn.Text; turn.Skill != "" {
-		c.Opening, err = t.Open(turn.Skill, turn.Text)
+		c.Opening, err = t.open(turn)
 	} else if turn.Conversation != "" {
 		c, _, err = t.conversations().Get(turn.Conversation)
 		if turn.Conversation == AtTerminal && t.Vault.Now().Sub(c.Last) > terminalKept {
@@ -125,9 +128,21 @@ func (t Talker) next(turn Turn) (c conversation, err error) {
 	return c, err
 }
 
+func (t Talker) open(turn Turn) (Opening, error) {
+	if turn.Actor == "" {
+		return t.Open(turn.Skill, turn.Text)
+	}
+	// A routine's text is more instructions, not arguments, and it may always ask.
+	o, err := t.Open(turn.Skill, "")
+	if o.Prompt += "\n\n# For this run\n\n" + turn.Text; len(o.Tools) > 0 {
+		o.Tools = append(o.Tools, "ask")
+	}
+	return o, err
+}
+
 func (t Talker) request(turn Turn, c conversation, tools Tools) model.Request {
 	return model.Request{
-		Purpose: cmp.Or(turn.Skill, "chat"), Model: c.Model, System: persona + t.Context(), Messages: c.Messages, Tools: tools.Offer(c.Tools), Call: tools.Call,
+		Purpose: cmp.Or(turn.Actor, turn.Skill, "chat"), Model: cmp.Or(turn.Model, c.Model), System: persona + t.Context(), Messages: c.Messages, Tools: tools.Offer(c.Tools), Call: tools.Call,
 	}
 }
 
@@ -147,7 +162,7 @@ func (t Talker) Say(ctx context.Context, turn Turn) (Reply, error) {
 	if turn.Skill != "" {
 		turn.Skill, actor = c.Skill, "skill "+c.Skill
 	}
-	tools := t.Tools(actor, turn)
+	tools := t.Tools(cmp.Or(turn.Actor, actor), turn)
 	r := t.request(turn, c, tools)
 	r.OnText = turn.OnText
 	result, err := t.Model.Run(ctx, r)

@@ -86,6 +86,10 @@ func (d demo) play() error {
 			}
 		}
 	}
+	// The story writes its own briefs, whatever the hour.
+	if err := os.RemoveAll(filepath.Join(d.dir, "routines")); err != nil {
+		return err
+	}
 	var story strings.Builder
 	for _, scene := range []struct {
 		caption string

@@ -63,6 +63,9 @@ func (c *cli) setUp(opts app.Options, answers app.Answers, ask bool) error {
 	} else if c.HasModel() != nil && len(choices) > 0 {
 		c.say("To run skills on %s, run `chief connect model`.", choices[0].Title)
 	}
+	if err == nil && ask {
+		err = c.offerService()
+	}
 	if err != nil && !errors.Is(err, errQuit) {
 		return err
 	}
@@ -80,7 +83,9 @@ func (c *cli) setUp(opts app.Options, answers app.Answers, ask bool) error {
 		c.say("%s", note)
 	}
 	c.warnUnread(page.Problems...)
-	c.say("Run `chief daemon` to have answers in %s acted on.\n", c.Vault.Layout.Outbox())
+	if c.DaemonPID() == 0 {
+		c.say("Run `chief service install` to have routines run, and answers in %s acted on.\n", c.Vault.Layout.Outbox())
+	}
 	return c.show(struct {
 		app.Initialised
 		Brief brief.Brief `json:"brief"`

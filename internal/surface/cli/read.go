@@ -46,7 +46,7 @@ func (c *cli) statusCmd() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		daemon, machine := "not running; start it with `chief daemon`", s.Host+", in charge"
+		daemon, machine := "not running; start it with `chief service install` or `chief daemon`", s.Host+", in charge"
 		if s.Daemon {
 			daemon = fmt.Sprintf("running as process %d, logging to %s", s.DaemonPID, s.DaemonLog)
 		}
@@ -60,6 +60,11 @@ func (c *cli) statusCmd() *cobra.Command {
 			text += "Models:   none; see `chief connect model --help`\n"
 		} else {
 			text += fmt.Sprintf("Models:   %s; %s queued\n", strings.Join(s.Models, ", "), count(s.Queued, "job"))
+		}
+		if s.Sync != nil && s.Sync.Error != "" {
+			text += fmt.Sprintf("Sync:     failing since %s: %s\n", s.Sync.Failing.Format(logTime), s.Sync.Error)
+		} else if s.Sync != nil {
+			text += fmt.Sprintf("Sync:     in step on %s; %s held back\n", s.Sync.Pushed.Format(logTime), count(len(s.Sync.Held), "file"))
 		}
 		if s.Paused {
 			text += "Paused:   yes; `chief resume` ends it\n"

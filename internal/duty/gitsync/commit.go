@@ -1,0 +1,178 @@
+package gitsync
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/redact"
+	"chief/internal/brain/spool"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/git"
+)
+
+// HoldAsk is the type of the ask about files that are held back.
+const HoldAsk = "sync-hold"
+
+const (
+	letThrough = "sync it"
+	keepBack   = "keep it here"
+	restore    = "restore"
+	// This many deletions at once are a mass, and so is half of a smaller vault.
+	massDeletion = 20
+	maxFile      = 50 << 20
+)
+
+// hold is what such an ask is about. The note only selects what to do with it.
+type hold struct {
+	Paths   []string `json:"paths"`
+	Allowed bool     `json:"allowed,omitempty"`
+}
+
+func (s Syncer) holds() spool.Dir[hold] {
+	return spool.Dir[hold](filepath.Join(s.Vault.StateDir, "sync", "holds"))
+}
+
+// commit commits every edit but those that it returns.
+func (s Syncer) commit(ctx context.Context, r *vault.Report) (held []string, err error) {
+	var asks []desk.Ask
+	// Under the vault's lock, so that no change is caught half made.
+	err = s.Vault.Locked(func() error {
+		edits, err := s.repo().Edits(ctx)
+		if err != nil {
+			return err
+		}
+		asks, held, err = s.screen(ctx, edits)
+		var paths []string
+		for _, e := range edits {
+			// An evicted file is still there.
+			if !slices.Contains(held, e.Path) && (!e.Deleted || !s.Vault.Exists(e.Path)) {
+				paths = append(paths, e.Path)
+			}
+		}
+		if len(paths) == 0 || err != nil {
+			return err
+		}
+		return s.repo().Commit(ctx, fmt.Sprintf("Sync %s: %s", s.Vault.Host, markdown.Clip(markdown.OneLine(strings.Join(paths, ", ")), 100)), paths)
+	})
+	for _, a := range asks {
+		r.Add(s.Desk.FileOnce(a, 365))
+	}
+	return held, err
+}
+
+// screen finds the edits that must not go out unasked.
+func (s Syncer) screen(ctx context.Context, edits []git.Edit) (asks []desk.Ask, held []string, err error) {
+	holdBack := func(a desk.Ask, paths ...string) {
+		a.Type, a.From, a.Key = HoldAsk, vault.Chief, desk.Occurrence(append([]string{HoldAsk, s.Vault.Host}, paths...)...)
+		if h, known, _ := s.holds().Get(a.Key); !h.Allowed {
+			if held = append(held, paths...); !known {
+				asks, err = append(asks, a), errors.Join(err, s.holds().Put(a.Key, hold{Paths: paths}))
+			}
+		}
+	}
+	var deleted, added []string
+	for _, e := range edits {
+		if e.New {
+			added = append(added, path.Base(e.Path))
+		}
+		if why := s.suspect(e); why != "" {
+			holdBack(desk.Ask{
+				Question: fmt.Sprintf("%s %s. Sync it?", markdown.Clip(e.Path, 200), why), Facts: []desk.Fact{{Label: "Meanwhile", Text: "It stays on " + s.Vault.Host + " only."}},
+				Options: []desk.Option{{Label: "Keep it off the remote", Sends: keepBack}, {Label: "Sync it", Sends: letThrough}},
+			}, e.Path)
+		}
+	}
+	for _, e := range edits {
+		if e.Deleted && !e.New && !s.Vault.Exists(e.Path) && !slices.Contains(added, path.Base(e.Path)) && !vault.Within(e.Path, s.Vault.Layout.Inbox()) && !vault.Within(e.Path, s.Vault.Layout.Outbox()) {
+			deleted = append(deleted, e.Path)
+		}
+	}
+	if len(deleted) >= massDeletion/2 {
+		if tree, _ := s.repo().Tree(ctx, "HEAD"); len(deleted) >= min(massDeletion, len(tree)/2) {
+			holdBack(desk.Ask{
+				Question: fmt.Sprintf("%d files were deleted on %s. Delete them everywhere?", len(deleted), s.Vault.Host),
+				Facts:    []desk.Fact{{Label: "Among them", Text: markdown.Clip(strings.Join(deleted, ", "), 600)}},
+				Options:  []desk.Option{{Label: "Bring them back", Sends: restore}, {Label: "Delete them everywhere", Sends: letThrough}},
+			}, deleted...)
+		}
+	}
+	return asks, held, err
+}
+
+// suspect says why a file should not go out unasked, if it should not.
+func (s Syncer) suspect(e git.Edit) string {
+	info, err := os.Lstat(s.Vault.Abs(e.Path))
+	if err != nil || !info.Mode().IsRegular() || vault.Within(e.Path, ".chief") {
+		return ""
+	} else if info.Size() > maxFile {
+		return "is over 50 MB, which a git host may refuse for good"
+	}
+	var data []byte
+	if f, err := os.Open(s.Vault.Abs(e.Path)); err == nil {
+		defer f.Close()
+		data, _ = io.ReadAll(io.LimitReader(f, 1<<20))
+	}
+	text, mask := string(data), redact.Keys
+	if !vault.IsNote(path.Base(e.Path)) && !vault.Within(e.Path, ".github") {
+		mask = redact.All // prose is not settings
+	}
+	switch {
+	case strings.Contains(text, "<<<<<<< ") && hasMarkers(text):
+		return "holds git's conflict markers"
+	case e.New && (credentialName.MatchString(path.Base(e.Path)) || !strings.Contains(text, "\x00") && mask(text) != text):
+		return "looks like it holds a credential"
+	}
+	return ""
+}
+
+var credentialName = regexp.MustCompile(`(?i)^(\.env(\..*)?|\.netrc|\.npmrc|\.pgpass|id_(rsa|dsa|ecdsa|ed25519)|credentials(\.json)?|secrets?\.(json|ya?ml|toml)|.*\.(pem|p12|pfx|kdbx))$`)
+
+// hasMarkers leaves alone a note that shows them in code.
+func hasMarkers(text string) bool {
+	lines := markdown.Parse(text).Lines
+	starts := func(mark string) bool {
+		return slices.ContainsFunc(lines, func(l markdown.Line) bool { return strings.HasPrefix(l.Prose, mark) })
+	}
+	return starts("<<<<<<< ") && starts(">>>>>>> ")
+}
+
+// HoldHandler acts on the user's choice.
+func (s Syncer) HoldHandler() desk.Handler {
+	return desk.Handler{
+		Deliver: func(n desk.Note, answer desk.Answer) (string, error) {
+			h, found, _ := s.holds().Get(n.Key)
+			switch chosen := n.Chosen(answer); {
+			case len(chosen) == 0 || !found:
+				return "", desk.Refusal("only a box can decide this, on the machine that asked")
+			case chosen[0] == letThrough:
+				return "it goes out with the next sync", s.holds().Put(n.Key, hold{h.Paths, true})
+			case chosen[0] == restore:
+				gone := slices.DeleteFunc(h.Paths, s.Vault.Exists)
+				if len(gone) > 0 {
+					if err := s.Vault.Locked(func() error { return s.repo().Restore(context.Background(), gone) }); err != nil {
+						return "", desk.Refusal(err.Error())
+					}
+				}
+				return fmt.Sprintf("restored %d files", len(gone)), s.holds().Remove(n.Key)
+			}
+			return "it stays on this machine", nil
+		},
+		Moot: func(n desk.Note) string {
+			h, _, _ := s.holds().Get(n.Key)
+			if state := s.State(); state.Error == "" && state.Tried.After(n.Created) && !slices.ContainsFunc(h.Paths, func(p string) bool { return slices.Contains(state.Held, p) }) {
+				return "nothing is held back any more"
+			}
+			return ""
+		},
+	}
+}

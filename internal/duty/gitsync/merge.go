@@ -1,0 +1,209 @@
+package gitsync
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/git"
+)
+
+// merger works out what to change in our tree so that it holds theirs too.
+type merger struct {
+	Syncer
+	ctx                context.Context
+	base, ours, theirs git.Tree
+	changes            git.Tree
+	asks               []desk.Ask
+	err                error
+}
+
+// merge brings in the remote's commit, and reports whether it filed asks.
+func (s Syncer) merge(ctx context.Context, r *vault.Report, ours, theirs string) (asked bool, err error) {
+	repo := s.repo()
+	m := &merger{Syncer: s, ctx: ctx, changes: git.Tree{}}
+	if base := repo.Base(ctx, ours, theirs); base != ours {
+		for tree, commit := range map[*git.Tree]string{&m.base: base, &m.ours: ours, &m.theirs: theirs} {
+			*tree, err = repo.Tree(ctx, commit)
+			m.err = errors.Join(m.err, err)
+		}
+		for _, p := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(m.base)), maps.Keys(m.theirs))))) {
+			m.file(p)
+		}
+		if m.untangle(); m.err != nil {
+			return false, m.err
+		}
+		if theirs, err = repo.Join(ctx, "Merge on "+s.Vault.Host, ours, theirs, m.changes); err != nil {
+			return false, err
+		}
+	}
+	if err := s.Vault.Locked(func() error { return repo.Advance(context.WithoutCancel(ctx), theirs) }); err != nil {
+		return false, err
+	}
+	// Git removes a folder with its last file, and a phone needs somewhere to move notes to.
+	r.Fail(errors.Join(s.Vault.MakeFolder(s.Vault.Layout.Inbox()), s.Vault.MakeFolder(s.Vault.Layout.Outbox())))
+	for _, a := range m.asks {
+		_, change, err := s.Desk.File(vault.Chief, a)
+		r.Add(change, err)
+	}
+	return len(m.asks) > 0, nil
+}
+
+func (m *merger) read(f git.File) string {
+	text, err := m.repo().Read(m.ctx, f)
+	m.err = errors.Join(m.err, err)
+	return text
+}
+
+func (m *merger) store(text string) git.File {
+	f, err := m.repo().Store(m.ctx, text)
+	m.err = errors.Join(m.err, err)
+	return f
+}
+
+func (m *merger) file(p string) {
+	var absent git.File
+	switch base, ours, theirs := m.base[p], m.ours[p], m.theirs[p]; {
+	case theirs == base || theirs == ours:
+	case ours == base:
+		m.changes[p] = theirs
+	case vault.Within(p, m.Vault.Layout.Folders.Desk) && !vault.Within(p, m.Vault.Layout.Create()):
+		m.deskFile(p)
+	case theirs == absent: // an edit outlives a deletion
+	case ours == absent:
+		m.changes[p] = theirs
+	case vault.Within(p, ".obsidian"): // the app's own settings; git's history has the other
+	default:
+		m.text(p, m.read(base), m.read(ours), m.read(theirs))
+	}
+}
+
+func (m *merger) text(p, base, ours, theirs string) {
+	// A machine that joins takes the vault's settings as they are.
+	if len(m.base) == 0 && p == vault.ConfigFile {
+		m.changes[p] = m.theirs[p]
+		return
+	}
+	if all := base + ours + theirs; utf8.ValidString(all) && !strings.Contains(all, "\x00") && m.ours[p].Mode != "120000" && m.theirs[p].Mode != "120000" {
+		withOurs, withTheirs := mergeLines(base, ours, theirs, vault.IsNote(path.Base(p)) || path.Ext(p) == ".jsonl" || path.Ext(p) == ".txt")
+		if m.changes[p] = m.store(withOurs); withOurs == withTheirs {
+			return
+		}
+		ours, theirs = withOurs, withTheirs
+	}
+	m.keepBoth(p, m.store(theirs), ours, theirs)
+}
+
+// ConflictAsk is the type of the ask about two versions of a file.
+const ConflictAsk = "sync-conflict"
+
+const (
+	keepOurs   = "keep this version"
+	keepTheirs = "use the other version"
+)
+
+func (m *merger) keepBoth(p string, other git.File, ours, theirs string) {
+	beside := fmt.Sprintf("%s (conflicted copy %s)%s", strings.TrimSuffix(p, path.Ext(p)), other.ID[:6], path.Ext(p))
+	m.changes[beside] = other
+	a := desk.Ask{
+		Type: ConflictAsk, From: vault.Chief, Subject: beside, Key: desk.Occurrence(ConflictAsk, beside, vault.Sum(ours)),
+		Question: "Two machines changed the same part of " + markdown.Clip(p, 200) + ". Which version stays?",
+		Options:  []desk.Option{{Label: "I will sort it out", Sends: "keep both"}},
+	}
+	only := func(label, a, b string) desk.Fact {
+		lines := without(slices.Collect(strings.Lines(a)), slices.Collect(strings.Lines(b)))
+		return desk.Fact{Label: label, Text: markdown.Clip(markdown.OneLine(strings.Join(lines, " "))+" ·", 500)}
+	}
+	if vault.IsNote(path.Base(p)) && ours != "" {
+		a.Facts = []desk.Fact{only("This version, from "+m.Vault.Host, ours, theirs), only("The other", theirs, ours)}
+		a.Options = append([]desk.Option{{Label: "This version", Sends: keepOurs}, {Label: "The other", Sends: keepTheirs}}, a.Options...)
+	}
+	a.Facts = append(a.Facts, desk.Fact{Label: "The other is kept in", Text: markdown.Link(beside, "")})
+	m.asks = append(m.asks, a)
+}
+
+// deskFile never merges lines. The copy of an ask that holds an answer stays, and two
+// notes that only share a name both do.
+func (m *merger) deskFile(p string) {
+	note := func(f git.File) (n desk.Note, untouched bool) {
+		n, _ = desk.ParseNote(p, m.read(f), m.Vault.Now().Location()) // one that does not parse is kept
+		_, err := n.Given()
+		return n, n.IsAsk() && errors.Is(err, desk.ErrNoAnswer)
+	}
+	base, _ := note(m.base[p])
+	ours, oursUntouched := note(m.ours[p])
+	theirs, theirsUntouched := note(m.theirs[p])
+	switch {
+	case m.theirs[p] == git.File{}:
+		if oursUntouched && ours.ID == base.ID {
+			m.changes[p] = git.File{}
+		}
+	case m.ours[p] == git.File{}:
+		if !theirsUntouched || theirs.ID != base.ID {
+			m.changes[p] = m.theirs[p]
+		}
+	case ours.ID == theirs.ID && theirsUntouched:
+	case ours.ID == theirs.ID && oursUntouched:
+		m.changes[p] = m.theirs[p]
+	default:
+		m.changes[strings.TrimSuffix(p, path.Ext(p))+" "+m.theirs[p].ID[:6]+path.Ext(p)] = m.theirs[p]
+	}
+}
+
+// untangle moves aside a file that has the name of the other side's folder.
+func (m *merger) untangle() {
+	result := maps.Clone(m.ours)
+	maps.Copy(result, m.changes)
+	maps.DeleteFunc(result, func(_ string, f git.File) bool { return f == git.File{} })
+	for p := range result {
+		for dir := path.Dir(p); dir != "."; dir = path.Dir(dir) {
+			if f, clash := result[dir]; clash {
+				m.changes[dir] = git.File{}
+				delete(result, dir)
+				m.keepBoth(dir, f, "", "")
+			}
+		}
+	}
+}
+
+// ConflictHandler keeps the version that the user chooses.
+func (s Syncer) ConflictHandler() desk.Handler {
+	return desk.Handler{Deliver: s.choose, Moot: func(n desk.Note) string {
+		if !s.Vault.Exists(n.Subject) {
+			return "the other version is gone"
+		}
+		return ""
+	}}
+}
+
+func (s Syncer) choose(n desk.Note, answer desk.Answer) (string, error) {
+	chosen := append(n.Chosen(answer), "")[0]
+	stem, _, isCopy := strings.Cut(n.Subject, " (conflicted copy ")
+	if chosen != keepOurs && chosen != keepTheirs || !isCopy {
+		return "both versions stay", nil
+	}
+	p := stem + path.Ext(n.Subject)
+	_, err := s.Vault.Change(vault.User, func(tx *vault.Tx) error {
+		tx.Summary = "Settle the conflict in " + p
+		ours, _, err := tx.Read(p)
+		theirs, there, otherErr := tx.Read(n.Subject)
+		switch err = errors.Join(err, otherErr); {
+		case err != nil || !there:
+			return err
+		case chosen == keepTheirs && n.Key != desk.Occurrence(ConflictAsk, n.Subject, vault.Sum(ours)):
+			return desk.Refusal(p + " has been edited since, so the other version would lose that. Copy over what you need")
+		case chosen == keepTheirs:
+			err = tx.Write(p, theirs)
+		}
+		return errors.Join(err, tx.Remove(n.Subject))
+	})
+	return "settled", err
+}

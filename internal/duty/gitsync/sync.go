@@ -1,0 +1,254 @@
+// Package gitsync keeps a vault in step with a git remote. It commits, then merges in
+// its own code, so that no marker ever reaches a note.
+package gitsync
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/redact"
+	"chief/internal/brain/spool"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/conffile"
+	"chief/internal/connector/git"
+)
+
+// Syncer syncs one vault.
+type Syncer struct {
+	Vault *vault.Vault
+	Desk  *desk.Desk
+	// Link is where it syncs to unattended. With no remote it is off.
+	Link Link
+	// Overdue is how long it may fail before the user is asked.
+	Overdue time.Duration
+}
+
+// Link is a remote's name and one of its branches; "" is the one checked out.
+type Link struct {
+	Remote string `toml:"remote"`
+	Branch string `toml:"branch"`
+}
+
+// On reports whether the user has turned sync on.
+func (s Syncer) On() bool { return s.Link.Remote != "" }
+
+// State is how sync last went.
+type State struct {
+	Tried   time.Time `json:"tried,omitzero"`
+	Fetched time.Time `json:"fetched,omitzero"`
+	Pushed  time.Time `json:"pushed,omitzero"`
+	Commit  string    `json:"commit,omitempty"` // that the remote was seen to hold
+	Failing time.Time `json:"failing_since,omitzero"`
+	Error   string    `json:"error,omitempty"`
+	// Held are the files that are not being synced, and Desk is a digest of the desk.
+	Held []string `json:"held,omitempty"`
+	Desk string   `json:"desk,omitempty"`
+}
+
+func (s Syncer) states() spool.Dir[State] {
+	return spool.Dir[State](filepath.Join(s.Vault.StateDir, "sync"))
+}
+
+// State returns how the last sync went.
+func (s Syncer) State() State {
+	state, _, _ := s.states().Get("state") // the next sync replaces a damaged one
+	return state
+}
+
+func (s Syncer) repo() git.Repo {
+	return git.Repo{Dir: s.Vault.Dir, Author: "chief on " + s.Vault.Host}
+}
+
+// What differs by machine, or is only ever half there.
+const excluded = "\n# chief\n.DS_Store\n.trash/\n.stfolder/\n.stversions/\n.syncthing.*\n.*.icloud\n*.swp\n/.obsidian/workspace*\n/.claude/settings.local.json\n/.*.md[0-9]*\n"
+
+// SetUp makes the vault a repository if it is none, and returns its link to an address.
+func (s Syncer) SetUp(ctx context.Context, url string) (Link, error) {
+	repo := s.repo()
+	top, _ := repo.Top(ctx)
+	if top != "" && vault.RealPath(top) != s.Vault.Dir {
+		return Link{}, fmt.Errorf("the vault is inside the repository at %s; sync needs one of its own", top)
+	}
+	branch, err := repo.DefaultBranch(ctx, url)
+	if err != nil {
+		return Link{}, fmt.Errorf("%s; check that `git ls-remote` works on that address with no prompt", redact.All(err.Error()))
+	}
+	if top == "" {
+		if err := repo.Init(ctx, cmp.Or(branch, "main")); err != nil {
+			return Link{}, err
+		}
+	}
+	link := Link{"origin", cmp.Or(branch, repo.Branch(ctx))}
+	if other := repo.Config(ctx, "remote.origin.url"); other != "" && other != url {
+		link.Remote = "chief"
+	}
+	return link, repo.SetRemote(ctx, link.Remote, url)
+}
+
+// Cloned returns the link of a vault that was cloned from a vault's repository.
+func (s Syncer) Cloned(ctx context.Context) (Link, bool) {
+	link := Link{"origin", s.repo().Branch(ctx)}
+	return link, s.repo().Resolve(ctx, git.Tracking(link.Remote, link.Branch)+":"+vault.ConfigFile) != ""
+}
+
+// Reach checks that the remote answers.
+func (s Syncer) Reach(ctx context.Context) error {
+	if _, err := s.repo().DefaultBranch(ctx, s.Link.Remote); err != nil {
+		return errors.New(redact.All(err.Error()))
+	}
+	return nil
+}
+
+// The daemon's pace.
+const (
+	usualPace   = 5 * time.Minute
+	waitingPace = 10 * time.Second // while a terminal here waits for an answer
+)
+
+func (s Syncer) deskDigest() string {
+	l := s.Vault.Layout
+	text := fmt.Sprint(s.Vault.Stamp(l.Inbox()), s.Vault.Stamp(l.Archive()))
+	files, _ := s.Desk.List(l.Outbox()) // the clerk reports it
+	for _, f := range files {
+		text += fmt.Sprint(f.Path, f.Stamp)
+	}
+	return vault.Sum(text)
+}
+
+// Due reports whether the daemon should sync now.
+func (s Syncer) Due() bool {
+	if !s.On() {
+		return false
+	}
+	state := s.State()
+	since := s.Vault.Now().Sub(state.Tried).Abs()
+	if since >= usualPace || state.Desk != s.deskDigest() && (state.Error == "" || since >= 3*waitingPace) {
+		return true
+	}
+	open, _ := s.Desk.Open()
+	return since >= waitingPace && slices.ContainsFunc(open, func(n desk.Note) bool { return n.Type == desk.Pulse && n.Host == s.Vault.Host })
+}
+
+// OverdueAsk is the type of the ask that says sync does not work.
+const OverdueAsk = "sync-overdue"
+
+// Sync commits, merges and pushes. With no problem reported, the remote has been seen
+// to hold all that is not held back.
+func (s Syncer) Sync(ctx context.Context) (State, vault.Report) {
+	var r vault.Report
+	unlock, err := s.states().Lock(ctx, "sync")
+	defer unlock()
+	state := s.State()
+	if r.Fail(err); err != nil {
+		return state, r
+	}
+	state.Tried, state.Desk = s.Vault.Now(), s.deskDigest()
+	if err := s.exchange(ctx, &state, &r); err == nil {
+		state.Pushed, state.Failing, state.Error = state.Tried, time.Time{}, ""
+	} else if state.Error, state.Desk = redact.All(err.Error()), ""; state.Failing.IsZero() {
+		state.Failing = state.Tried
+	}
+	if r.Fail(s.states().Put("state", state)); state.Error == "" {
+		return state, r
+	}
+	r.Fail(errors.New("sync: " + state.Error))
+	open, _ := s.Desk.Open()
+	told := slices.ContainsFunc(open, func(n desk.Note) bool { // by a routine that could not push
+		return slices.ContainsFunc(n.Facts, func(f desk.Fact) bool { return strings.HasPrefix(f.Label, "Failed push") })
+	})
+	if state.Tried.Sub(state.Failing) >= s.Overdue && !told {
+		r.Add(s.Desk.FileOnce(desk.Ask{
+			Type: OverdueAsk, From: vault.Chief, Key: desk.Occurrence(OverdueAsk, s.Vault.Host, state.Failing.Format(time.RFC3339)),
+			Question: fmt.Sprintf("%s has not synced since %s. Can you fix it?", s.Vault.Host, state.Failing.Format("Mon 2 Jan 15:04")),
+			Facts:    []desk.Fact{{Label: "Why", Text: markdown.Clip(state.Error, 500)}, {Label: "Meanwhile", Text: "Nothing is lost. Run `chief sync` there to try at once."}},
+			Options:  []desk.Option{{Label: "I know", Sends: "ok"}},
+		}, 90))
+	}
+	return state, r
+}
+
+// OverdueHandler withdraws that ask once sync works.
+func (s Syncer) OverdueHandler() desk.Handler {
+	return desk.Handler{Moot: func(desk.Note) string {
+		if s.State().Error == "" {
+			return "sync works again"
+		}
+		return ""
+	}}
+}
+
+// ready keeps out of the way of whatever the user is doing with git.
+func (s Syncer) ready(ctx context.Context) (branch string, err error) {
+	repo := s.repo()
+	top, gitDir := repo.Top(ctx)
+	local := repo.Branch(ctx)
+	switch branch = cmp.Or(s.Link.Branch, local); {
+	case vault.RealPath(top) != s.Vault.Dir:
+		return "", errors.New("the vault is not a git repository, or git is not installed; run `chief sync --setup URL`")
+	case git.Busy(gitDir) != "":
+		return "", fmt.Errorf("a %s is under way in the vault; finish or abort it, and sync goes on", git.Busy(gitDir))
+	case local == "" || local != branch && repo.Resolve(ctx, "refs/heads/"+branch) != "":
+		return "", fmt.Errorf("the branch %s is not checked out; switch back to it, and sync goes on", branch)
+	}
+	repo.ClearStaleLocks(ctx, gitDir)
+	return branch, conffile.Update(filepath.Join(gitDir, "info/exclude"), func(text string) (string, error) {
+		return strings.Replace(text, excluded, "", 1) + excluded, nil
+	})
+}
+
+// exchange goes round again when another machine, or an editor, got in between.
+func (s Syncer) exchange(ctx context.Context, state *State, r *vault.Report) error {
+	const rounds = 4
+	branch, err := s.ready(ctx)
+	if err != nil {
+		return err
+	}
+	repo, refused, last := s.repo(), error(nil), "none"
+	for round := 0; ; round++ {
+		if state.Held, err = s.commit(ctx, r); err != nil {
+			return err
+		}
+		theirs, err := repo.Fetch(ctx, s.Link.Remote, branch)
+		ours := repo.Resolve(ctx, "HEAD")
+		switch {
+		case err != nil:
+			return fmt.Errorf("%w; your changes are committed, and will be pushed later", err)
+		case round == rounds || refused != nil && theirs+ours == last:
+			return cmp.Or(refused, errors.New("the vault kept changing; it will be tried again"))
+		}
+		state.Fetched, last = s.Vault.Now(), theirs+ours
+		if theirs != "" && repo.Base(ctx, ours, theirs) != theirs {
+			var asked bool
+			if asked, refused = s.merge(ctx, r, ours, theirs); refused != nil || asked {
+				continue
+			}
+			ours = repo.Resolve(ctx, "HEAD")
+		}
+		if ours != theirs {
+			if refused = repo.Push(ctx, s.Link.Remote, ours, branch); refused != nil {
+				continue
+			}
+			// A push that says it worked is not yet a receipt.
+			if theirs, err = repo.Fetch(ctx, s.Link.Remote, branch); err != nil || repo.Base(ctx, ours, theirs) != ours {
+				return cmp.Or(err, errors.New("the remote took the push, but does not hold it"))
+			}
+		}
+		state.Commit = ours
+		return nil
+	}
+}
+
+// Holds reports whether the commit that the remote has includes a file.
+func (s Syncer) Holds(ctx context.Context, state State, path string) bool {
+	_, err := os.Lstat(s.Vault.Abs(path))
+	return err != nil || !slices.Contains(state.Held, path) && s.repo().Resolve(ctx, state.Commit+":"+path) != ""
+}

@@ -1,0 +1,184 @@
+package routine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"chief/internal/brain/redact"
+	"chief/internal/brain/vault"
+)
+
+const (
+	runs    vault.Records = "runs"
+	prompts vault.Records = "prompts"
+)
+
+// The statuses of a run or a leg.
+const (
+	OK      = "ok"
+	Failed  = "failed"
+	Missed  = "missed"
+	Running = "running"
+	Skipped = "skipped" // only a leg
+	// since marks when a routine, or a new schedule for it, was first seen.
+	since = "since"
+)
+
+// Run is the receipt of one slot. Each change to it is a further record.
+type Run struct {
+	Routine string    `json:"routine"`
+	Slot    time.Time `json:"slot"`
+	// Cause is set for a run by hand or on an event, which uses up no slot.
+	Cause   string `json:"cause,omitempty"`
+	Detail  string `json:"detail,omitempty"`
+	Status  string `json:"status"`
+	Legs    []Leg  `json:"legs"`
+	Host    string `json:"host"`
+	Version string `json:"version,omitempty"`
+	Tokens  int    `json:"tokens,omitempty"`
+	Trace   string `json:"trace,omitempty"`
+
+	Revision int       `json:"revision"`
+	Tries    int       `json:"tries,omitempty"`
+	Retry    time.Time `json:"retry,omitzero"`
+	// Text is the saved output, until it has landed. Wrote lists the files changed.
+	Text  string   `json:"text,omitempty"`
+	Wrote []string `json:"wrote,omitempty"`
+}
+
+// Leg is one part of a run, with what was seen of it.
+type Leg struct {
+	Name    string `json:"name"`
+	Status  string `json:"status"`
+	Receipt string `json:"receipt"`
+}
+
+func (run Run) id() string {
+	if run.Status == since {
+		return fmt.Sprint(run.Routine, since, run.Slot.Unix())
+	}
+	return run.Routine + " " + cmp.Or(run.Cause, wall(run.Slot).Format(time.DateTime))
+}
+
+func (run Run) leg(name string) Leg {
+	if i := slices.IndexFunc(run.Legs, func(l Leg) bool { return l.Name == name }); i >= 0 {
+		return run.Legs[i]
+	}
+	return Leg{}
+}
+
+func (run Run) done(leg string) bool {
+	return run.leg(leg).Status == OK || run.leg(leg).Status == Skipped
+}
+
+func (run *Run) set(name, receipt string, err error) {
+	l := Leg{name, OK, receipt}
+	if err != nil {
+		l = Leg{name, Failed, redact.All(err.Error())}
+	}
+	run.put(l)
+}
+
+func (run *Run) put(l Leg) {
+	if i := slices.IndexFunc(run.Legs, func(old Leg) bool { return old.Name == l.Name }); i >= 0 {
+		run.Legs[i] = l
+	} else {
+		run.Legs = append(run.Legs, l)
+	}
+}
+
+func (r *Runner) save(run *Run) error {
+	run.Revision, run.Host = run.Revision+1, r.Vault.Host
+	return vault.Append(r.Vault, runs, *run)
+}
+
+// receipts is the latest record of each run, newest slot first.
+type receipts []Run
+
+// load reads back month by month, two at least, until it has enough.
+func (r *Runner) load(enough func(receipts) bool) (all receipts, err error) {
+	months, err := runs.Months(r.Vault)
+	place := map[string]int{}
+	for n, files := range months {
+		if n >= 2 && enough(all) {
+			break
+		}
+		for _, file := range files {
+			records, err := r.cache.Read(r.Vault, file)
+			if err != nil {
+				return nil, err
+			}
+			for _, run := range records {
+				run.Legs = append([]Leg{}, run.Legs...)
+				if i, seen := place[run.id()]; !seen {
+					place[run.id()], all = len(all), append(all, run)
+				} else if run.Revision > all[i].Revision {
+					all[i] = run
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Run) int { return wall(b.Slot).Compare(wall(a.Slot)) })
+	return all, err
+}
+
+// last returns where a routine's schedule has got to.
+func (all receipts) last(name string) (Run, bool) {
+	if i := slices.IndexFunc(all, func(run Run) bool { return run.Routine == name && run.Cause == "" }); i >= 0 {
+		return all[i], true
+	}
+	return Run{}, false
+}
+
+// Runs lists the latest runs of a routine, or with no name, of all.
+func (r *Runner) Runs(name string, limit int) ([]Run, error) {
+	of := func(all receipts) []Run {
+		return slices.DeleteFunc(slices.Clone(all), func(run Run) bool { return run.Status == since || name != "" && run.Routine != name })
+	}
+	all, err := r.load(func(all receipts) bool { return limit > 0 && len(of(all)) >= limit })
+	found := of(all)
+	if limit > 0 {
+		found = found[:min(limit, len(found))]
+	}
+	return found, err
+}
+
+// Version is a text of a routine, and of its skill, that has run.
+type Version struct {
+	Routine string    `json:"routine"`
+	Version string    `json:"version"`
+	Time    time.Time `json:"time"`
+	Text    string    `json:"text"`
+	Diff    string    `json:"diff,omitempty"`
+}
+
+// History lists a routine's versions, newest first, each with its difference from the last.
+func (r *Runner) History(name string) ([]Version, error) {
+	all, err := vault.ReadSince[Version](r.Vault, prompts, "")
+	slices.SortStableFunc(all, func(a, b Version) int { return a.Time.Compare(b.Time) })
+	var versions []Version
+	var before Version
+	for _, v := range all {
+		if v.Routine == name && v.Version != before.Version {
+			v.Diff = udiff.Unified(cmp.Or(before.Version, "nothing"), v.Version, before.Text, v.Text)
+			versions, before = append(versions, v), v
+		}
+	}
+	slices.Reverse(versions)
+	return versions, err
+}
+
+// keep records the text that is about to run, if it is new, and returns its version.
+func (r *Runner) keep(one Routine) (string, error) {
+	text := redact.Keys(one.source + r.SkillText(one.Skill))
+	v := Version{Routine: one.Name, Version: "v" + vault.Sum(text)[:7], Time: r.Vault.Now().Truncate(time.Second), Text: text}
+	known, err := r.History(one.Name)
+	if err != nil || len(known) > 0 && known[0].Version == v.Version {
+		return v.Version, err
+	}
+	return v.Version, vault.Append(r.Vault, prompts, v)
+}

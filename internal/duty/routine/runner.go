@@ -1,0 +1,297 @@
+package routine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/spool"
+	"chief/internal/brain/vault"
+)
+
+// Work is what a step or a model left.
+type Work struct {
+	Text    string
+	Changes []vault.Change
+	// Wrote lists files that must be there, even if nothing had to change.
+	Wrote []string
+	// Quiet means that there is nothing for a model to add.
+	Quiet  bool
+	Tokens int
+	Trace  string
+}
+
+// Remote is git sync, where it is on.
+type Remote interface {
+	// Pull returns when the copy was last known to be current.
+	Pull(context.Context) (fetched time.Time, err error)
+	Fetched() time.Time
+	// Push returns the commit that the remote was seen to hold, with these files in it.
+	Push(ctx context.Context, paths []string) (commit string, err error)
+}
+
+// Runner runs a vault's routines.
+type Runner struct {
+	Vault *vault.Vault
+	Desk  *desk.Desk
+	Home  string
+	// Steps are the parts that need no model, by name.
+	Steps map[string]func(actor string, slot time.Time) (Work, error)
+	// Think runs a routine's prompt. CanThink says why it cannot, if it cannot.
+	Think     func(ctx context.Context, one Routine, prompt string, untrusted bool) (Work, error)
+	CanThink  func() error
+	SkillText func(name string) string
+	// Send delivers text to a chat once for each key, and returns the message's id.
+	Send       func(ctx context.Context, channel, key, text string) (string, error)
+	KnownEvent func(name string) bool
+	Remote     Remote // nil with no sync
+	// Stateless is set on a host that starts from a fresh clone each time.
+	Stateless bool
+
+	cache vault.RecordCache[Run]
+}
+
+func (r *Runner) locks() spool.Dir[Run] {
+	return spool.Dir[Run](filepath.Join(r.Vault.StateDir, "routines"))
+}
+
+// A reminder that is first seen this late still goes off.
+const lateReminder = 24 * time.Hour
+
+func (r *Runner) active() (routines []Routine, all receipts, err error) {
+	routines, _ = r.List() // a tick reports the broken ones
+	routines = slices.DeleteFunc(routines, func(one Routine) bool { return !one.at.IsZero() && r.Vault.Now().Sub(one.at) > 60*24*time.Hour })
+	all, err = r.load(func(all receipts) bool {
+		return !slices.ContainsFunc(routines, func(one Routine) bool { _, known := all.last(one.Name); return !known })
+	})
+	return routines, all, err
+}
+
+// Notice marks the routines that are new, or have a new schedule, so that they do not
+// run for the past.
+func (r *Runner) Notice() error {
+	routines, all, err := r.active()
+	var marks []Run
+	for _, one := range routines {
+		when := fmt.Sprint(one.Schedule, one.At, one.On, one.Off)
+		last, known := all.last(one.Name)
+		if known && (last.Detail == when || one.Host != r.Vault.Host) {
+			continue
+		}
+		// Its own minute counts.
+		from := r.Vault.Now().Truncate(time.Minute).Add(-time.Minute)
+		if !one.at.IsZero() && r.Vault.Now().Sub(one.at) < lateReminder {
+			from = slices.MinFunc([]time.Time{from, one.at.Add(-time.Minute)}, time.Time.Compare)
+		}
+		if known && !wall(from).After(wall(last.Slot)) {
+			from = last.Slot.Add(time.Second)
+		}
+		marks = append(marks, Run{Routine: one.Name, Slot: from, Status: since, Detail: when, Host: r.Vault.Host})
+	}
+	if err != nil {
+		return err
+	}
+	return vault.Append(r.Vault, runs, marks...)
+}
+
+// Tick runs what is due and retries what failed. One process at a time does so.
+func (r *Runner) Tick(ctx context.Context) (report vault.Report) {
+	unlock, got := r.locks().TryLock("run")
+	defer unlock()
+	if !got {
+		return report
+	}
+	report.Fail(r.Notice())
+	_, broken := r.List()
+	for _, problem := range broken {
+		report.Fail(problem)
+		if r.Home == r.Vault.Host && !errors.Is(problem, vault.ErrUnavailable) {
+			report.Add(r.tellBroken(problem))
+		}
+	}
+	routines, all, err := r.active()
+	if report.Fail(err); err != nil {
+		return report
+	}
+	for _, one := range routines {
+		switch last, _ := all.last(one.Name); {
+		case ctx.Err() != nil || one.Off:
+		case one.Host != r.Vault.Host:
+			report.Add(r.watch(one, last))
+		case len(one.between(last.Slot, r.Vault.Now())) > 0:
+			r.runSlot(ctx, &report, one)
+		default:
+			for _, run := range all {
+				if run.Routine == one.Name && run.unfinished() && !r.Vault.Now().Before(run.Retry) && run.Host == r.Vault.Host {
+					r.advance(ctx, &report, one, &run)
+				}
+			}
+		}
+	}
+	return report
+}
+
+func (run Run) unfinished() bool { return run.Status == Running || !run.Retry.IsZero() }
+
+// pull comes before a claim, since another machine may have run the slot.
+func (r *Runner) pull(ctx context.Context) (Leg, bool) {
+	if r.Remote == nil {
+		return Leg{}, false
+	}
+	fetched, err := r.Remote.Pull(ctx)
+	switch {
+	case r.Vault.Now().Sub(fetched) < time.Minute:
+		return Leg{"pull", OK, "up to date"}, true
+	case fetched.IsZero():
+		return Leg{"pull", Skipped, fmt.Sprintf("this copy of the vault has never been synced (%v)", err)}, true
+	}
+	return Leg{"pull", Skipped, "this copy of the vault is from " + fetched.Format("Mon 2 Jan 15:04")}, true
+}
+
+// runSlot runs the newest slot that is due, and records the older ones as missed.
+func (r *Runner) runSlot(ctx context.Context, report *vault.Report, one Routine) {
+	run := Run{Routine: one.Name, Status: Running, Legs: []Leg{}, Host: r.Vault.Host, Revision: 1}
+	if leg, synced := r.pull(ctx); synced {
+		run.Legs = append(run.Legs, leg)
+	}
+	one, err := r.Find(one.Name) // as it is after the pull
+	if report.Fail(err); err != nil || one.Off || one.Host != r.Vault.Host {
+		return
+	}
+	err = vault.AppendIf(r.Vault, runs, func() (records []Run, err error) {
+		_, all, err := r.active()
+		last, _ := all.last(one.Name)
+		slots := one.between(last.Slot, r.Vault.Now())
+		if len(slots) == 0 || err != nil {
+			return nil, err
+		}
+		for _, old := range all {
+			if old.Routine == one.Name && old.Cause == "" && old.unfinished() {
+				old.Status, old.Retry, old.Revision = Failed, time.Time{}, old.Revision+1
+				records = append(records, old)
+			}
+		}
+		for _, slot := range slots[:len(slots)-1] {
+			records = append(records, Run{Routine: one.Name, Slot: slot, Status: Missed, Legs: []Leg{}, Host: r.Vault.Host})
+		}
+		run.Slot, run.Detail = slots[len(slots)-1], last.Detail
+		return append(records, run), nil
+	})
+	if report.Fail(err); err == nil && !run.Slot.IsZero() {
+		r.advance(ctx, report, one, &run)
+	}
+}
+
+// ByHand is the start of the cause of a run that the user starts.
+const ByHand = "by hand"
+
+// RunNow runs a routine once for a cause, whatever its schedule. The same cause twice
+// is one run. The detail is outside text that the prompt is given.
+func (r *Runner) RunNow(ctx context.Context, one Routine, cause, detail string) (run Run, report vault.Report) {
+	unlock, err := r.locks().Lock(ctx, "run")
+	defer unlock()
+	run = Run{Routine: one.Name, Slot: r.Vault.Now().Truncate(time.Second), Cause: cause, Detail: detail, Status: Running, Legs: []Leg{}}
+	all, loadErr := r.load(func(receipts) bool { return true })
+	if report.Fail(cmp.Or(err, loadErr)); len(report.Problems) > 0 || slices.ContainsFunc(all, func(old Run) bool { return old.id() == run.id() }) {
+		return run, report
+	}
+	if leg, synced := r.pull(ctx); synced {
+		run.Legs = append(run.Legs, leg)
+	}
+	r.advance(ctx, &report, one, &run)
+	return run, report
+}
+
+// The types of a routine's own asks.
+const (
+	FailedAsk = "routine-failed"
+	SilentAsk = "routine-silent"
+	BrokenAsk = "routine-broken"
+)
+
+// tellBroken gives the user ten minutes to finish typing.
+func (r *Runner) tellBroken(p *vault.Problem) (vault.Change, error) {
+	if r.Vault.Now().Sub(time.Unix(0, r.Vault.Stamp(p.Path).Modified)) < 10*time.Minute && !r.Stateless {
+		return vault.Change{}, nil
+	}
+	return r.Desk.FileOnce(desk.Ask{
+		Type: BrokenAsk, From: vault.Chief, Subject: vault.Stem(p.Path), Key: desk.Occurrence(BrokenAsk, p.Error()), Question: "The routine " + vault.Stem(p.Path) + " cannot run. Can you fix it?",
+		Facts: []desk.Fact{{Label: "Why", Text: markdown.Clip(p.Error(), 500)}}, Options: []desk.Option{{Label: "I know", Sends: "ok"}},
+	}, 60)
+}
+
+// BrokenHandler withdraws that ask once the routine is mended or gone.
+func (r *Runner) BrokenHandler() desk.Handler {
+	return desk.Handler{Moot: func(n desk.Note) string {
+		_, err := r.Find(n.Subject)
+		if _, broken := errors.AsType[*vault.Problem](err); !broken {
+			return "it is no longer broken"
+		}
+		return ""
+	}}
+}
+
+// silentAfter is how long another machine has to show a receipt.
+const silentAfter = 2 * time.Hour
+
+// watch asks when a routine's own machine shows no receipt for a slot.
+func (r *Runner) watch(one Routine, last Run) (vault.Change, error) {
+	if r.Remote == nil || last.Routine == "" {
+		return vault.Change{}, nil
+	}
+	slots := one.between(last.Slot, r.Remote.Fetched().In(r.Vault.Now().Location()).Add(-silentAfter))
+	if last.Status == Running && r.Remote.Fetched().Sub(last.Slot) > 12*silentAfter {
+		slots = append([]time.Time{last.Slot}, slots...)
+	}
+	if len(slots) == 0 {
+		return vault.Change{}, nil
+	}
+	return r.Desk.FileOnce(desk.Ask{
+		Type: SilentAsk, From: vault.Chief, Subject: one.Name, Key: desk.Occurrence(SilentAsk, last.id()),
+		Question: fmt.Sprintf("%s has not run on %s. Is that machine on?", one.Name, one.Host),
+		Facts:    []desk.Fact{{Label: "No receipt since", Text: slots[0].Format("Mon 2 Jan 15:04")}, {Label: "To do", Text: "Run `chief doctor` there, or give the routine another `host`."}},
+		Options:  []desk.Option{{Label: "I know", Sends: "ok"}},
+	}, 60)
+}
+
+// SilentHandler withdraws that ask once there is a receipt.
+func (r *Runner) SilentHandler() desk.Handler {
+	return desk.Handler{Moot: func(n desk.Note) string {
+		_, all, err := r.active()
+		if last, known := all.last(n.Subject); err == nil && known && desk.Occurrence(SilentAsk, last.id()) != n.Key {
+			return "it has run since"
+		}
+		return ""
+	}}
+}
+
+const tryAgain = "try again"
+
+// FailedHandler acts on the ask about a failed run.
+func (r *Runner) FailedHandler() desk.Handler {
+	return desk.Handler{
+		Deliver: func(n desk.Note, answer desk.Answer) (string, error) {
+			latest, err := r.Runs(n.Subject, 1)
+			if len(latest) == 0 || latest[0].Status != Failed || !slices.Contains(n.Chosen(answer), tryAgain) {
+				return "left as it is", err
+			}
+			run := latest[0]
+			if run.Tries, run.Retry = 0, r.Vault.Now(); run.leg(expectsLeg).Status == Failed {
+				run.set(modelLeg, "", errors.New("to be run again"))
+			}
+			return "it will be tried again", r.save(&run)
+		},
+		Moot: func(n desk.Note) string {
+			if latest, _ := r.Runs(n.Subject, 1); len(latest) > 0 && latest[0].Status == OK {
+				return "it has run well since"
+			}
+			return ""
+		},
+	}
+}

@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"chief/internal/app"
+	"chief/internal/brain/vault"
+	"chief/internal/duty/routine"
+)
+
+const slotTime = "Mon 2006-01-02 15:04"
+
+func (c *cli) routineCmd() *cobra.Command {
+	return parent("routine", "List, run and review the routines", c.routineList(), c.routineRun(), c.routineRuns(), c.routineHistory())
+}
+
+func (c *cli) routineList() *cobra.Command {
+	return c.command("list", "List the routines, and name any that is broken", cobra.NoArgs, func([]string) error {
+		type listed struct {
+			routine.Routine
+			Next time.Time `json:"next,omitzero"`
+		}
+		routines, problems := c.Routines.List()
+		warn(c, problems)
+		var all []listed
+		for _, one := range routines {
+			all = append(all, listed{one, one.Next(c.Vault.Now())})
+		}
+		return showList(c, all, "No routines.", func(l listed) []string {
+			next := "next " + l.Next.Format(slotTime)
+			if l.Off || l.Next.IsZero() {
+				next = "-"
+			}
+			return []string{l.Name, l.Schedule + l.At + l.On, "on " + l.Host, next}
+		})
+	})
+}
+
+func runText(run routine.Run) string {
+	text := fmt.Sprintf("%s  %s  %s", run.Slot.Format(slotTime), run.Routine, run.Status)
+	if run.Version != "" {
+		text += fmt.Sprintf("  (%s on %s)", run.Version, run.Host)
+	}
+	if run.Trace != "" {
+		text += fmt.Sprintf("  %d tokens; chief trace %s", run.Tokens, run.Trace)
+	}
+	for _, l := range run.Legs {
+		text += fmt.Sprintf("\n    %-8s %-7s %s", l.Name, l.Status, l.Receipt)
+	}
+	return text + "\n"
+}
+
+func (c *cli) routineRun() *cobra.Command {
+	var dryRun bool
+	cmd := c.command("run NAME", "Run a routine now, on this machine; its schedule is not affected", cobra.MinimumNArgs(1), func(args []string) error {
+		one, err := c.Routines.Find(words(args))
+		switch {
+		case err != nil:
+			return err
+		case dryRun && (one.Step == routine.Remind || one.Skill+one.Prompt == ""):
+			return c.show(one, "It runs the step "+one.Step+", and calls no model.")
+		case dryRun:
+			return c.preview(app.TurnFor(one, one.PromptFor(routine.Run{Slot: c.Vault.Now()})))
+		}
+		ctx, stop := untilSignal()
+		defer stop()
+		run, r := c.Routines.RunNow(ctx, one, routine.ByHand+" "+vault.NewID(6), "")
+		return cmp.Or(c.show(run, runText(run)), errors.Join(r.Problems...))
+	})
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the exact prompt and tools, and run nothing")
+	return cmd
+}
+
+func (c *cli) routineRuns() *cobra.Command {
+	var limit int
+	var cmd *cobra.Command
+	cmd = c.command("runs [NAME]", "List the runs with their legs, newest first", nil, func(args []string) error {
+		if c.json && !cmd.Flags().Changed("limit") {
+			limit = 0
+		}
+		runs, err := c.Routines.Runs(words(args), limit)
+		if err != nil {
+			return err
+		} else if len(runs) == 0 && !c.json {
+			c.say("No runs yet.")
+		}
+		var text strings.Builder
+		for _, run := range runs {
+			text.WriteString(runText(run))
+		}
+		return c.show(append([]routine.Run{}, runs...), text.String())
+	})
+	cmd.Flags().IntVarP(&limit, "limit", "n", 20, "show this many; 0 for all, as with --json")
+	return cmd
+}
+
+func (c *cli) routineHistory() *cobra.Command {
+	return c.command("history NAME", "Show each text of a routine that has run, as diffs", cobra.MinimumNArgs(1), func(args []string) error {
+		versions, err := c.Routines.History(words(args))
+		if err != nil {
+			return err
+		} else if len(versions) == 0 && !c.json {
+			c.say("No routine of that name has run.")
+		}
+		var text string
+		for _, v := range versions {
+			text += fmt.Sprintf("%s, first run %s\n%s\n", v.Version, v.Time.Format(slotTime), v.Diff)
+		}
+		return c.show(append([]routine.Version{}, versions...), text)
+	})
+}
+
+func (c *cli) syncCmd() *cobra.Command {
+	var url string
+	var off bool
+	cmd := c.command("sync", `Commit, merge and push the vault over git
+It pushes nowhere until you give it a private repository with --setup. From then on the
+daemon and tick sync too.`,
+		cobra.NoArgs, func([]string) error {
+			ctx, stop := untilSignal()
+			defer stop()
+			switch {
+			case off:
+				return c.StopSync()
+			case url != "":
+				if err := c.SetUpSync(ctx, url); err != nil {
+					return err
+				}
+			case !c.Syncer.On():
+				var cloned bool
+				if c.Syncer.Link, cloned = c.Syncer.Cloned(ctx); !cloned {
+					return errors.New("sync is off; turn it on with `chief sync --setup URL`, giving a private repository")
+				}
+			}
+			state, r := c.Syncer.Sync(ctx)
+			for _, change := range r.Changes {
+				c.say("%s", change.Summary)
+			}
+			text := fmt.Sprintf("In step with %s, at %.10s.", c.Syncer.Link.Remote, state.Commit)
+			if len(state.Held) > 0 {
+				text += fmt.Sprintf(" Held back: %s.", count(len(state.Held), "file"))
+			}
+			if len(r.Problems) > 0 {
+				text = ""
+			}
+			return cmp.Or(c.show(state, text), c.partly(r.Problems...))
+		})
+	cmd.Flags().StringVar(&url, "setup", "", "turn sync on, with the repository at this `address`")
+	cmd.Flags().BoolVar(&off, "off", false, "turn it off again")
+	return cmd
+}

@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"chief/internal/app"
+	"chief/internal/duty/doctor"
+)
+
+func checksText(checks []app.Check) (text string, failure error) {
+	for _, check := range checks {
+		if check.OK {
+			text += fmt.Sprintf("ok    %s: %s\n", check.Name, check.Detail)
+		} else {
+			text += fmt.Sprintf("FAIL  %s: %s\n      → %s\n", check.Name, check.Detail, check.Remedy)
+			failure = errors.New("not every check passed")
+		}
+	}
+	return text, failure
+}
+
+func (c *cli) serviceCmd() *cobra.Command {
+	status := c.command("status", "Show whether the service is installed and running", cobra.NoArgs, func([]string) error {
+		s := struct {
+			File      string      `json:"file"`
+			Installed bool        `json:"installed"`
+			Running   bool        `json:"running"`
+			Checks    []app.Check `json:"checks"`
+		}{c.Service().File(), c.Service().Installed(), c.DaemonPID() != 0, c.Health()}
+		if !s.Installed {
+			return c.show(s, "No service is installed; `chief service install` does that.")
+		}
+		text, _ := checksText(s.Checks)
+		return c.show(s, fmt.Sprintf("%s\nRunning: %v\nWhen it was installed:\n%s", s.File, s.Running, text))
+	})
+	var github bool
+	install := c.command("install", "Keep the daemon running with launchd or systemd, and check it from inside", cobra.NoArgs, func([]string) error {
+		if github {
+			return c.installWorkflow()
+		}
+		checks, err := c.installService()
+		text, failure := checksText(checks)
+		return cmp.Or(err, c.show(checks, text), failure)
+	})
+	install.Flags().BoolVar(&github, "github", false, "instead write a GitHub Actions workflow that ticks the vault's repository")
+	uninstall := c.command("uninstall", "Stop the service and remove it", cobra.NoArgs, func([]string) error {
+		ctx, stop := untilSignal()
+		defer stop()
+		return c.Service().Uninstall(ctx)
+	})
+	return parent("service", "Keep chief running", status, install, uninstall)
+}
+
+func (c *cli) installService() ([]app.Check, error) {
+	ctx, stop := untilSignal()
+	defer stop()
+	checks, err := c.InstallService(ctx)
+	if err == nil {
+		c.say("Wrote and started %s.", c.Options.Dirs.Short(c.Service().File()))
+	}
+	if err == nil && runtime.GOOS == "linux" {
+		c.say("To keep it running while you are logged out, run `loginctl enable-linger`.")
+	}
+	return checks, err
+}
+
+func (c *cli) offerService() error {
+	if c.Service().Installed() || c.DaemonPID() != 0 {
+		return nil
+	}
+	if yes, err := c.prompter().confirm(true, "Keep chief running in the background, for routines and for answers from your phone?"); !yes {
+		return err
+	}
+	checks, err := c.installService()
+	text, _ := checksText(checks)
+	if err != nil {
+		text = "warning: " + err.Error()
+	}
+	c.say("%s", text)
+	return nil
+}
+
+func (c *cli) installWorkflow() error {
+	w, change, err := c.WriteWorkflow(c.actor)
+	text := w.Path + `
+
+In the repository's settings for Actions, set:
+  the variable CHIEF_SOURCE: the git address of chief's source, and CHIEF_REF: a tag or branch of it
+`
+	for _, name := range w.Secrets {
+		text += "  the secret " + name + "\n"
+	}
+	if len(w.Left) > 0 {
+		text += "Left out, as a runner cannot use it: " + strings.Join(w.Left, ", ") + ".\n"
+	}
+	return c.saved(w, text+"Then give a routine `host: github`, or set home = \"github\" in chief.toml, and run `chief sync`.", change, err)
+}
+
+func (c *cli) doctorCmd() *cobra.Command {
+	return c.command("doctor", `Check every part, and list what else runs by itself for you
+Each model gets one short test message. It exits 1 if a check fails.`,
+		cobra.NoArgs, func([]string) error {
+			ctx, stop := untilSignal()
+			defer stop()
+			checks := c.Doctor(ctx)
+			audit, _, err := c.Audit(ctx, c.actor)
+			if err == nil {
+				_, err = c.Auditor.AskAboutCloud()
+			}
+			text, failure := checksText(checks)
+			text += fmt.Sprintf("\n%s, listed in %s; %d new since last time.\n", count(len(audit.Found), "automation"), audit.Path, len(audit.New))
+			for _, line := range audit.New {
+				text += "  new: " + line + "\n"
+			}
+			return cmp.Or(c.show(struct {
+				Checks []app.Check  `json:"checks"`
+				Audit  doctor.Audit `json:"automations"`
+			}{checks, audit}, text), err, failure)
+		})
+}
