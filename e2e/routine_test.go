@@ -274,3 +274,34 @@ func TestTheDoctorAuditsWhatAlreadyRuns(t *testing.T) {
 	wantIn(t, u.read("references/automations.md"), "A Zap that files invoices")
 	u.wantNoAsk()
 }
+
+func TestTwoClonesAtOnceRunASlotOnce(t *testing.T) {
+	t.Parallel()
+	u, _, remote := twoMachines(t)
+	release := make(chan struct{})
+	model := scripted.New(t, func(sent) reply {
+		<-release
+		return reply{Text: "The report."}
+	})
+	u.only("report", daily+"\nhost: cloud\noutput: report.md", "Write it.")
+	clone := func() *user {
+		c := cloneAs(t, remote, "cloud")
+		c.env = append(c.env, "CHIEF_STATELESS=1", fmt.Sprintf("CHIEF_CONFIG_TOML=[models.default]\nengine='openai'\nmodel='m'\nbase_url=%q", model.URL))
+		return c
+	}
+	early := clone()
+	first := clone().start(binary, "tick", in2099(5, "07:00"))
+	eventually(t, "the first clone runs", func() bool { return len(model.Requests("Write it.")) == 1 })
+	early.chief("tick", in2099(5, "07:01"))
+	clone().chief("tick", in2099(5, "07:02"))
+	close(release)
+	check(t, first.Wait())
+	wantCalls(t, model, "Write it.", 1)
+}
+
+func TestALateReminderStillGoesOff(t *testing.T) {
+	t.Parallel()
+	u := withVault(t)
+	u.only("call", "at: 2099-01-01 09:00", "Call the bank")
+	wantIn(t, u.onlyAsk().Question, "Call the bank")
+}

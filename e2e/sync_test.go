@@ -263,3 +263,40 @@ func TestAnAnswerGivenElsewhereArrivesOnce(t *testing.T) {
 		t.Errorf("the log is\n%s", log)
 	}
 }
+
+func TestAKeyReachesTheRemoteByNoRoute(t *testing.T) {
+	t.Parallel()
+	u, server, _ := twoMachines(t)
+	key := "ghp_" + strings.Repeat("b2", 18)
+	u.write("keys.md", "- [ ] Rotate "+key+"\n")
+	u.chief("task", "move", "keys.md:1", "active")
+	moved := chiefJSON[[]struct{ ID string }](u, "log")[0].ID
+	u.chief("sync")
+	server.chief("task", "add", "From the server")
+	server.chief("sync")
+	u.chief("sync")
+	wantIn(t, u.read("todos.md"), "From the server")
+	aside := must(filepath.Glob(u.path("todos (*")))
+	if len(aside) != 1 {
+		t.Fatalf("set aside: %v", aside)
+	}
+	wantIn(t, string(must(os.ReadFile(aside[0]))), key)
+	wantNotIn(t, u.git("log", "--patch", "origin/main"), key)
+	server.chief("sync")
+	wantIn(t, server.fails("undo", moved), "only laptop can undo it")
+}
+
+func TestASecondHoldOnAFileIsAskedAgain(t *testing.T) {
+	t.Parallel()
+	u, _, _ := twoMachines(t)
+	u.write("keys.md", "ghp_"+strings.Repeat("a1", 18))
+	u.chief("sync")
+	u.chief("answer", u.onlyAsk().ID, "--option", "2")
+	u.chief("sync")
+	u.write("keys.md", u.read("keys.md")+"\nA remark\n")
+	u.chief("sync")
+	u.wantNoAsk()
+	u.write("keys.md", u.read("keys.md")+"ghp_"+strings.Repeat("c3", 18))
+	u.chief("sync")
+	wantIn(t, u.onlyAsk().Question, "keys.md")
+}

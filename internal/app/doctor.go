@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"chief/internal/brain/markdown"
 	"chief/internal/brain/redact"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/agentcli"
@@ -75,6 +76,8 @@ func (a *App) Doctor(ctx context.Context) []Check {
 	}
 	if state := a.Syncer.State(); a.Syncer.On() && state.Error != "" {
 		checks = append(checks, Check{"sync", false, state.Error, "run `chief sync`"})
+	} else if a.Syncer.On() && len(state.Held) > 0 {
+		checks = append(checks, Check{Name: "sync", OK: true, Detail: "held back on this machine: " + markdown.Clip(strings.Join(state.Held, ", "), 300)})
 	}
 	if used, allowed, _ := a.Meter.Today(); used >= allowed {
 		checks = append(checks, Check{"token cap", false, fmt.Sprintf("%d of %d used today", used, allowed), "answer its ask, or raise daily_tokens"})

@@ -13,6 +13,7 @@ import (
 type duty struct {
 	every       time.Duration // the daemon's pace
 	whilePaused bool
+	syncs       bool
 	pass        func(context.Context) vault.Report
 	// once is the pass of a tick, which has no next pass to leave things to. It
 	// defaults to pass.
@@ -26,7 +27,7 @@ func (a *App) duties() []duty {
 			r.Fail(a.Vault.Recover())
 			return r
 		}},
-		{every: time.Second, whilePaused: true, once: a.sync, pass: func(ctx context.Context) (r vault.Report) {
+		{every: time.Second, whilePaused: true, syncs: true, once: a.sync, pass: func(ctx context.Context) (r vault.Report) {
 			if a.Syncer.Due() {
 				r = a.sync(ctx)
 			}
@@ -65,7 +66,7 @@ func (a *App) Tick(ctx context.Context) vault.Report {
 			r.Merge(d.once(ctx))
 		}
 		// What such a host does without being able to push, it would do again next time.
-		if Stateless() && a.Syncer.State().Error != "" {
+		if d.syncs && Stateless() && a.Syncer.State().Error != "" {
 			return r
 		}
 	}

@@ -42,6 +42,35 @@ func Keys(text string) string { return mask(text, patterns()[:unmistakable]) }
 // All hides whatever looks like one, as before text goes to a model.
 func All(text string) string { return mask(text, patterns()) }
 
+// KeysIn lists what Keys would hide.
+func KeysIn(text string) (keys []string) {
+	for _, p := range patterns()[:unmistakable] {
+		for _, found := range p.FindAllStringSubmatch(text, -1) {
+			if !p.vague || isGibberish(found[1]) {
+				keys = append(keys, found[1])
+			}
+		}
+	}
+	return keys
+}
+
+var commandPatterns = sync.OnceValue(func() (all []pattern) {
+	const value = `("[^"]*"|'[^']*'|\S+)`
+	for _, source := range []string{
+		`\b[A-Za-z_]\w*=` + value,
+		`\s-[pa] ?([^\s/~.-]\S*)`,
+		`(?i)\s--?[\w-]*(?:pass|token|secret|key|auth)[\w-]*[= ]` + value,
+		`(?:-H|--header|-d|--data[\w-]*) ` + value,
+		`://[^\s/?]+[/?]([^\s"']+)`,
+	} {
+		all = append(all, pattern{Regexp: regexp.MustCompile(source)})
+	}
+	return all
+})
+
+// Command hides every part of a command line where a credential can stand, whatever it looks like.
+func Command(line string) string { return mask(All(line), commandPatterns()) }
+
 func mask(text string, patterns []pattern) string {
 	for _, p := range patterns {
 		var out strings.Builder

@@ -21,3 +21,14 @@ func TestAll(t *testing.T) {
 		}
 	}
 }
+
+func TestACommandKeepsNoPlainPassword(t *testing.T) {
+	for _, line := range []string{
+		"mysqldump -uroot -pswordfish db", "sshpass -p swordfish rsync a b", "PGPASSWORD='a swordfish' pg_dump", `curl -H "Authorization: token swordfish" x`,
+		"curl https://example.com?key=swordfish", "curl https://example.com/hooks/1/swordfish", "tool --auth-key swordfish",
+	} {
+		if got := Command(line); strings.Contains(got, "swordfish") || !strings.Contains(got, Masked) {
+			t.Errorf("%s became %s", line, got)
+		}
+	}
+}

@@ -34,6 +34,7 @@ type Change struct {
 	Summary string     `json:"summary"`
 	Key     string     `json:"key,omitempty"`
 	Undoes  string     `json:"undoes,omitempty"`
+	Masked  bool       `json:"masked,omitempty"`
 	Files   []FileEdit `json:"files"`
 }
 

@@ -41,7 +41,10 @@ func (v *Vault) checkLog(c Change) error {
 }
 
 func (v *Vault) logChange(c Change) error {
-	err := appendJSON(v, changes.File(v, c.Time), &c)
+	shared, err := v.shareable(c)
+	if err == nil {
+		err = appendJSON(v, changes.File(v, c.Time), &shared)
+	}
 	if err == nil {
 		err = v.appendLine(v.logPath(c), logLine(c))
 	}

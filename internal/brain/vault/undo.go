@@ -11,6 +11,9 @@ import (
 func (v *Vault) Undo(actor, id string) (Change, error) {
 	return v.Change(actor, func(tx *Tx) error {
 		change, _, err := v.FindChange(id)
+		if err == nil {
+			change, err = v.unmasked(change)
+		}
 		if err != nil {
 			return err
 		}

@@ -37,7 +37,7 @@ func (a Auditor) Path() string { return path.Join(a.Vault.Layout.Folders.Referen
 func (a Auditor) Record(actor string, jobs []automation.Job) (Audit, vault.Change, error) {
 	audit := Audit{Path: a.Path(), Found: []string{}}
 	for _, j := range jobs {
-		line := strings.ReplaceAll(fmt.Sprintf("%s, %s (%s): %s", j.Kind, j.Name, j.When, j.What), a.Home+"/", "~/")
+		line := strings.ReplaceAll(fmt.Sprintf("%s, %s (%s): %s", j.Kind, j.Name, j.When, redact.Command(j.What)), a.Home+"/", "~/")
 		audit.Found = append(audit.Found, markdown.Clip(markdown.OneLine(redact.All(line)), 500))
 	}
 	change, err := a.Vault.Change(actor, func(tx *vault.Tx) error {

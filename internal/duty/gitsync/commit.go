@@ -65,31 +65,42 @@ func (s Syncer) commit(ctx context.Context, r *vault.Report) (held []string, err
 		return s.repo().Commit(ctx, fmt.Sprintf("Sync %s: %s", s.Vault.Host, markdown.Clip(markdown.OneLine(strings.Join(paths, ", ")), 100)), paths)
 	})
 	for _, a := range asks {
-		r.Add(s.Desk.FileOnce(a, 365))
+		_, change, err := s.Desk.File(vault.Chief, a)
+		r.Add(change, err)
 	}
 	return held, err
 }
 
 // screen finds the edits that must not go out unasked.
 func (s Syncer) screen(ctx context.Context, edits []git.Edit) (asks []desk.Ask, held []string, err error) {
-	holdBack := func(a desk.Ask, paths ...string) {
-		a.Type, a.From, a.Key = HoldAsk, vault.Chief, desk.Occurrence(append([]string{HoldAsk, s.Vault.Host}, paths...)...)
+	standing := map[string]bool{}
+	holdBack := func(a desk.Ask, cause string, paths ...string) {
+		a.Type, a.From, a.Key = HoldAsk, vault.Chief, desk.Occurrence(append([]string{HoldAsk, s.Vault.Host, cause}, paths...)...)
+		standing[a.Key] = true
 		if h, known, _ := s.holds().Get(a.Key); !h.Allowed {
 			if held = append(held, paths...); !known {
 				asks, err = append(asks, a), errors.Join(err, s.holds().Put(a.Key, hold{Paths: paths}))
 			}
 		}
 	}
+	// An answer counts for one occasion: the next is asked about again.
+	defer func() {
+		for _, key := range s.holds().Names() {
+			if !standing[key] {
+				err = errors.Join(err, s.holds().Remove(key))
+			}
+		}
+	}()
 	var deleted, added []string
 	for _, e := range edits {
 		if e.New {
 			added = append(added, path.Base(e.Path))
 		}
-		if why := s.suspect(e); why != "" {
+		if why, keys := s.suspect(ctx, e); why != "" {
 			holdBack(desk.Ask{
 				Question: fmt.Sprintf("%s %s. Sync it?", markdown.Clip(e.Path, 200), why), Facts: []desk.Fact{{Label: "Meanwhile", Text: "It stays on " + s.Vault.Host + " only."}},
 				Options: []desk.Option{{Label: "Keep it off the remote", Sends: keepBack}, {Label: "Sync it", Sends: letThrough}},
-			}, e.Path)
+			}, fmt.Sprint(why, keys), e.Path)
 		}
 	}
 	for _, e := range edits {
@@ -103,19 +114,19 @@ func (s Syncer) screen(ctx context.Context, edits []git.Edit) (asks []desk.Ask, 
 				Question: fmt.Sprintf("%d files were deleted on %s. Delete them everywhere?", len(deleted), s.Vault.Host),
 				Facts:    []desk.Fact{{Label: "Among them", Text: markdown.Clip(strings.Join(deleted, ", "), 600)}},
 				Options:  []desk.Option{{Label: "Bring them back", Sends: restore}, {Label: "Delete them everywhere", Sends: letThrough}},
-			}, deleted...)
+			}, "deleted", deleted...)
 		}
 	}
 	return asks, held, err
 }
 
 // suspect says why a file should not go out unasked, if it should not.
-func (s Syncer) suspect(e git.Edit) string {
+func (s Syncer) suspect(ctx context.Context, e git.Edit) (why string, keys []string) {
 	info, err := os.Lstat(s.Vault.Abs(e.Path))
 	if err != nil || !info.Mode().IsRegular() || vault.Within(e.Path, ".chief") {
-		return ""
+		return "", nil
 	} else if info.Size() > maxFile {
-		return "is over 50 MB, which a git host may refuse for good"
+		return "is over 50 MB, which a git host may refuse for good", nil
 	}
 	var data []byte
 	if f, err := os.Open(s.Vault.Abs(e.Path)); err == nil {
@@ -126,13 +137,40 @@ func (s Syncer) suspect(e git.Edit) string {
 	if !vault.IsNote(path.Base(e.Path)) && !vault.Within(e.Path, ".github") {
 		mask = redact.All // prose is not settings
 	}
-	switch {
-	case strings.Contains(text, "<<<<<<< ") && hasMarkers(text):
-		return "holds git's conflict markers"
-	case e.New && (credentialName.MatchString(path.Base(e.Path)) || !strings.Contains(text, "\x00") && mask(text) != text):
-		return "looks like it holds a credential"
+	if keys = redact.KeysIn(text); len(keys) > 0 && !e.New {
+		synced, _ := s.repo().Read(ctx, git.File{ID: "HEAD:" + e.Path}) // unread, every key counts as new
+		keys = slices.DeleteFunc(keys, func(key string) bool { return strings.Contains(synced, key) })
 	}
-	return ""
+	switch binary := strings.Contains(text, "\x00"); {
+	case strings.Contains(text, "<<<<<<< ") && hasMarkers(text):
+		return "holds git's conflict markers", keys
+	case !binary && len(keys) > 0, e.New && (credentialName.MatchString(path.Base(e.Path)) || !binary && mask(text) != text):
+		return "looks like it holds a credential", keys
+	case e.New && strings.Contains(e.Path, heldAside):
+		return "was held back here while another machine changed the original", keys
+	}
+	return "", nil
+}
+
+const heldAside = " (conflicted copy held back "
+
+// setAside renames the held files that a commit would overwrite, so that one of them
+// does not stop all sync.
+func (s Syncer) setAside(ctx context.Context, held []string, commit string) error {
+	for _, p := range held {
+		ours := s.repo().Resolve(ctx, "HEAD:"+p)
+		if !s.Vault.Exists(p) || ours == s.repo().Resolve(ctx, commit+":"+p) {
+			continue
+		}
+		err := os.Rename(s.Vault.Abs(p), s.Vault.Abs(strings.TrimSuffix(p, path.Ext(p))+heldAside+vault.NewID(4)+")"+path.Ext(p)))
+		if err == nil && ours != "" {
+			err = s.repo().Restore(ctx, []string{p})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 var credentialName = regexp.MustCompile(`(?i)^(\.env(\..*)?|\.netrc|\.npmrc|\.pgpass|id_(rsa|dsa|ecdsa|ed25519)|credentials(\.json)?|secrets?\.(json|ya?ml|toml)|.*\.(pem|p12|pfx|kdbx))$`)

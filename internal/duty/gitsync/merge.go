@@ -27,7 +27,7 @@ type merger struct {
 }
 
 // merge brings in the remote's commit, and reports whether it filed asks.
-func (s Syncer) merge(ctx context.Context, r *vault.Report, ours, theirs string) (asked bool, err error) {
+func (s Syncer) merge(ctx context.Context, r *vault.Report, ours, theirs string, held []string) (asked bool, err error) {
 	repo := s.repo()
 	m := &merger{Syncer: s, ctx: ctx, changes: git.Tree{}}
 	if base := repo.Base(ctx, ours, theirs); base != ours {
@@ -45,7 +45,14 @@ func (s Syncer) merge(ctx context.Context, r *vault.Report, ours, theirs string)
 			return false, err
 		}
 	}
-	if err := s.Vault.Locked(func() error { return repo.Advance(context.WithoutCancel(ctx), theirs) }); err != nil {
+	err = s.Vault.Locked(func() error {
+		ctx := context.WithoutCancel(ctx)
+		if err := s.setAside(ctx, held, theirs); err != nil {
+			return err
+		}
+		return repo.Advance(ctx, theirs)
+	})
+	if err != nil {
 		return false, err
 	}
 	// Git removes a folder with its last file, and a phone needs somewhere to move notes to.

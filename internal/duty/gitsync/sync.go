@@ -228,7 +228,7 @@ func (s Syncer) exchange(ctx context.Context, state *State, r *vault.Report) err
 		state.Fetched, last = s.Vault.Now(), theirs+ours
 		if theirs != "" && repo.Base(ctx, ours, theirs) != theirs {
 			var asked bool
-			if asked, refused = s.merge(ctx, r, ours, theirs); refused != nil || asked {
+			if asked, refused = s.merge(ctx, r, ours, theirs, state.Held); refused != nil || asked || len(state.Held) > 0 {
 				continue
 			}
 			ours = repo.Resolve(ctx, "HEAD")

@@ -3,8 +3,6 @@ package rhythm
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,16 +11,23 @@ import (
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/prose"
 	"chief/internal/brain/search"
-	"chief/internal/brain/spool"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/model"
 )
+
+// looks records each return of a question, in the vault, so that a fresh clone backs off too.
+const looks vault.Records = "returns"
+
+type look struct {
+	Ask   string    `json:"ask"`
+	Round int       `json:"round"`
+	Day   dates.Day `json:"day"`
+}
 
 // Remind brings back a routine's open questions after 1, 3, 7 and 15 days and so on,
 // and rests them between. Before each return it looks for the answer in the notes.
 func (k Keeper) Remind(ctx context.Context) (r vault.Report) {
 	v := k.Memory.Vault
-	looked := spool.Marks(filepath.Join(v.StateDir, "looked"))
 	open, err := k.Desk.Open()
 	r.Fail(err)
 	for _, n := range open {
@@ -35,12 +40,14 @@ func (k Keeper) Remind(ctx context.Context) (r vault.Report) {
 			due = 2*due + 1
 		}
 		// It rests only once it has been shown, so a machine that slept skips no return.
-		switch round, today := fmt.Sprint(n.ID, "-", due), n.ID+string(v.Today()); {
-		case !looked.Has(round):
-			r.Fail(looked.Note(round))
-			r.Fail(looked.Note(today))
+		all, err := vault.ReadSince[look](v, looks, dates.Of(n.Created))
+		switch at := slices.IndexFunc(all, func(l look) bool { return l.Ask == n.ID && l.Round == due }); {
+		case err != nil:
+			r.Fail(err)
+		case at < 0:
+			r.Fail(vault.Append(v, looks, look{n.ID, due, v.Today()}))
 			r.Add(k.lookUp(ctx, n))
-		case !looked.Has(today):
+		case all[at].Day != v.Today():
 			r.Add(v.Change(vault.Chief, func(tx *vault.Tx) error {
 				tx.Summary = "Rest " + n.ID + ": " + n.Question
 				_, err := k.Desk.Snooze(tx, n, dates.Of(n.Created).Add(2*due+1).At(0, 0, v.Now().Location()))

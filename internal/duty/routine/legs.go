@@ -52,6 +52,9 @@ func (r *Runner) advance(ctx context.Context, report *vault.Report, one Routine,
 	}
 	run.Tries++
 	run.Status, run.Retry = Running, time.Time{}
+	if r.Stateless {
+		run.Claim, run.Retry = vault.NewID(8), r.Vault.Now().Add(lease)
+	}
 	var err error
 	if !run.done(modelLeg) {
 		run.Version, err = r.keep(one)
@@ -59,7 +62,9 @@ func (r *Runner) advance(ctx context.Context, report *vault.Report, one Routine,
 	if err = cmp.Or(err, r.save(run)); err == nil && r.Stateless {
 		var commit string
 		commit, err = r.Remote.Push(ctx, nil)
-		run.set(claimLeg, commit, err)
+		if run.set(claimLeg, commit, err); err == nil && r.contested(*run) {
+			return
+		}
 	}
 	if err != nil {
 		report.Fail(fmt.Errorf("%s did not run, as it could not be claimed: %w", one.Name, err))
@@ -71,6 +76,17 @@ func (r *Runner) advance(ctx context.Context, report *vault.Report, one Routine,
 		a.legs()
 	}
 	a.conclude()
+}
+
+// lease is how long a stateless host's claim keeps its other clones off a run.
+const lease = 30 * time.Minute
+
+// contested reports whether another clone pushed a claim on the same try first.
+func (r *Runner) contested(run Run) bool {
+	all, err := vault.ReadSince[Run](r.Vault, runs, r.Vault.Today().Add(-1))
+	return err != nil || slices.ContainsFunc(all, func(other Run) bool {
+		return other.id() == run.id() && other.Revision == run.Revision && other.Claim != "" && other.Claim != run.Claim
+	})
 }
 
 func (a attempt) legs() {
@@ -243,11 +259,8 @@ func remedy(leg string) string {
 
 // conclude records how the try went, and after the last, asks the user once.
 func (a attempt) conclude() {
-	ask := desk.Ask{
-		Type: FailedAsk, From: vault.Chief, Subject: a.one.Name, Key: desk.Occurrence(FailedAsk, a.one.Name), Question: "The routine " + a.one.Name + " failed. Try again?",
-		Options: []desk.Option{{Label: "Try again", Sends: tryAgain}, {Label: "Leave it", Sends: "leave it"}},
-	}
-	a.Status = OK
+	ask := a.one.failedAsk()
+	a.Status, a.Retry = OK, time.Time{}
 	worthRetrying := false
 	for _, l := range a.Legs {
 		if l.Status == Running && a.Status == OK {
@@ -281,4 +294,11 @@ func (a attempt) conclude() {
 func (a attempt) failedBefore() bool {
 	latest, _ := a.Runs(a.one.Name, 2)
 	return len(latest) == 2 && latest[1].Status == Failed
+}
+
+func (one Routine) failedAsk() desk.Ask {
+	return desk.Ask{
+		Type: FailedAsk, From: vault.Chief, Subject: one.Name, Key: desk.Occurrence(FailedAsk, one.Name), Question: "The routine " + one.Name + " failed. Try again?",
+		Options: []desk.Option{{Label: "Try again", Sends: tryAgain}, {Label: "Leave it", Sends: "leave it"}},
+	}
 }

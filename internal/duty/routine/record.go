@@ -43,6 +43,7 @@ type Run struct {
 	Trace   string `json:"trace,omitempty"`
 
 	Revision int       `json:"revision"`
+	Claim    string    `json:"claim,omitempty"`
 	Tries    int       `json:"tries,omitempty"`
 	Retry    time.Time `json:"retry,omitzero"`
 	// Text is the saved output, until it has landed. Wrote lists the files changed.

@@ -62,11 +62,11 @@ func (r *Runner) locks() spool.Dir[Run] {
 }
 
 // A reminder that is first seen this late still goes off.
-const lateReminder = 24 * time.Hour
+const lateReminder = 60 * 24 * time.Hour
 
 func (r *Runner) active() (routines []Routine, all receipts, err error) {
 	routines, _ = r.List() // a tick reports the broken ones
-	routines = slices.DeleteFunc(routines, func(one Routine) bool { return !one.at.IsZero() && r.Vault.Now().Sub(one.at) > 60*24*time.Hour })
+	routines = slices.DeleteFunc(routines, func(one Routine) bool { return !one.at.IsZero() && r.Vault.Now().Sub(one.at) > lateReminder })
 	all, err = r.load(func(all receipts) bool {
 		return !slices.ContainsFunc(routines, func(one Routine) bool { _, known := all.last(one.Name); return !known })
 	})
@@ -86,7 +86,7 @@ func (r *Runner) Notice() error {
 		}
 		// Its own minute counts.
 		from := r.Vault.Now().Truncate(time.Minute).Add(-time.Minute)
-		if !one.at.IsZero() && r.Vault.Now().Sub(one.at) < lateReminder {
+		if !one.at.IsZero() {
 			from = slices.MinFunc([]time.Time{from, one.at.Add(-time.Minute)}, time.Time.Compare)
 		}
 		if known && !wall(from).After(wall(last.Slot)) {
@@ -164,6 +164,7 @@ func (r *Runner) runSlot(ctx context.Context, report *vault.Report, one Routine)
 	if report.Fail(err); err != nil || one.Off || one.Host != r.Vault.Host {
 		return
 	}
+	var dropped []Run
 	err = vault.AppendIf(r.Vault, runs, func() (records []Run, err error) {
 		_, all, err := r.active()
 		last, _ := all.last(one.Name)
@@ -174,7 +175,7 @@ func (r *Runner) runSlot(ctx context.Context, report *vault.Report, one Routine)
 		for _, old := range all {
 			if old.Routine == one.Name && old.Cause == "" && old.unfinished() {
 				old.Status, old.Retry, old.Revision = Failed, time.Time{}, old.Revision+1
-				records = append(records, old)
+				records, dropped = append(records, old), append(dropped, old)
 			}
 		}
 		for _, slot := range slots[:len(slots)-1] {
@@ -185,6 +186,14 @@ func (r *Runner) runSlot(ctx context.Context, report *vault.Report, one Routine)
 	})
 	if report.Fail(err); err == nil && !run.Slot.IsZero() {
 		r.advance(ctx, report, one, &run)
+	}
+	if err == nil && len(dropped) > 0 && run.Status != Failed {
+		// Not the ask about a failed run: that would go as soon as this slot had run well.
+		report.Add(r.Desk.FileOnce(desk.Ask{
+			From: vault.Chief, Type: UnfinishedAsk, Key: desk.Occurrence(UnfinishedAsk, one.Name), Options: []desk.Option{{Label: "I know", Sends: "ok"}},
+			Question: fmt.Sprintf("The run of %s on %s never finished. Does it matter?", one.Name, dropped[0].Slot.Format("Mon 2 Jan 15:04")),
+			Facts:    []desk.Fact{{Label: "Since then", Text: "Its next run came due. `chief routine runs " + one.Name + "` shows what landed."}},
+		}, 7))
 	}
 }
 
@@ -210,9 +219,10 @@ func (r *Runner) RunNow(ctx context.Context, one Routine, cause, detail string) 
 
 // The types of a routine's own asks.
 const (
-	FailedAsk = "routine-failed"
-	SilentAsk = "routine-silent"
-	BrokenAsk = "routine-broken"
+	FailedAsk     = "routine-failed"
+	SilentAsk     = "routine-silent"
+	BrokenAsk     = "routine-broken"
+	UnfinishedAsk = desk.Question + "-unfinished"
 )
 
 // tellBroken gives the user ten minutes to finish typing.
