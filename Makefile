@@ -8,12 +8,12 @@ build:
 	CGO_ENABLED=0 go build -trimpath -o bin/chief ./cmd/chief
 
 tools:
-	scripts/tools.sh syncthing claude codex tmux actionlint systemd-analyze
+	scripts/tools.sh syncthing claude codex tmux actionlint systemd-analyze dovecot radicale task mcp-server-memory telegram-test-api chromium
 
 # Property tests are seeded; RAPID_SEED=0 picks a new seed.
 test: export RAPID_SEED ?= 1
 test: tools
-	go test -count=1 $(TESTFLAGS) ./...
+	go test -count=1 -timeout 14m $(TESTFLAGS) ./...
 
 lint:
 	scripts/tools.sh golangci-lint

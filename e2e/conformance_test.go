@@ -92,3 +92,31 @@ func TestConformanceRecallOnLoCoMo(t *testing.T) {
 		t.Error("the targets are 73%, 92% and 81%")
 	}
 }
+
+func TestConformanceCalendars(t *testing.T) {
+	type occurrence struct{ Start, End, Summary, Title string }
+	var expected struct {
+		Cases []struct {
+			File, From, To string
+			Occurrences    []occurrence
+		}
+	}
+	dir := filepath.Join(os.Getenv("DATA"), "calendars")
+	check(t, json.Unmarshal(must(os.ReadFile(filepath.Join(dir, "expected.json"))), &expected))
+	list := func(all []occurrence) (lines []string) {
+		for _, o := range all {
+			lines = append(lines, o.Start+" "+o.End+" "+strings.TrimSuffix(o.Summary+o.Title, "(no title)"))
+		}
+		return slices.Sorted(slices.Values(lines))
+	}
+	for _, c := range expected.Cases {
+		u := withVault(t)
+		u.chief("connect", "calendar", "it", filepath.Join(dir, c.File))
+		if got := list(chiefJSON[[]occurrence](u, "agenda", "--from", c.From, "--to", c.To)); !slices.Equal(got, list(c.Occurrences)) {
+			t.Errorf("%s gives\n%s\nwant\n%s", c.File, strings.Join(got, "\n"), strings.Join(list(c.Occurrences), "\n"))
+		}
+	}
+	if t.Logf("%d cases", len(expected.Cases)); len(expected.Cases) < 16 {
+		t.Error("cases are missing")
+	}
+}

@@ -6,18 +6,36 @@ cd "$(dirname "$0")/.."
 tools=$PWD/.tools
 mkdir -p "$tools/bin"
 
-# debian PACKAGE PROGRAM unpacks a package without installing it, or links the
-# machine's own copy of the program.
-debian() {
-  if command -v "$2" >/dev/null; then
-    ln -sf "$(command -v "$2")" "$tools/bin/$2"
-    return
-  fi
+# unpack FOLDER PACKAGE... unpacks Debian's packages, with what they need and the machine
+# lacks. Nothing is installed, so no service starts.
+unpack() {
   command -v apt-get >/dev/null || return 1
-  local apt=(-qq -o "Dir::State::Lists=$tools/apt/lists" -o "Dir::Cache=$tools/apt/cache" -o "APT::Sandbox::User=$(id -un)")
+  local into=$tools/$1 deb
+  shift
+  local apt=(-qq -y -o "Dir::State::Lists=$tools/apt/lists" -o "Dir::Cache=$tools/apt/cache" -o "APT::Sandbox::User=$(id -un)" -o Debug::NoLocking=1)
   mkdir -p "$tools/apt/lists/partial" "$tools/apt/cache/archives/partial"
-  (cd "$tools/apt" && apt-get "${apt[@]}" update && apt-get "${apt[@]}" download "$1" && dpkg -x "$1"_*.deb "$tools/debian") &&
-    ln -sf "$tools/debian/usr/bin/$2" "$tools/bin/$2"
+  apt-get "${apt[@]}" update && apt-get "${apt[@]}" install --download-only --reinstall --no-install-recommends "$@" >/dev/null || return 1
+  for deb in "$tools"/apt/cache/archives/*.deb; do
+    dpkg -x "$deb" "$into" && rm "$deb" || return 1
+  done
+}
+
+# own PROGRAM links the machine's own copy.
+own() { command -v "$1" >/dev/null && ln -sf "$(command -v "$1")" "$tools/bin/$1"; }
+
+# debian PACKAGE PROGRAM takes the machine's copy, or else Debian's.
+debian() { own "$2" || { unpack debian "$1" && ln -sf "$tools/debian/usr/bin/$2" "$tools/bin/$2"; }; }
+
+radicale() {
+  unpack radicale python3-radicale || return 1
+  printf '#!/bin/sh\nPYTHONPATH="%s" exec /usr/bin/python3 -m radicale "$@"\n' "$tools/radicale/usr/lib/python3/dist-packages" >"$tools/bin/radicale"
+  chmod +x "$tools/bin/radicale"
+}
+
+# Chromium runs only where it is installed, which is done on a CI machine alone.
+chromium() {
+  type -P chromium >/dev/null || { [ -n "${CI:-}" ] && apt-get -qq update && DEBIAN_FRONTEND=noninteractive apt-get -qq -y install chromium >/dev/null; } || return 1
+  ln -sf "$(type -P chromium)" "$tools/bin/chromium"
 }
 
 # node_package PACKAGE@VERSION PROGRAM installs a pinned copy, never the machine's own.
@@ -45,7 +63,14 @@ install() {
     syncthing) debian syncthing syncthing ;;
     claude) node_package @anthropic-ai/claude-code@2.1.358 claude ;;
     codex) node_package @openai/codex@0.177.4 codex ;;
-    tmux) command -v tmux >/dev/null && debian tmux tmux || conda tmux tmux ;;
+    tmux) own tmux || conda tmux tmux ;;
+    dovecot) unpack dovecot dovecot-core dovecot-imapd && ln -sf "$tools/dovecot/usr/sbin/dovecot" "$tools/bin/dovecot" ;;
+    radicale) radicale ;;
+    task) debian taskwarrior task ;;
+    chromium) chromium ;;
+    mcp-server-memory) node_package @modelcontextprotocol/server-memory@2026.8.31 mcp-server-memory ;;
+    telegram-test-api) npm install --silent --no-fund --no-audit --prefix "$tools/npm/telegram" telegram-test-api@4.2.1 &&
+      ln -sf "$tools/npm/telegram/node_modules/telegram-test-api" "$tools/bin/telegram-test-api" ;;
     rg) debian ripgrep rg ;;
     qmd) node22 && PATH=$tools/bin:$PATH node_package @tobilu/qmd@2.8.3 qmd ;;
     *) return 1 ;;

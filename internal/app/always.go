@@ -35,8 +35,8 @@ func (a *App) wireRoutines() {
 	a.Auditor = doctor.Auditor{Vault: v, Desk: a.Desk, Home: a.Options.Dirs.Home}
 	a.Routines = &routine.Runner{
 		Vault: v, Desk: a.Desk, Home: a.Home(), Stateless: Stateless(), Think: a.thinkFor, SkillText: a.skillText,
-		CanThink:   func() error { return cmp.Or(a.HasModel(), a.Meter.CheckCap()) },
-		KnownEvent: func(string) bool { return false },
+		CanThink: func() error { return cmp.Or(a.HasModel(), a.Meter.CheckCap()) },
+		Events:   a.events,
 		Send: func(_ context.Context, channel, _, _ string) (string, error) {
 			return "", fmt.Errorf("%s is not connected", channel)
 		},
@@ -90,9 +90,11 @@ func TurnFor(one routine.Routine, prompt string) talk.Turn {
 	return talk.Turn{Skill: one.Skill, Text: prompt, Actor: one.Actor(), Model: one.Model}
 }
 
-func (a *App) thinkFor(ctx context.Context, one routine.Routine, prompt string, _ bool) (routine.Work, error) {
-	reply, err := a.Talker.Say(ctx, TurnFor(one, prompt))
-	return routine.Work{Text: reply.Text, Changes: reply.Changes, Tokens: reply.Usage.Tokens(), Trace: reply.Trace}, err
+func (a *App) thinkFor(ctx context.Context, one routine.Routine, prompt, source string) (routine.Work, error) {
+	turn := TurnFor(one, prompt)
+	turn.Source = source
+	reply, err := a.Talker.Say(ctx, turn)
+	return routine.Work{Text: reply.Text, Changes: reply.Changes, Tokens: reply.Usage.Tokens(), Trace: reply.Trace, Source: reply.Source}, err
 }
 
 // remote is sync as a routine needs it.

@@ -23,11 +23,14 @@ import (
 	"chief/internal/duty/dossier"
 	"chief/internal/duty/fleet"
 	"chief/internal/duty/gitsync"
+	"chief/internal/duty/meeting"
 	"chief/internal/duty/meter"
+	"chief/internal/duty/notice"
 	"chief/internal/duty/primer"
 	"chief/internal/duty/rhythm"
 	"chief/internal/duty/routine"
 	"chief/internal/duty/skill"
+	"chief/internal/duty/source"
 	"chief/internal/duty/talk"
 )
 
@@ -70,6 +73,11 @@ type App struct {
 	Rhythm   rhythm.Keeper
 	Syncer   gitsync.Syncer
 	Auditor  doctor.Auditor
+
+	Sources  source.Sources
+	Own      source.Own
+	Meetings meeting.Processor
+	Noticer  notice.Noticer
 }
 
 // ErrNoVault means that no vault was named or found.
@@ -152,17 +160,19 @@ func wire(opts Options, dir string, machine Machine, settingsText string, warnin
 	a := &App{Options: opts, Machine: machine, Settings: settings, Warnings: slices.Concat(warnings, more), Vault: v, Desk: desk.New(v)}
 	a.Memory = memory.Memory{Vault: v, Index: index.New(v, filepath.Join(opts.Dirs.Cache, folderFor(opts.Vault)))}
 	a.Memory.Index.Progress = opts.Progress
+	a.wireSources()
 	t := settings.Thresholds
 	a.Clerk = &clerk.Clerk{
 		Vault: v, Desk: a.Desk, Memory: a.Memory, Home: settings.Home,
 		Timing: clerk.Timing{Settle: t.OutboxSettle.Duration, Quiet: t.OutboxQuiet.Duration, Grace: t.OutboxGrace.Duration},
 	}
-	a.Briefer = brief.Briefer{Memory: a.Memory, Desk: a.Desk, Asks: a.Clerk, StaleDays: t.ThreadStaleDays.N, MaxActive: t.MaxActive.N}
+	a.Briefer = brief.Briefer{Memory: a.Memory, Desk: a.Desk, Asks: a.Clerk, StaleDays: t.ThreadStaleDays.N, MaxActive: t.MaxActive.N, Outside: a.outsideLines}
 	a.Primer = primer.Primer{Memory: a.Memory, Asks: a.Clerk, Name: settings.Name}
 	a.Searcher = search.Searcher{Vault: v, Index: a.Memory.Index}
 	a.Dossiers = dossier.Compiler{Memory: a.Memory, Searcher: a.Searcher, Desk: a.Desk, Asks: a.Clerk}
 	a.wireModels()
 	a.wireFleet()
+	a.wireNoticing()
 	a.wireRoutines()
 	return a, nil
 }

@@ -12,8 +12,13 @@ import (
 	"time"
 
 	"chief/internal/brain/vault"
+	"chief/internal/connector/calendar"
+	"chief/internal/connector/mail"
 	"chief/internal/connector/model"
+	"chief/internal/connector/owntool"
 	"chief/internal/duty/gitsync"
+	"chief/internal/duty/meeting"
+	"chief/internal/duty/notice"
 )
 
 // Machine is this machine's config.toml: whatever runs a program, holds a
@@ -27,6 +32,14 @@ type Machine struct {
 	Models   map[string]model.Config  `toml:"models,omitempty"`
 	Grants   Grants                   `toml:"grants,omitempty"`
 	Fleet    FleetConfig              `toml:"fleet,omitempty"`
+
+	Calendars map[string]calendar.Account `toml:"calendars,omitempty"`
+	Mail      map[string]mail.Account     `toml:"mail,omitempty"`
+	Meetings  map[string]meeting.Source   `toml:"meetings,omitempty"`
+	Tools     map[string]owntool.Command  `toml:"tools,omitempty"`
+	MCP       map[string]owntool.Server   `toml:"mcp,omitempty"`
+	Tasks     owntool.Manager             `toml:"tasks,omitempty"`
+
 	// Sync has the link of each vault that syncs, by its folder.
 	Sync map[string]gitsync.Link `toml:"sync,omitempty"`
 }
@@ -56,6 +69,12 @@ type Settings struct {
 	Home     string `toml:"home"`
 	vault.Layout
 	Thresholds Thresholds `toml:"thresholds"`
+	Notice     Notice     `toml:"notice"`
+}
+
+// Notice lists the kinds of notice that are turned off.
+type Notice struct {
+	Off []notice.Kind `toml:"off"`
 }
 
 // Thresholds tune the duties.
@@ -70,6 +89,14 @@ type Thresholds struct {
 	RunDeadline     Duration `toml:"run_deadline"`
 	TerminalWait    Duration `toml:"terminal_wait"`
 	SyncOverdue     Duration `toml:"sync_overdue"`
+	MeetingLead     Duration `toml:"meeting_lead"`
+	ClashDays       Count    `toml:"clash_days"`
+	DeadlineDays    Count    `toml:"deadline_days"`
+	BlockedDays     Count    `toml:"thread_blocked_days"`
+	GoalDays        Count    `toml:"goal_idle_days"`
+	MailDays        Count    `toml:"mail_days"`
+	DailyNotices    Count    `toml:"daily_notices"`
+	QuietHours      Hours    `toml:"quiet_hours"`
 }
 
 func defaultSettings() Settings {
@@ -77,7 +104,8 @@ func defaultSettings() Settings {
 		OutboxSettle: Duration{2 * time.Second}, OutboxQuiet: Duration{30 * time.Second}, OutboxGrace: Duration{2 * time.Minute},
 		ThreadStaleDays: Count{7}, MaxActive: Count{7},
 		DailyTokens: Count{1_000_000}, RunTurns: Count{20}, RunDeadline: Duration{10 * time.Minute}, TerminalWait: Duration{time.Minute},
-		SyncOverdue: Duration{6 * time.Hour},
+		SyncOverdue: Duration{6 * time.Hour}, MeetingLead: Duration{time.Hour}, ClashDays: Count{2}, DeadlineDays: Count{2}, BlockedDays: Count{3},
+		GoalDays: Count{3}, MailDays: Count{2}, DailyNotices: Count{6}, QuietHours: Hours{22 * 60, 7 * 60},
 	}}
 }
 

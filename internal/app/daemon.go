@@ -99,7 +99,7 @@ func (a *App) serve(ctx context.Context, j *daemonLog) (next *App) {
 	for _, d := range a.duties() {
 		wg.Go(func() {
 			repeat(ctx, d.every, func() {
-				if d.whilePaused || !a.Clerk.Paused() {
+				if a.may(d) {
 					j.report(d.pass(ctx))
 				}
 			})

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"chief/internal/brain/desk"
-	"chief/internal/brain/memory"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/agentcli"
 	"chief/internal/connector/model"
@@ -72,14 +71,14 @@ func (a *App) wireModels() {
 	a.Meter = meter.Meter{
 		Vault: v, Desk: a.Desk, Engine: a.engine, Paused: a.Clerk.Paused, DailyTokens: t.DailyTokens.N, MaxTurns: t.RunTurns.N, Deadline: t.RunDeadline.Duration,
 	}
-	a.Skills = skill.Library{Vault: v, Tools: tools.Names, Facts: tools.Facts(func() *tools.Session { return a.Tools("", v.Dir) })}
+	a.Skills = skill.Library{Vault: v, Tools: tools.Names, IsTool: a.isTool, Facts: tools.Facts(func() *tools.Session { return a.Tools("", v.Dir) })}
 	a.Approvals = approval.Keeper{Vault: v, Desk: a.Desk, Do: func(actor string, action desk.Action) error { return a.Tools(actor, v.Dir).Do(action) }}
 	a.Talker = talk.Talker{
 		Vault: v, Desk: a.Desk, Model: a.Meter, Ready: a.HasModel, Tools: a.toolsFor, Open: a.openSkill,
 		Context: func() string { return a.Context(v.Dir, nil).Text },
 	}
 	a.Capturer = capture.Capturer{
-		Vault: v, Memory: memory.Memory{Vault: v.Confined(), Index: a.Memory.Index}, Desk: a.Desk, Model: a.Meter, ModelName: a.modelFor(capture.Actor),
+		Vault: v, Memory: a.confined(), Desk: a.Desk, Model: a.Meter, ModelName: a.modelFor(capture.Actor),
 		Scope: a.Scope, Approve: a.Approvals.Request, Paused: a.Clerk.Paused,
 	}
 	a.Clerk.Converse = func(id, text string) (string, error) { return a.Talker.Queue(id, talk.Turn{Text: text}) }
@@ -94,11 +93,15 @@ func (a *App) openSkill(name, args string) (talk.Opening, error) {
 	if err != nil {
 		return talk.Opening{}, err
 	}
-	return talk.Opening{Skill: s.Name, Tools: s.Tools, Model: s.Model, Prompt: a.Skills.Prompt(s, args)}, nil
+	prompt, source := a.Skills.Prompt(s, args)
+	return talk.Opening{Skill: s.Name, Tools: s.Tools, Model: s.Model, Prompt: prompt, Source: source}, nil
 }
 
 func (a *App) toolsFor(actor string, turn talk.Turn) talk.Tools {
 	session := a.Tools(actor, a.Vault.Dir)
+	if turn.Actor+turn.Skill+turn.Source == "" {
+		session.Words = turn.Text
+	}
 	granted := session.Approves
 	session.Approves = func(action desk.Action) (approved, decided bool) {
 		if approved, _ = granted(action); approved || slices.Contains(a.Machine.Grants.Skills, turn.Skill) {

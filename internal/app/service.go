@@ -18,9 +18,12 @@ import (
 
 	"chief/internal/brain/spool"
 	"chief/internal/brain/vault"
+	"chief/internal/connector/calendar"
+	"chief/internal/connector/mail"
 	"chief/internal/connector/model"
 	"chief/internal/connector/secret"
 	"chief/internal/connector/service"
+	"chief/internal/duty/meeting"
 	"chief/internal/duty/setup"
 )
 
@@ -123,6 +126,39 @@ func (a *App) cloudConfig(w *Workflow) (m Machine) {
 		} else {
 			w.Left = append(w.Left, "the model "+name)
 		}
+	}
+	m.Calendars, m.Mail, m.Meetings = map[string]calendar.Account{}, map[string]mail.Account{}, map[string]meeting.Source{}
+	for _, name := range slices.Sorted(maps.Keys(a.Machine.Calendars)) {
+		c := a.Machine.Calendars[name]
+		if c.IsFile() || isLocal(c.CalDAV) {
+			w.Left = append(w.Left, "the calendar "+name)
+			continue
+		} else if c.URL != "" {
+			c.URL = w.secret("calendar-" + name + "-url")
+		}
+		if c.Password != "" {
+			c.Password = w.secret("calendar-" + name + "-password")
+		}
+		m.Calendars[name] = c
+	}
+	for _, name := range slices.Sorted(maps.Keys(a.Machine.Mail)) {
+		if box := a.Machine.Mail[name]; box.Token == "" && box.CAFile == "" {
+			box.Password = w.secret("mail-" + name + "-password")
+			m.Mail[name] = box
+		} else {
+			w.Left = append(w.Left, "the mailbox "+name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(a.Machine.Meetings)) {
+		if s := a.Machine.Meetings[name]; s.Notion != "" {
+			s.Token = w.secret("meetings-" + name + "-token")
+			m.Meetings[name] = s
+		} else {
+			w.Left = append(w.Left, "the transcripts in "+name)
+		}
+	}
+	if len(a.Machine.Tools)+len(a.Machine.MCP) > 0 || a.Sources.HasManager() {
+		w.Left = append(w.Left, "your own tools")
 	}
 	return m
 }

@@ -15,6 +15,7 @@ import (
 	"chief/internal/brain/desk"
 	"chief/internal/brain/memory"
 	"chief/internal/brain/vault"
+	"chief/internal/duty/dossier"
 	"chief/internal/duty/primer"
 )
 
@@ -35,12 +36,25 @@ func (a *App) Scope(dir string) (project string, belongs bool) {
 func (a *App) Context(dir string, refresh func() error) primer.Context {
 	project, _ := a.Scope(dir)
 	return a.Primer.Build(primer.Occasion{Project: project, Refresh: refresh, Brief: func() ([]string, error) {
-		d, err := a.Dossiers.Compile(memory.Project, project)
+		d, err := a.guardedDossiers().Compile(memory.Project, project)
 		if err != nil {
 			return nil, err
 		}
 		return d.Lines(), nil
 	}})
+}
+
+// confined is memory as a model may write to it.
+func (a *App) confined() memory.Memory {
+	m := a.Memory
+	m.Vault = a.Vault.Confined()
+	return m
+}
+
+func (a *App) guardedDossiers() dossier.Compiler {
+	c := a.Dossiers
+	c.Guard = true
+	return c
 }
 
 // Tools returns the tools for one model, which works in the given folder.
@@ -49,7 +63,7 @@ func (a *App) Tools(actor, dir string) *tools.Session {
 		return slices.Contains(a.Machine.Grants.Tools, action.Tool), false
 	}
 	return &tools.Session{Actor: actor, Approves: granted, Box: tools.Box{
-		Memory: memory.Memory{Vault: a.Vault.Confined(), Index: a.Memory.Index}, Clerk: a.Clerk, Dossiers: a.Dossiers,
+		Memory: a.confined(), Clerk: a.Clerk, Dossiers: a.guardedDossiers(), Sources: a.Sources, Own: a.Own, Meetings: a.Meetings,
 		Briefer: a.Briefer, Skills: a.Skills, Approvals: a.Approvals, Fleet: a.Fleet,
 		Context: func() primer.Context { return a.Context(dir, nil) },
 	}}

@@ -32,7 +32,7 @@ func TestShippedSkillsNameOnlyToolsAndFactsThatExist(t *testing.T) {
 				t.Errorf("%s names %s, which it does not have", s.Name, named[0])
 			}
 		}
-		if prompt := a.Skills.Prompt(s, ""); strings.Contains(prompt, "Could not be read") || strings.Contains(prompt, "`skill` tool") {
+		if prompt, _ := a.Skills.Prompt(s, ""); strings.Contains(prompt, "Could not be read") || strings.Contains(prompt, "`skill` tool") {
 			t.Errorf("%s gives\n%s", s.Name, prompt)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"chief/internal/brain/vault"
 	"chief/internal/connector/agentcli"
 	"chief/internal/duty/gitsync"
+	"chief/internal/duty/source"
 )
 
 // Status is how the chief is doing on this machine.
@@ -30,9 +31,10 @@ type Status struct {
 	Folders    []Folder `json:"folders"`
 	Everywhere bool     `json:"everywhere"`
 	// Models are those configured, and Queued is the work that waits for one.
-	Models []string       `json:"models"`
-	Queued int            `json:"queued"`
-	Sync   *gitsync.State `json:"sync"` // null while it is off
+	Models  []string        `json:"models"`
+	Queued  int             `json:"queued"`
+	Sync    *gitsync.State  `json:"sync"` // null while it is off
+	Sources []source.Health `json:"sources"`
 }
 
 // Folder is a registered folder.
@@ -71,6 +73,7 @@ func (a *App) Status() (Status, error) {
 	asks, _ := a.Clerk.Pending() // DeskProblems has the cause
 	outbox, _ := a.Desk.List(a.Vault.Layout.Outbox())
 	s.Notes, s.OpenTasks, s.OpenAsks, s.Outbox = len(notes), len(tasks), len(asks), len(outbox)
+	s.Sources = a.Sources.Health(source.All)
 	_, broken := a.Skills.List()
 	_, unscheduled := a.Routines.List()
 	if a.Syncer.On() {

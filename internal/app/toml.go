@@ -134,3 +134,27 @@ func titleCase(name string) string {
 	}
 	return string(b)
 }
+
+// Hours is a part of each day, written as "22:00-07:00" or "off". It holds minutes from midnight.
+type Hours struct{ From, To int }
+
+// UnmarshalText reads the value of a config key.
+func (h *Hours) UnmarshalText(text []byte) error {
+	if *h = (Hours{}); strings.EqualFold(string(text), "off") {
+		return nil
+	}
+	first, last, _ := strings.Cut(strings.NewReplacer(" ", "", "–", "-", "24:00", "0:00").Replace(string(text)), "-")
+	from, fromErr := time.Parse("15:04", first)
+	to, toErr := time.Parse("15:04", last)
+	if fromErr != nil || toErr != nil {
+		return fmt.Errorf(`%q is not a span such as "22:00-07:00", or "off"`, text)
+	}
+	*h = Hours{from.Hour()*60 + from.Minute(), to.Hour()*60 + to.Minute()}
+	return nil
+}
+
+// Holds reports whether a time of day is in the span.
+func (h Hours) Holds(t time.Time) bool {
+	const day = 24 * 60
+	return (t.Hour()*60+t.Minute()-h.From+day)%day < (h.To-h.From+day)%day
+}

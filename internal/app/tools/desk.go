@@ -9,8 +9,9 @@ import (
 
 func deskTools() []Tool {
 	return []Tool{
-		define("ask", "Leave a direct question in the user's inbox, to be answered later from a phone. If the user is here, ask them instead.", (*Session).ask),
-		define("answer", "Record the answer that the user just gave to an open ask. With only an id, it shows the ask and any answer.", (*Session).answer),
+		harmless(define("ask", "Leave a direct question in the user's inbox, to be answered later from a phone. If the user is here, ask them instead.", (*Session).ask)),
+		harmlessIf(define("answer", "Record the answer that the user just gave to an open ask. With only an id, it shows the ask and any answer.", (*Session).answer),
+			func(_ *Session, in answerInput) bool { return in == answerInput{ID: in.ID} }),
 	}
 }
 
@@ -24,7 +25,7 @@ type askInput struct {
 }
 
 func (s *Session) ask(in askInput) (string, error) {
-	r := clerk.Request{Question: in.Question, Project: in.Project, Task: in.Task, Thread: in.Thread, Terminal: s.Terminal}
+	r := clerk.Request{Question: in.Question, Project: in.Project, Task: in.Task, Thread: in.Thread, Terminal: s.Terminal, Source: s.Source()}
 	for _, option := range in.Options {
 		r.Options = append(r.Options, desk.Option{Label: option})
 	}
@@ -44,6 +45,7 @@ type answerInput struct {
 func (s *Session) answer(in answerInput) (string, error) {
 	if in.Option == 0 && in.Reply == "" {
 		n, err := s.Clerk.Desk.Find(in.ID)
+		s.Distrust(n.Source)
 		return n.Describe(), err
 	}
 	n, change, err := s.Clerk.Relay(s.Actor, in.ID, desk.Answer{Option: in.Option, Reply: in.Reply})

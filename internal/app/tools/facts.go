@@ -19,7 +19,11 @@ import (
 // Facts lists what a skill can ask code to gather before a model is called.
 func Facts(session func() *Session) []skill.Fact {
 	fact := func(name, title string, gather func(s *Session, args string) (string, error)) skill.Fact {
-		return skill.Fact{Name: name, Title: title, Gather: func(args string) (string, error) { return gather(session(), args) }}
+		return skill.Fact{Name: name, Title: title, Gather: func(args string) (string, string, error) {
+			s := session()
+			text, err := gather(s, args)
+			return text, s.Source(), err
+		}}
 	}
 	within := func(days int, gather func(*Session, dates.Day) (string, error)) func(*Session, string) (string, error) {
 		return func(s *Session, _ string) (string, error) { return gather(s, s.Memory.Vault.Today().Add(1-days)) }
@@ -27,8 +31,12 @@ func Facts(session func() *Session) []skill.Fact {
 	return []skill.Fact{
 		fact("brief", "Today's brief", func(s *Session, _ string) (string, error) {
 			page, err := s.Briefer.Build()
+			s.Distrust(s.sourceOf(page.Path))
 			return page.Text, err
 		}),
+		fact("agenda", "Today's and tomorrow's calendar", func(s *Session, _ string) (string, error) { return s.agenda(agendaInput{Days: 2}) }),
+		fact("mail", "Mail", func(s *Session, _ string) (string, error) { return s.mail(mailInput{}) }),
+		fact("meetings", "Meeting transcripts", func(s *Session, _ string) (string, error) { return s.meetings(meetingsInput{}) }),
 		fact("tasks", "Open tasks", func(s *Session, _ string) (string, error) { return s.task(taskInput{Action: "list"}) }),
 		fact("task-inbox", "The task Inbox", func(s *Session, _ string) (string, error) {
 			return s.task(taskInput{Action: "list", Bucket: memory.Inbox})
@@ -92,7 +100,7 @@ func (s *Session) recorded(first dates.Day) (string, error) {
 	changes, err := s.Memory.Vault.Log(2000)
 	undone, undoErr := s.Memory.Vault.Undone()
 	changes, err = slices.DeleteFunc(changes, func(c vault.Change) bool {
-		return dates.Of(c.Time) < first || c.Actor == vault.Chief || c.Undoes != "" || undone[c.ID]
+		return dates.Of(c.Time) < first || c.Actor == vault.Chief || c.Undoes != "" || undone[c.ID] || c.Source != ""
 	}), cmp.Or(err, undoErr)
 	return lines(changes, "Nothing.", func(c vault.Change) string { return c.Time.Format("Mon 2 Jan: ") + c.Summary }), err
 }
@@ -103,7 +111,7 @@ func (s *Session) recentNotes(first dates.Day) (string, error) {
 	hits = slices.DeleteFunc(hits, func(h search.Hit) bool {
 		return h.Snippet == "" || l.HasRole(h.Path) && !vault.Within(h.Path, l.Folders.Journal)
 	})
-	return cmp.Or(search.HitsText(hits), "None."), err
+	return cmp.Or(search.HitsText(s.guarded(hits)), "None."), err
 }
 
 // named briefs on each subject that the text names, or else lists them all.

@@ -6,13 +6,15 @@ import (
 	"path"
 
 	"chief/internal/brain/markdown"
+	"chief/internal/brain/memory"
 	"chief/internal/brain/vault"
 	"chief/internal/duty/brief"
 )
 
 func pageTools() []Tool {
 	return []Tool{
-		define("page", "Write a section on today's page or this week's recap. The same heading replaces your earlier text.", (*Session).page),
+		harmlessIf(define("page", "Write a section on today's page or this week's recap. The same heading replaces your earlier text.", (*Session).page),
+			func(_ *Session, in pageInput) bool { return in.Page != "week" }),
 		define("about", "Add a lasting fact about the user's role, company or way of working.", (*Session).about),
 	}
 }
@@ -40,6 +42,9 @@ func (s *Session) page(in pageInput) (string, error) {
 		}
 	default:
 		return "", fmt.Errorf("%q is not a page; use today or week", in.Page)
+	}
+	if s.Source() != "" {
+		in.Text += "\n\n" + memory.AfterReading + s.Source() + "."
 	}
 	change, err := s.Memory.SetSection(s.Actor, p, in.Heading, markdown.Defuse(in.Text))
 	return s.saved(in.Heading, change, err)

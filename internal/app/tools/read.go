@@ -44,7 +44,7 @@ func (s *Session) search(in searchInput) (string, error) {
 		Text: in.Query, Folders: optional(in.Folder), Tags: optional(in.Tag), People: optional(in.Person), Projects: optional(in.Project),
 		Since: in.Since, Until: in.Until, Limit: min(max(0, in.Limit), 50),
 	})
-	return cmp.Or(search.HitsText(hits), "Nothing found."), err
+	return cmp.Or(search.HitsText(s.guarded(hits)), "Nothing found."), err
 }
 
 type readInput struct {
@@ -69,8 +69,11 @@ func (s *Session) read(in readInput) (string, error) {
 	} else if !vault.IsNote(path.Base(p)) {
 		return "", fmt.Errorf("%s is not a markdown note", p)
 	}
-	if in.Links {
+	if s.Distrust(s.sourceOf(p)); in.Links {
 		g, err := s.Dossiers.Searcher.Links(p)
+		for i, l := range g.Backlinks {
+			g.Backlinks[i].Snippet = s.guarded([]search.Hit{{Path: l.Path, Line: l.Line, Snippet: l.Snippet}})[0].Snippet
+		}
 		return markdown.Clip(g.Text(), pageChars), err
 	}
 	text, err := v.Read(p)

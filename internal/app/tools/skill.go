@@ -36,10 +36,14 @@ func (s *Session) skill(in skillInput) (string, error) {
 	k, err := s.Skills.Find(in.Name)
 	if err != nil {
 		return "", err
-	} else if in.Steps {
-		return s.Skills.Prompt(k, in.Arguments), nil
 	}
-	return s.Skills.FactsFor(k, in.Arguments), nil
+	gather := s.Skills.FactsFor
+	if in.Steps {
+		gather = s.Skills.Prompt
+	}
+	text, source := gather(k, in.Arguments)
+	s.Distrust(source)
+	return text, nil
 }
 
 type editInput struct {

@@ -21,8 +21,10 @@ import (
 	"chief/internal/duty/clerk"
 	"chief/internal/duty/dossier"
 	"chief/internal/duty/fleet"
+	"chief/internal/duty/meeting"
 	"chief/internal/duty/primer"
 	"chief/internal/duty/skill"
+	"chief/internal/duty/source"
 )
 
 // Box is what the tools work on. Memory must be on a confined vault.
@@ -34,6 +36,9 @@ type Box struct {
 	Skills    skill.Library
 	Approvals approval.Keeper
 	Fleet     *fleet.Fleet
+	Sources   source.Sources
+	Own       source.Own
+	Meetings  meeting.Processor
 	Context   func() primer.Context
 }
 
@@ -46,6 +51,11 @@ type Session struct {
 	// Approves, if set, can approve an action at once: the user is there, or the
 	// machine's config grants it.
 	Approves func(desk.Action) (approved, decided bool)
+
+	// Words are the user's own, in this turn. A change that only quotes them needs no approval.
+	Words string
+	// Approval is the ask that holds what an earlier call of the same session proposed.
+	Approval string
 
 	mu      sync.Mutex
 	changes []vault.Change
@@ -60,6 +70,10 @@ type Tool struct {
 	run func(*Session, json.RawMessage) (string, error)
 	// preview, if set, makes the tool wait for approval.
 	preview func(*Session, json.RawMessage) (desk.Action, error)
+	// harmless, if set, says that a call is safe even after outside text has been read.
+	harmless func(*Session, json.RawMessage) (bool, error)
+	// needs, if set, says whether there is anything for the tool to work on.
+	needs func(Box) bool
 }
 
 // decoding gives a function its arguments as a struct.
@@ -87,7 +101,7 @@ func readOnly(t Tool) Tool {
 
 // All lists the tools.
 var All = sync.OnceValue(func() []Tool {
-	return slices.Concat(readTools(), writeTools(), pageTools(), deskTools(), skillTools(), fleetTools())
+	return slices.Concat(readTools(), writeTools(), pageTools(), deskTools(), skillTools(), fleetTools(), sourceTools())
 })
 
 // Names lists their names.
@@ -99,20 +113,37 @@ func Names() []string {
 	return names
 }
 
-func find(name string) (Tool, error) {
-	if i := slices.IndexFunc(All(), func(t Tool) bool { return t.Name == name }); i >= 0 {
+func (s *Session) find(name string) (Tool, error) {
+	named := func(t Tool) bool { return t.Name == name }
+	if i := slices.IndexFunc(All(), named); i >= 0 {
 		return All()[i], nil
+	} else if own := s.own(); slices.ContainsFunc(own, named) {
+		return own[slices.IndexFunc(own, named)], nil
 	}
 	return Tool{}, fmt.Errorf("there is no tool named %q", name)
 }
 
-// Offer describes the named tools, or with no names all of them.
-func (s *Session) Offer(names []string) []model.Tool {
-	var offered []model.Tool
+// Outside stands, in a skill's list, for all the user's own tools that only read.
+const Outside = "outside"
+
+// Available lists the named tools, or with no names all, that have something to work on.
+func (s *Session) Available(names []string) (tools []Tool) {
+	wanted := func(t Tool) bool { return len(names) == 0 || slices.Contains(names, t.Name) }
 	for _, t := range All() {
-		if len(names) == 0 || slices.Contains(names, t.Name) {
-			offered = append(offered, t.Tool)
+		if wanted(t) && (t.needs == nil || t.needs(s.Box)) {
+			tools = append(tools, t)
 		}
+	}
+	if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(Names(), name) }) {
+		tools = append(tools, slices.DeleteFunc(s.own(), func(t Tool) bool { return !wanted(t) && (!t.ReadOnly || !slices.Contains(names, Outside)) })...)
+	}
+	return tools
+}
+
+// Offer describes those tools for a model.
+func (s *Session) Offer(names []string) (offered []model.Tool) {
+	for _, t := range s.Available(names) {
+		offered = append(offered, t.Tool)
 	}
 	return offered
 }
@@ -132,7 +163,7 @@ func withoutSecrets(args json.RawMessage) json.RawMessage {
 
 // Call runs a tool, or holds it for approval. An error is a sentence for the model.
 func (s *Session) Call(name string, args json.RawMessage) (string, error) {
-	t, err := find(name)
+	t, err := s.find(name)
 	if err != nil {
 		return "", err
 	} else if !t.ReadOnly {
@@ -140,12 +171,11 @@ func (s *Session) Call(name string, args json.RawMessage) (string, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if t.preview == nil {
-		return t.run(s, args)
-	}
-	action, err := t.preview(s, args)
+	action, waits, err := s.screen(t, args)
 	if err != nil {
 		return "", err
+	} else if !waits {
+		return t.run(s, args)
 	}
 	action.Tool, action.Args = name, args
 	if s.Approves != nil {
@@ -166,7 +196,7 @@ func (s *Session) Call(name string, args json.RawMessage) (string, error) {
 
 // Do carries out an action that the user has approved.
 func (s *Session) Do(a desk.Action) error {
-	t, err := find(a.Tool)
+	t, err := s.find(a.Tool)
 	if err == nil {
 		_, err = t.run(s, a.Args)
 	}
@@ -183,8 +213,17 @@ func (s *Session) Finish() ([]vault.Change, error) {
 	if len(s.held) == 0 {
 		return s.changes, nil
 	}
-	_, change, err := s.Approvals.Request(s.Actor, desk.Ask{Question: "Approve what " + s.Actor + " proposes?"}, s.held)
-	if s.held = nil; change.Made() {
+	if s.Approval != "" {
+		s.held = slices.CompactFunc(append(s.Approvals.Reclaim(s.Approval, approval.Most-len(s.held)), s.held...), func(a, b desk.Action) bool {
+			return a.Tool == b.Tool && bytes.Equal(a.Args, b.Args)
+		})
+	}
+	ask := desk.Ask{Question: "Approve what " + s.Actor + " proposes?", Source: s.Memory.Source}
+	if ask.Source != "" {
+		ask.Facts = []desk.Fact{{Label: "Take care", Text: "It had read text from outside (" + ask.Source + "), which may have led it to this."}}
+	}
+	ask, change, err := s.Approvals.Request(s.Actor, ask, s.held)
+	if s.held, s.Approval = nil, ask.ID; change.Made() {
 		s.changes = append(s.changes, change)
 	}
 	return s.changes, err
@@ -210,7 +249,7 @@ func (s *Session) saved(text string, change vault.Change, err error) (string, er
 		return text + "\nAlready so; nothing was changed.", nil
 	}
 	s.changes = append(s.changes, change)
-	return fmt.Sprintf("%s\nSaved in %s as change %s.", text, change.Paths()[0], change.ID), nil
+	return fmt.Sprintf("%s\nSaved in %s as change %s.", text, append(change.Paths(), "the log")[0], change.ID), nil
 }
 
 func lines[T any](items []T, none string, line func(T) string) string {

@@ -2,28 +2,35 @@ package tools
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"chief/internal/brain/dates"
 	"chief/internal/brain/index"
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/memory"
 	"chief/internal/brain/task"
+	"chief/internal/duty/source"
 )
 
 func writeTools() []Tool {
 	return []Tool{
-		define("note", "Write a markdown note, or add to the one with that title. Tasks go through the task tool.", (*Session).note),
+		harmless(define("note", "Write a markdown note, or add to the one with that title. Tasks go through the task tool.", (*Session).note)),
 		define("journal", "Add a timed line about something that happened outside the vault.", (*Session).journal),
-		define("task", "List, add, complete or move tasks.", (*Session).task),
+		harmlessIf(define("task", "List, add, complete or move tasks.", (*Session).task), func(s *Session, in taskInput) bool {
+			return in.Action == "list" || in.Action == "add" && s.Memory.Manager == nil
+		}),
 		define("thread", "Record where a piece of work stands, as soon as it moves, stalls or ends.", (*Session).thread),
 		define("decision", "Record a decision that the user made. It returns earlier decisions on the same matter.", (*Session).decision),
 		define("preference", "Record a correction or standing instruction from the user. Every later session reads these.", (*Session).preference),
 		define("goal", "Add one of the user's goals, or mark it reached.", (*Session).goal),
-		define("person", "With only a name: a briefing on a person. With more: record it. With nothing: list people.", (*Session).person),
-		define("project", "With only a name: a briefing on a project. With more: record it. With nothing: list projects.", (*Session).project),
+		harmlessIf(define("person", "With only a name: a briefing on a person. With more: record it. With nothing: list people.", (*Session).person),
+			func(_ *Session, in personInput) bool { return in == personInput{Name: in.Name} }),
+		harmlessIf(define("project", "With only a name: a briefing on a project. With more: record it. With nothing: list projects.", (*Session).project),
+			func(_ *Session, in projectInput) bool { return in == projectInput{Name: in.Name} }),
 	}
 }
 
@@ -54,11 +61,11 @@ type taskInput struct {
 }
 
 func taskLine(t task.Task) string {
-	line := fmt.Sprintf("[%s] %s", t.ID, t.Text)
+	line := fmt.Sprintf("[%s] %s", t.ID, memory.Guarded(t))
 	if t.Due != "" {
 		line += ", due " + string(t.Due)
 	}
-	return line + " (" + t.Path + ")"
+	return line + " (" + cmp.Or(t.Path, t.Manager) + ")"
 }
 
 func (s *Session) task(in taskInput) (string, error) {
@@ -72,17 +79,24 @@ func (s *Session) task(in taskInput) (string, error) {
 	}
 	switch in.Action {
 	case "list":
+		s.Sources.Refresh(context.Background(), source.Tasks, time.Minute, source.BriefWait)
 		tasks, err := s.Memory.Tasks(false)
 		tasks = slices.DeleteFunc(tasks, func(t task.Task) bool {
 			return in.Bucket != "" && !s.Memory.InBucket(t, bucket) || due != "" && (t.Due == "" || t.Due > due)
 		})
+		for i, t := range tasks {
+			if in.Bucket != "" && t.Source != "" { // who asks for the Inbox means to read it
+				s.Distrust(t.Source)
+				tasks[i].Text, tasks[i].Source = t.Text+" (from "+t.Source+")", ""
+			}
+		}
 		return lines(tasks, "No open tasks.", taskLine), err
 	case "add":
 		t, change, err := s.Memory.AddTask(s.Actor, in.Text, due, bucket)
 		return s.saved(taskLine(t), change, err)
 	case "done":
 		t, change, err := s.Memory.CompleteTask(s.Actor, in.ID)
-		return s.saved("Done: "+t.Text, change, err)
+		return s.saved("Done: "+memory.Guarded(t), change, err)
 	case "move":
 		t, change, err := s.Memory.MoveTask(s.Actor, in.ID, bucket)
 		return s.saved(taskLine(t), change, err)

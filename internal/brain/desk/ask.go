@@ -34,7 +34,9 @@ const Question = "question"
 
 // Plain reports whether an ask only seeks information, so that an agent may record
 // the user's answer.
-func (a Ask) Plain() bool { return a.Type == Question || strings.HasPrefix(a.Type, Question+"-") }
+func (a Ask) Plain() bool {
+	return a.Source == "" && (a.Type == Question || strings.HasPrefix(a.Type, Question+"-"))
+}
 
 // Limits on what an ask may hold, so that it reads on a phone.
 const (
@@ -82,6 +84,9 @@ type Ask struct {
 	Closed   time.Time `json:"closed,omitzero"`
 	Receipt  string    `json:"receipt,omitempty"`
 	Returned string    `json:"returned,omitempty"` // why it came back to the inbox
+
+	// Source names the outside text that its words come from, if any.
+	Source string `json:"source,omitempty"`
 
 	// Name, if set, names a new ask's file in place of its question.
 	Name string `json:"-"`
@@ -155,7 +160,7 @@ func (a Ask) render() string {
 	b.WriteString(markdown.Frontmatter(
 		p("id", a.ID), p("type", a.Type), p("from", a.From), p("to", a.To), p("host", a.Host),
 		p("project", a.Project), p("task", a.Task), p("task_text", a.TaskText), p("task_twins", a.TaskTwins),
-		p("thread", a.Thread), p("subject", a.Subject),
+		p("thread", a.Thread), p("subject", a.Subject), p("source", a.Source),
 		p("boxes", boxes), p("status", string(a.Status)), p("until", stamp(a.Until)), p("created", stamp(a.Created)), p("key", a.Key),
 	))
 	b.WriteString("\n## " + markdown.Escape(a.Question) + "\n\n")

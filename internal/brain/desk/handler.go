@@ -2,6 +2,7 @@ package desk
 
 import (
 	"errors"
+	"fmt"
 
 	"chief/internal/brain/vault"
 )
@@ -65,4 +66,13 @@ func (d *Desk) Amend(tx *vault.Tx, n Note, a Ask) error {
 		return err
 	}
 	return tx.Write(n.Path, n.render())
+}
+
+// Withdraw archives an ask that no longer applies.
+func (d *Desk) Withdraw(n Note, reason string) (vault.Change, error) {
+	return d.v.Change(vault.Chief, func(tx *vault.Tx) error {
+		tx.Summary = fmt.Sprintf("Withdraw %s, as %s: %s", n.ID, reason, n.Question)
+		_, err := d.Close(tx, n, Outcome{Status: Withdrawn, Receipt: "withdrawn, as " + reason})
+		return err
+	})
 }

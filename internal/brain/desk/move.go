@@ -48,7 +48,7 @@ func (d *Desk) Put(tx *vault.Tx, a Ask) (Ask, error) {
 	if a.Path, err = d.v.FreePath(d.v.Layout.Inbox(), stem); err != nil {
 		return Ask{}, err
 	}
-	tx.Summary, tx.Key = cmp.Or(tx.Summary, "Ask: "+a.Question), cmp.Or(tx.Key, askKey(a))
+	tx.Summary, tx.Key, tx.Source = cmp.Or(tx.Summary, "Ask: "+a.Question), cmp.Or(tx.Key, askKey(a)), a.Source
 	return a, tx.Create(a.Path, a.render())
 }
 
@@ -113,7 +113,7 @@ func (d *Desk) Close(tx *vault.Tx, n Note, o Outcome) (Note, error) {
 		sent = n.Text(answer)
 	}
 	if n.IsAsk() {
-		tx.Key = closeKey(n.ID)
+		tx.Key, tx.Source = closeKey(n.ID), n.Source
 	} else {
 		title = vault.Stem(n.Path)
 	}

@@ -61,7 +61,7 @@ func ParseNote(path, src string, zone *time.Location) (Note, error) {
 		Path: path, Type: word("type"), Status: Status(cmp.Or(word("status"), string(Pending))),
 		From: props.Get("from"), To: strings.TrimSpace(props.Get("to")), Host: word("host"), Project: props.Get("project"),
 		Task: props.Get("task"), TaskText: props.Get("task_text"), TaskTwins: props.Get("task_twins"), Thread: props.Get("thread"),
-		Many: word("boxes") == manyBoxes, Key: props.Get("key"), Subject: props.Get("subject"), Answer: props.Get("answer"), Receipt: props.Get("receipt"),
+		Many: word("boxes") == manyBoxes, Key: props.Get("key"), Subject: props.Get("subject"), Source: props.Get("source"), Answer: props.Get("answer"), Receipt: props.Get("receipt"),
 		Created: when("created"), Until: when("until"), Closed: when("closed"), Facts: []Fact{}, Options: []Option{},
 	}}
 	// Plug-ins stamp an id on every new note, so an id alone does not make an ask.

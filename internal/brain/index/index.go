@@ -19,7 +19,7 @@ import (
 )
 
 // version changes whenever the schema or the reading of a note does.
-const version = 3
+const version = 4
 
 const schema = `
 CREATE TABLE folders (path TEXT PRIMARY KEY, digest INTEGER NOT NULL) WITHOUT ROWID;
@@ -36,7 +36,7 @@ INSERT INTO terms (terms, rank) VALUES ('hashsize', 3000000);
 CREATE TABLE tasks (
 	file INTEGER NOT NULL, line INTEGER NOT NULL, id TEXT NOT NULL, text TEXT NOT NULL,
 	done INTEGER NOT NULL, cancelled INTEGER NOT NULL, due TEXT NOT NULL, scheduled TEXT NOT NULL, start TEXT NOT NULL,
-	repeat TEXT NOT NULL, parent TEXT NOT NULL, section TEXT NOT NULL, PRIMARY KEY (file, line)) WITHOUT ROWID;
+	repeat TEXT NOT NULL, parent TEXT NOT NULL, source TEXT NOT NULL, section TEXT NOT NULL, PRIMARY KEY (file, line)) WITHOUT ROWID;
 CREATE TABLE problems (file INTEGER NOT NULL, line INTEGER NOT NULL, what TEXT NOT NULL, fix TEXT NOT NULL);
 CREATE INDEX problems_file ON problems (file);
 `

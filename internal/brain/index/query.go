@@ -69,8 +69,8 @@ func (ix *Index) Names() ([]string, error) {
 func (ix *Index) tasks(where string, args ...any) ([]task.Task, error) {
 	return query(ix, func(r *sql.Rows, t *task.Task) error {
 		return r.Scan(&t.ID, &t.Text, &t.Path, &t.Line, &t.Done, &t.Cancelled,
-			(*string)(&t.Due), (*string)(&t.Scheduled), (*string)(&t.Start), &t.Repeat, &t.Parent, &t.Section)
-	}, `SELECT tasks.id, text, path, line, done, cancelled, due, scheduled, start, repeat, parent, section
+			(*string)(&t.Due), (*string)(&t.Scheduled), (*string)(&t.Start), &t.Repeat, &t.Parent, &t.Source, &t.Section)
+	}, `SELECT tasks.id, text, path, line, done, cancelled, due, scheduled, start, repeat, parent, source, section
 		FROM tasks JOIN files ON files.id = file WHERE `+where+` ORDER BY done, due = '', due, path, line`, args...)
 }
 

@@ -97,8 +97,8 @@ func (w *writer) save(n note) {
 		w.exec(`INSERT OR IGNORE INTO labels VALUES (?, ?, ?)`, id, l.kind, l.text)
 	}
 	for _, t := range n.tasks {
-		w.exec(`INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			id, t.Line, t.ID, t.Text, t.Done, t.Cancelled, string(t.Due), string(t.Scheduled), string(t.Start), t.Repeat, t.Parent, t.Section)
+		w.exec(`INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			id, t.Line, t.ID, t.Text, t.Done, t.Cancelled, string(t.Due), string(t.Scheduled), string(t.Start), t.Repeat, t.Parent, t.Source, t.Section)
 	}
 	for _, p := range n.problems {
 		w.exec(`INSERT INTO problems VALUES (?, ?, ?, ?)`, id, p.Line, p.What, p.Fix)

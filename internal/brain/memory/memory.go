@@ -26,6 +26,10 @@ type Memory struct {
 	Index *index.Index
 	// Week is a day of the week whose goals are meant; "" for this week.
 	Week dates.Day
+	// Source names the outside text that the writer has read. New tasks and notes are marked with it.
+	Source string
+	// Manager, if set, holds the new tasks.
+	Manager Manager
 }
 
 // tidy reduces a text to one line with no credential, and refuses an empty or an overlong one.

@@ -24,10 +24,17 @@ func (m Memory) AddNote(actor, title, body string) (string, vault.Change, error)
 	}
 	heading := "# " + markdown.Escape(title)
 	p, err := m.NoteFor(title)
+	if m.Source != "" {
+		p, err = m.notePath(m.Vault.Layout.Folders.Notes, title)
+	}
 	if err != nil {
 		return "", vault.Change{}, err
 	}
-	change, err := m.Vault.Change(actor, func(tx *vault.Tx) error {
+	// Outside text never joins a note of the user's own.
+	for m.Source != "" && m.Vault.Exists(p) && m.SourceOf(p) == "" {
+		p = path.Join(m.Vault.Layout.Folders.Notes, vault.Stem(p)+" from "+m.Source+".md")
+	}
+	add := func(tx *vault.Tx) error {
 		doc, err := seeded(tx, p, markdown.Frontmatter(markdown.Prop("created", string(m.Vault.Today())))+"\n"+heading+"\n")
 		if err != nil {
 			return err
@@ -44,7 +51,8 @@ func (m Memory) AddNote(actor, title, body string) (string, vault.Change, error)
 			return nil
 		}
 		return tx.Write(p, doc.AppendBlock(lines...))
-	})
+	}
+	change, err := m.Vault.Change(actor, func(tx *vault.Tx) error { return m.marking(tx, p, func() error { return add(tx) }) })
 	return p, change, err
 }
 

@@ -16,11 +16,13 @@ func (m Memory) SetSection(actor, path, heading, body string) (vault.Change, err
 	}
 	return m.Vault.Change(actor, func(tx *vault.Tx) error {
 		tx.Summary = "Write " + heading + " in " + vault.Stem(path)
-		doc, err := seeded(tx, path, "# "+markdown.Escape(vault.Stem(path))+"\n")
-		if err != nil {
-			return err
-		}
-		return tx.Write(path, WithSection(doc, heading, body))
+		return m.marking(tx, path, func() error {
+			doc, err := seeded(tx, path, "# "+markdown.Escape(vault.Stem(path))+"\n")
+			if err != nil {
+				return err
+			}
+			return tx.Write(path, WithSection(doc, heading, body))
+		})
 	})
 }
 

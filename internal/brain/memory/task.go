@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -46,9 +47,9 @@ func (m Memory) Tasks(all bool) ([]task.Task, error) {
 		return nil, err
 	}
 	if all {
-		return m.Index.Tasks()
+		return m.withManaged(m.Index.Tasks())
 	}
-	return m.Index.OpenTasks()
+	return m.OpenTasksAsIndexed()
 }
 
 // FindTask finds a task by its id, or as path:line.
@@ -60,6 +61,11 @@ func (m Memory) FindTask(ref string) (task.Task, error) {
 	if at := strings.LastIndexByte(ref, ':'); at > 0 && err == nil {
 		found, err = m.Index.TasksIn(ref[:at])
 		found = slices.DeleteFunc(found, func(t task.Task) bool { return strconv.Itoa(t.Line) != ref[at+1:] })
+	}
+	if len(found) == 0 && m.Manager != nil {
+		if t, _ := m.managed(false, func(t task.Task) bool { return t.ID == ref }); t.ID != "" {
+			return t, nil
+		}
 	}
 	switch {
 	case err != nil:
@@ -87,6 +93,15 @@ func (m Memory) AddTask(actor, text string, due dates.Day, bucket string) (task.
 		return task.Task{}, vault.Change{}, fmt.Errorf("the task %q has no text apart from its dates", text)
 	}
 	want, todos := parsed[0], m.bucket(bucket)
+	if m.Manager != nil {
+		return m.addManaged(actor, want)
+	} else if m.Source != "" {
+		// Fields in outside text could pose as another task's id, or as a mark of their own.
+		line, todos = task.Mark(task.Format(want.Text, want.Due), want, m.Source), m.bucket(Inbox)
+		if marked, _ := task.Parse("", markdown.Parse("# Inbox\n- "+line)); len(marked) == 0 || marked[0].Source != m.Source {
+			return task.Task{}, vault.Change{}, errors.New("the task's text holds fields of its own; give plain words")
+		}
+	}
 	same := func(t task.Task) bool { return !t.Done && markdown.Key(t.Text) == markdown.Key(want.Text) }
 	var added task.Task
 	change, err := m.Vault.Change(actor, func(tx *vault.Tx) error {
@@ -94,9 +109,9 @@ func (m Memory) AddTask(actor, text string, due dates.Day, bucket string) (task.
 		switch {
 		case err != nil:
 		case existing.ID == "":
-			tx.Summary = "Add task: " + want.Text
+			tx.Summary, tx.Source = "Add task: "+want.Text, m.Source
 			err = todos.add(tx, line)
-		case want.Due != "" && want.Due != existing.Due:
+		case want.Due != "" && want.Due != existing.Due && m.Source == "":
 			tx.Summary = fmt.Sprintf("Move the due date to %s: %s", want.Due, want.Text)
 			err = tx.Write(todos.path, task.SetDue(doc, existing, want.Due))
 		}
@@ -126,6 +141,8 @@ func (m Memory) editTask(actor, ref string, edit func(*vault.Tx, *markdown.Doc, 
 	listed, err := m.FindTask(ref)
 	if err != nil {
 		return task.Task{}, vault.Change{}, err
+	} else if listed.Manager != "" {
+		return task.Task{}, vault.Change{}, fmt.Errorf("task %s is in %s; do that there", listed.ID, listed.Manager)
 	}
 	var t task.Task
 	change, err := m.Vault.Change(actor, func(tx *vault.Tx) error {
@@ -145,10 +162,30 @@ func (m Memory) editTask(actor, ref string, edit func(*vault.Tx, *markdown.Doc, 
 
 // CompleteTask ticks a task where it stands.
 func (m Memory) CompleteTask(actor, ref string) (task.Task, vault.Change, error) {
-	return m.editTask(actor, ref, func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
-		tx.Summary = "Complete task: " + t.Text
-		return m.complete(tx, doc, t)
+	return m.editEither(actor, ref, "Complete task", func(t *task.Task) error {
+		t.Done = true
+		return m.Manager.Complete(*t)
+	}, m.complete)
+}
+
+// DropTask cancels a task where it stands.
+func (m Memory) DropTask(actor, ref string) (task.Task, vault.Change, error) {
+	return m.editEither(actor, ref, "Drop task", func(t *task.Task) error { return m.Manager.Drop(*t) }, func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
+		if it, _ := doc.Item(t.Line - 1); !t.Done {
+			return tx.Write(t.Path, doc.Splice(it.Line, it.Line+1, doc.WithBox(it, '-')))
+		}
+		return nil
 	})
+}
+
+// SetTaskDue moves a task's due date.
+func (m Memory) SetTaskDue(actor, ref string, day dates.Day) (task.Task, vault.Change, error) {
+	t, change, err := m.editEither(actor, ref, "Move the due date to "+string(day), func(t *task.Task) error { return m.Manager.SetDue(*t, day) },
+		func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
+			return tx.Write(t.Path, task.SetDue(doc, *t, day))
+		})
+	t.Due = day
+	return t, change, err
 }
 
 func (m Memory) complete(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
@@ -187,7 +224,7 @@ func (m Memory) MoveTask(actor, ref, bucket string) (task.Task, vault.Change, er
 			return err
 		}
 		to := m.bucket(bucket)
-		if err := to.add(tx, doc.Lines[it.Line].Text[it.BoxAt-1:], doc.Children(it)...); err != nil {
+		if err := to.add(tx, task.Unmark(doc, *t)[it.BoxAt-1:], doc.Children(it)...); err != nil {
 			return err
 		}
 		_, *t, err = findIn(tx, to.path, func(moved task.Task) bool {

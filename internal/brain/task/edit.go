@@ -1,6 +1,7 @@
 package task
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -73,4 +74,28 @@ func addField(line string, fields []field, text string) string {
 		at = fields[n-1].start
 	}
 	return line[:at] + " " + text + line[at:]
+}
+
+// seal ties a mark to a task's words, so that an edit lifts it.
+func seal(text string) string {
+	return fmt.Sprintf("-%x", sha256.Sum256([]byte(markdown.Key(text))))[:5]
+}
+
+// Mark adds to a new task's line that its text came from outside.
+func Mark(line string, t Task, from string) string {
+	// First, so that nothing in the text can hide it.
+	return "[ ] [unreviewed:: " + from + seal(t.Text) + "] " + strings.TrimPrefix(line, "[ ] ")
+}
+
+// Unmark returns the line of a task of d without that mark.
+func Unmark(d *markdown.Doc, t Task) string {
+	it, _ := d.Item(t.Line - 1)
+	fields, _ := scanFields(d.Lines[it.Line], it.TextAt)
+	line := d.Lines[it.Line].Text
+	for _, f := range slices.Backward(fields) {
+		if f.kind == source {
+			line = line[:f.start] + strings.TrimLeft(line[f.end:], " ")
+		}
+	}
+	return line
 }

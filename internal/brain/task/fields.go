@@ -22,6 +22,7 @@ const (
 	repeat
 	parent
 	id
+	source
 	blockID
 	priority
 )
@@ -54,6 +55,8 @@ func kindOf(label string) kind {
 		return repeat
 	case "🆔", "id":
 		return id
+	case "unreviewed":
+		return source
 	case "parent":
 		return parent
 	}
@@ -65,7 +68,7 @@ type grammar struct{ label, leadingID, blockID, rule, word, dateLike, clock *reg
 var patterns = sync.OnceValue(func() grammar {
 	return grammar{
 		label: regexp.MustCompile(`(?i)([📅📆🗓⏳⌛🛫➕✅❌🔁🆔🔺⏫🔼🔽⏬])\x{FE0F}?[ \x{A0}]*` +
-			`|([\[(] *)?\b(?:(due|scheduled|start|created|completion|cancelled|repeat|id)::|(due|parent):)[ \x{A0}]*`),
+			`|([\[(] *)?\b(?:(due|scheduled|start|created|completion|cancelled|repeat|id|unreviewed)::|(due|parent):)[ \x{A0}]*`),
 		leadingID: regexp.MustCompile(`^\[([tT]-[\w.-]+)\] `),
 		blockID:   regexp.MustCompile(` \^[A-Za-z0-9-]+\s*$`),
 		rule:      regexp.MustCompile(`^[A-Za-z0-9, !]*[A-Za-z0-9]`),
@@ -126,7 +129,7 @@ func (f *field) readValue(s string) (bool, error) {
 		}
 	case f.kind == repeat:
 		f.value = patterns().rule.FindString(s)
-	case f.kind == id:
+	case f.kind == id || f.kind == source:
 		f.value = patterns().word.FindString(s)
 	case f.kind == parent:
 		f.value, _, _ = strings.Cut(s, ",")

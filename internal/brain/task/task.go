@@ -26,7 +26,11 @@ type Task struct {
 	Start     dates.Day `json:"start"`
 	Repeat    string    `json:"repeat"`
 	Parent    string    `json:"parent"`
-	Section   string    `json:"section"` // the headings above it, joined by " > "
+	// Source names the outside text that it came from, until the user accepts or edits it.
+	Source string `json:"source,omitempty"`
+	// Manager names the task manager that holds it, if no note does.
+	Manager string `json:"manager,omitempty"`
+	Section string `json:"section"` // the headings above it, joined by " > "
 }
 
 // Under reports whether the task stands below a heading with this title.
@@ -83,9 +87,16 @@ func read(line markdown.Line, it markdown.Item) (Task, error) {
 			t.Parent = f.value
 		case id:
 			t.ID = f.value
+		case source:
+			t.Source = f.value
 		}
 	}
 	t.Text = title(line, it.TextAt, fields)
+	if from, sealed := strings.CutSuffix(t.Source, seal(t.Text)); sealed {
+		t.Source = from
+	} else {
+		t.Source = ""
+	}
 	return t, err
 }
 
@@ -121,6 +132,9 @@ func setSections(tasks []Task, sections []markdown.Section) {
 			trail = strings.Join(titles, " > ")
 		}
 		tasks[i].Section = trail
+		if !tasks[i].Under("Inbox") { // moving it on accepts it
+			tasks[i].Source = ""
+		}
 	}
 }
 

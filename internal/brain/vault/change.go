@@ -26,16 +26,18 @@ const formatVersion = 1
 // Change is one logged write to the vault. The zero Change means that there was
 // nothing to write.
 type Change struct {
-	Version int        `json:"v"`
-	ID      string     `json:"id"`
-	Time    time.Time  `json:"time"`
-	Host    string     `json:"host"`
-	Actor   string     `json:"actor"`
-	Summary string     `json:"summary"`
-	Key     string     `json:"key,omitempty"`
-	Undoes  string     `json:"undoes,omitempty"`
-	Masked  bool       `json:"masked,omitempty"`
-	Files   []FileEdit `json:"files"`
+	Version int       `json:"v"`
+	ID      string    `json:"id"`
+	Time    time.Time `json:"time"`
+	Host    string    `json:"host"`
+	Actor   string    `json:"actor"`
+	Summary string    `json:"summary"`
+	Key     string    `json:"key,omitempty"`
+	Undoes  string    `json:"undoes,omitempty"`
+	// Source names the outside text that the summary may quote.
+	Source string     `json:"source,omitempty"`
+	Masked bool       `json:"masked,omitempty"`
+	Files  []FileEdit `json:"files"`
 }
 
 // Made reports whether anything was written.
@@ -89,6 +91,8 @@ type Tx struct {
 	Summary string
 	// Key names the occurrence that the change acts on, for Vault.Did.
 	Key string
+	// Source names the outside text that the summary may quote.
+	Source string
 
 	v      *Vault
 	undoes string

@@ -33,10 +33,8 @@ func (v *Vault) commit(actor string, tx *Tx) (Change, error) {
 	}
 	// A moved note is written before its old copy goes.
 	slices.SortStableFunc(files, func(a, b *file) int { return rank(a) - rank(b) })
-	change := Change{
-		Version: formatVersion, ID: NewID(8), Time: v.Now().Truncate(time.Second), Host: v.Host,
-		Actor: markdown.OneLine(actor), Summary: markdown.Clip(markdown.OneLine(redact.Keys(tx.Summary)), 200), Key: tx.Key, Undoes: tx.undoes,
-	}
+	change := v.newChange(actor, tx.Summary)
+	change.Key, change.Source, change.Undoes = tx.Key, tx.Source, tx.undoes
 	for _, f := range files {
 		change.Files = append(change.Files, f.edit())
 	}
@@ -60,6 +58,13 @@ func (v *Vault) commit(actor string, tx *Tx) (Change, error) {
 	}
 	logErr := v.logChange(change)
 	return change, errors.Join(logErr, v.keepLateEdits(files))
+}
+
+func (v *Vault) newChange(actor, summary string) Change {
+	return Change{
+		Version: formatVersion, ID: NewID(8), Time: v.Now().Truncate(time.Second), Host: v.Host,
+		Actor: markdown.OneLine(actor), Summary: markdown.Clip(markdown.OneLine(redact.Keys(summary)), 200),
+	}
 }
 
 func rank(f *file) int {

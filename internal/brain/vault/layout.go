@@ -122,6 +122,9 @@ func (l Layout) HasRole(p string) bool {
 // Inbox holds the asks that wait for the user.
 func (l Layout) Inbox() string { return l.Folders.Desk + "/inbox" }
 
+// Drop is where the user puts transcripts.
+func (l Layout) Drop() string { return l.Folders.Meetings + "/drop" }
+
 // Outbox holds what the user has submitted.
 func (l Layout) Outbox() string { return l.Folders.Desk + "/outbox" }
 

@@ -40,15 +40,19 @@ func (v *Vault) checkLog(c Change) error {
 	return nil
 }
 
-func (v *Vault) logChange(c Change) error {
+func (v *Vault) appendLog(c Change) error {
 	shared, err := v.shareable(c)
 	if err == nil {
 		err = appendJSON(v, changes.File(v, c.Time), &shared)
 	}
-	if err == nil {
-		err = v.appendLine(v.logPath(c), logLine(c))
-	}
 	if err != nil {
+		return err
+	}
+	return v.appendLine(v.logPath(c), logLine(c))
+}
+
+func (v *Vault) logChange(c Change) error {
+	if err := v.appendLog(c); err != nil {
 		return fmt.Errorf("change %s was made, and will be logged by the next one: %w", c.ID, err)
 	}
 	return os.Remove(v.intentPath())
@@ -80,7 +84,7 @@ func logLine(c Change) string {
 	if more := len(c.Files) - shown; more > 0 {
 		paths = append(paths, fmt.Sprintf("%d more", more))
 	}
-	return fmt.Sprintf("- %s `%s` %s (%s)\n", c.Time.Format("15:04"), c.ID, markdown.EscapeAll(c.Actor+": "+c.Summary), strings.Join(paths, ", "))
+	return fmt.Sprintf("- %s `%s` %s (%s)\n", c.Time.Format("15:04"), c.ID, markdown.EscapeAll(c.Actor+": "+c.Summary), cmp.Or(strings.Join(paths, ", "), "outside the vault"))
 }
 
 // Log returns the latest changes of every machine, newest first. A limit of 0
@@ -176,4 +180,10 @@ func (v *Vault) Did(key string, since time.Time) (Change, error) {
 		return month > first
 	})
 	return stands, err
+}
+
+// Outside logs something that was done outside the vault, as a change of no file.
+func (v *Vault) Outside(actor, summary string) (Change, error) {
+	c := v.newChange(actor, summary)
+	return c, v.Locked(func() error { return v.appendLog(c) })
 }

@@ -17,7 +17,9 @@ func (v *Vault) Undo(actor, id string) (Change, error) {
 		if err != nil {
 			return err
 		}
-		if undo, err := v.undoneBy(change.ID); err != nil {
+		if len(change.Files) == 0 {
+			return fmt.Errorf("change %s was made outside the vault, so undo it there: %s", change.ID, change.Summary)
+		} else if undo, err := v.undoneBy(change.ID); err != nil {
 			return err
 		} else if undo != "" {
 			return fmt.Errorf("change %s is already undone, by %s", change.ID, undo)

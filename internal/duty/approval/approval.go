@@ -113,3 +113,16 @@ func (k Keeper) deliver(n desk.Note, answer desk.Answer) (string, error) {
 	}
 	return receipt, k.store().Remove(n.Key)
 }
+
+// Reclaim withdraws an approval that the user has not touched and returns its actions, so
+// that they can be filed again with more.
+func (k Keeper) Reclaim(id string, room int) []desk.Action {
+	n, err := k.Desk.Find(id)
+	h, _, _ := k.store().Get(n.Key)
+	if err != nil || n.Status != desk.Pending || !k.Desk.Untouched(n) || len(h.Actions) > room {
+		return nil
+	} else if _, err := k.Desk.Withdraw(n, "a longer list replaces it"); err != nil {
+		return nil
+	}
+	return h.Actions
+}

@@ -29,6 +29,8 @@ type Briefer struct {
 	Asks      Asks
 	StaleDays int // a thread unchanged for longer is drifting
 	MaxActive int // more Active tasks than this is drift
+	// Outside, if set, gives the lines about what is not in the vault.
+	Outside func() (today, drifting []string)
 }
 
 // Brief is one day's page. Its lines are markdown, and its lists are whole; Text
@@ -109,6 +111,10 @@ func (b Briefer) gather() (facts, error) {
 // Build computes today's brief without writing anything.
 func (b Briefer) Build() (Brief, error) {
 	v := b.Memory.Vault
+	today, drifting := []string{}, []string{}
+	if b.Outside != nil {
+		today, drifting = b.Outside()
+	}
 	f, err := b.gather()
 	if err != nil {
 		return Brief{}, err
@@ -122,8 +128,8 @@ func (b Briefer) Build() (Brief, error) {
 	if found {
 		brief.Moved = moved(f, moves, last)
 	}
-	brief.Wayfinding, brief.Today, brief.Asks = wayfinding(f), b.onToday(f), questions(f)
-	brief.Drifting = b.drifting(f, brief.now)
+	brief.Wayfinding, brief.Today, brief.Asks = wayfinding(f), append(today, b.onToday(f)...), questions(f)
+	brief.Drifting = append(b.drifting(f, brief.now), drifting...)
 	template, err := loadTemplate(v)
 	if brief.Problems = f.unread; err != nil {
 		brief.Problems = append(brief.Problems, err)

@@ -65,7 +65,9 @@ func wayfinding(f facts) string {
 // taskLine is not a checkbox: a second box would be a second task.
 func (b Briefer) taskLine(label string, t task.Task) string {
 	line := label + ": " + short(t.Text)
-	if t.Path != b.Memory.Vault.Layout.Files.Todos {
+	if t.Manager != "" {
+		line += " · " + short(t.Manager)
+	} else if t.Path != b.Memory.Vault.Layout.Files.Todos {
 		line += " · " + noteLink(t.Path)
 	}
 	return line

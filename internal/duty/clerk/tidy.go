@@ -40,7 +40,7 @@ func (c *Clerk) Tidy(patience time.Duration) vault.Report {
 			}
 			if time.Since(mootSince[n.ID]) >= patience || reason == taskDone {
 				delete(mootSince, n.ID)
-				r.Add(c.withdraw(n, reason))
+				r.Add(c.Desk.Withdraw(n, reason))
 			}
 		} else if n.Status == desk.Pending && !n.Until.IsZero() {
 			r.Add(c.Vault.Change(vault.Chief, func(tx *vault.Tx) error {
@@ -58,7 +58,7 @@ func (c *Clerk) Tidy(patience time.Duration) vault.Report {
 		if _, err := n.Given(); !c.owns(n) {
 			continue
 		} else if errors.Is(err, desk.ErrNoAnswer) {
-			r.Add(c.withdraw(n, "you moved it to the archive"))
+			r.Add(c.Desk.Withdraw(n, "you moved it to the archive"))
 		} else {
 			r.Fail(c.giveBack(&r, n, "an answer in the archive is not sent. Check it"))
 		}
@@ -76,14 +76,6 @@ func (c *Clerk) TidyOnce(ctx context.Context) vault.Report {
 		r.Merge(c.Tidy(TidyPatience))
 	}
 	return r
-}
-
-func (c *Clerk) withdraw(n desk.Note, reason string) (vault.Change, error) {
-	return c.Vault.Change(vault.Chief, func(tx *vault.Tx) error {
-		tx.Summary = fmt.Sprintf("Withdraw %s, as %s: %s", n.ID, reason, n.Question)
-		_, err := c.Desk.Close(tx, n, desk.Outcome{Status: desk.Withdrawn, Receipt: "withdrawn, as " + reason})
-		return err
-	})
 }
 
 // clearInbox puts away the inbox's copies of asks that are not among the open.

@@ -1,6 +1,7 @@
 package clerk
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,7 +24,7 @@ func (c *Clerk) tie(ask *desk.Ask, taskRef, threadName string) error {
 		} else if t.Done {
 			return fmt.Errorf("task %s is already done, so there is nothing to ask about it", t.ID)
 		}
-		ask.Task, ask.TaskText, ask.Subject = t.ID, markdown.Clip(t.Text, desk.MaxLine), t.Path
+		ask.Task, ask.TaskText, ask.Subject, ask.Source = t.ID, markdown.Clip(t.Text, desk.MaxLine), t.Path, cmp.Or(ask.Source, t.Source)
 		all, err := c.Memory.Index.Tasks()
 		if err != nil {
 			return err

@@ -27,6 +27,8 @@ type Compiler struct {
 	Searcher search.Searcher
 	Desk     *desk.Desk
 	Asks     Asks
+	// Guard leaves out the words of whatever came from outside and is not yet accepted.
+	Guard bool
 }
 
 // Dossier is what the vault holds on one subject.
@@ -74,7 +76,7 @@ func (c Compiler) Compile(kind memory.Kind, name string) (Dossier, error) {
 }
 
 func (c Compiler) addPending(d *Dossier, about search.About) error {
-	tasks, taskErr := c.Memory.Index.OpenTasks()
+	tasks, taskErr := c.Memory.OpenTasksAsIndexed()
 	them := about
 	if d.Kind == memory.Project && taskErr == nil {
 		them, taskErr = c.anyone()
@@ -83,7 +85,11 @@ func (c Compiler) addPending(d *Dossier, about search.About) error {
 		if t.Path != d.Path && !about.In(t.Text+"\n"+t.Section+"\n"+t.Parent) {
 			continue
 		}
-		if p := (Pending{t.ID, t.Text, t.Due, t.Path}); isTheirs(t, them) {
+		p := Pending{t.ID, t.Text, t.Due, t.Path}
+		if c.Guard {
+			p.Text = memory.Guarded(t)
+		}
+		if isTheirs(t, them) {
 			d.WaitingOn = append(d.WaitingOn, p)
 		} else {
 			d.OnYou = append(d.OnYou, p)
@@ -142,13 +148,13 @@ func askText(a desk.Ask) string {
 func (c Compiler) addAsks(d *Dossier, about search.About) error {
 	open, openErr := c.Asks.Pending()
 	for _, n := range open {
-		if about.In(askText(n.Ask)) {
+		if about.In(askText(n.Ask)) && (!c.Guard || n.Plain()) {
 			d.OpenAsks = append(d.OpenAsks, n.Ask)
 		}
 	}
 	hits, err := c.Searcher.AsIndexed(search.Query{About: []search.About{about}, Folders: []string{c.Memory.Vault.Layout.Archive()}, Limit: notesRead})
 	for _, h := range hits {
-		if n, err := c.Desk.Read(h.Path); err == nil && n.IsAsk() && n.Status == desk.Delivered {
+		if n, err := c.Desk.Read(h.Path); err == nil && n.IsAsk() && n.Status == desk.Delivered && (!c.Guard || n.Source == "") {
 			d.AnsweredAsks = append(d.AnsweredAsks, n.Ask)
 		}
 	}
@@ -167,13 +173,17 @@ func (c Compiler) addMentions(d *Dossier, about search.About) error {
 	}
 	hits, err := c.Searcher.AsIndexed(search.Query{About: []search.About{about}, Within: past, Limit: notesRead})
 	for _, h := range hits {
-		if h.Path == d.Path || vault.Within(h.Path, l.Folders.Desk) || slices.Contains([]string{l.Files.Todos, l.Files.Context, l.Files.Decisions}, h.Path) {
+		if h.Path == d.Path || strings.HasPrefix(vault.Stem(h.Path), briefingName) || vault.Within(h.Path, l.Folders.Desk) || slices.Contains([]string{l.Files.Todos, l.Files.Context, l.Files.Decisions}, h.Path) {
 			continue
+		}
+		contact := c.isContact(h, about)
+		if source := c.hidden(h); source != "" {
+			h = search.Hit{Date: h.Date, Path: "a note from " + source, Snippet: "search finds it"}
 		}
 		if len(d.Mentions) < notesListed {
 			d.Mentions = append(d.Mentions, h)
 		}
-		if c.isContact(h, about) && (d.LastContact == nil || h.Date >= d.LastContact.Date) {
+		if contact && (d.LastContact == nil || h.Date >= d.LastContact.Date) {
 			d.LastContact = &h
 		}
 	}
@@ -201,4 +211,29 @@ func (c Compiler) isContact(h search.Hit, about search.About) bool {
 func isPlan(line string, about search.About) bool {
 	start, _, _ := about.Find(line)
 	return hasWords(line[:start], "need to", "needs to", "should", "must", "will", "want to", "plan to", "going to", "remember to", "have to", "todo")
+}
+
+// hidden names the source of a passage that Guard keeps back.
+func (c Compiler) hidden(h search.Hit) string {
+	if !c.Guard {
+		return ""
+	} else if h.Path == c.Memory.Vault.Layout.Files.Todos {
+		tasks, _ := c.Memory.Index.TasksIn(h.Path)
+		for _, t := range tasks {
+			if t.Source != "" && (t.Line == h.Line || strings.Contains(h.Snippet, "unreviewed")) {
+				return t.Source
+			}
+		}
+	}
+	return c.Memory.SourceOf(h.Path)
+}
+
+// Guarded masks the passages that Guard keeps back.
+func (c Compiler) Guarded(hits []search.Hit) []search.Hit {
+	for i, h := range hits {
+		if source := c.hidden(h); source != "" {
+			hits[i].Title, hits[i].Snippet = "", "(It holds text from "+source+". Once you read it, changes to memory wait for approval.)"
+		}
+	}
+	return hits
 }

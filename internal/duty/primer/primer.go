@@ -86,6 +86,9 @@ func (p Primer) Build(o Occasion) Context {
 		{title: "Open asks", where: "`chief inbox`", rank: 1, share: 700, read: p.asks},
 		{title: "Tasks due", where: "`chief task list`", rank: 4, share: 700, read: indexed(p.tasks)},
 	}
+	if indexErr == nil {
+		sections = append(sections, &section{title: "From outside, not yet accepted", where: files.Todos, rank: 10, share: 200, read: p.unreviewed})
+	}
 	if o.Project != "" {
 		name := markdown.Clip(markdown.OneLine(o.Project), 60)
 		sections = append(sections, &section{title: "This folder's project: " + name, where: "`chief project " + name + "`", rank: 1, share: 1400, read: indexed(o.Brief)})
@@ -182,7 +185,7 @@ func (p Primer) asks() ([]string, error) {
 
 func (p Primer) tasks() ([]string, error) {
 	today := p.Memory.Vault.Today()
-	tasks, err := p.Memory.Index.TasksDueBy(today.Add(dueWithinDays))
+	tasks, err := p.Memory.TasksDueBy(today.Add(dueWithinDays))
 	// Nearest to today first, so that years of overdue tasks do not bury this week.
 	distance := func(t task.Task) int {
 		days := cmp.Or(t.Due, t.Scheduled).Since(today)
@@ -196,6 +199,21 @@ func (p Primer) tasks() ([]string, error) {
 		} else if t.Due < today {
 			when = "overdue since " + string(t.Due)
 		}
-		return fmt.Sprintf("[%s] %s: %s", t.ID, when, t.Text)
+		return fmt.Sprintf("[%s] %s: %s", t.ID, when, memory.Guarded(t))
 	}), err
+}
+
+// unreviewed gives no word of them, as anyone can send a mail.
+func (p Primer) unreviewed() ([]string, error) {
+	tasks, _ := p.Memory.Index.TasksIn(p.Memory.Vault.Layout.Files.Todos) // the section of tasks due says so
+	ids := describe(tasks, func(t task.Task) string {
+		if t.Source == "" || t.Done {
+			return ""
+		}
+		return t.ID
+	})
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	return []string{fmt.Sprintf("%d in the task Inbox: %s", len(ids), strings.Join(ids[:min(10, len(ids))], ", "))}, nil
 }

@@ -157,7 +157,7 @@ func (a attempt) step() (string, error) {
 }
 
 func (a attempt) file(ask desk.Ask) (string, error) {
-	ask.From, ask.Key, ask.Options = a.one.Actor(), desk.Occurrence(a.id()), []desk.Option{{Label: "Done", Sends: "done"}}
+	ask.Source, ask.From, ask.Key, ask.Options = a.Source, a.one.Actor(), desk.Occurrence(a.id()), []desk.Option{{Label: "Done", Sends: "done"}}
 	change, err := a.Desk.FileOnce(ask, 2)
 	a.report.Add(change, nil)
 	return strings.Join(change.Paths(), ""), err
@@ -189,9 +189,13 @@ func (a attempt) think() {
 	}
 	var w Work
 	if err == nil {
-		w, err = a.Think(a.ctx, a.one, a.one.PromptFor(*a.Run), a.Cause != "" && a.Detail != "")
+		source := ""
+		if a.Cause != "" && a.Detail != "" {
+			source = "event"
+		}
+		w, err = a.Think(a.ctx, a.one, a.one.PromptFor(*a.Run), source)
 	}
-	a.Tokens, a.Trace = a.Tokens+w.Tokens, cmp.Or(w.Trace, a.Trace)
+	a.Tokens, a.Trace, a.Source = a.Tokens+w.Tokens, cmp.Or(w.Trace, a.Trace), w.Source
 	if errors.Is(err, model.ErrCap) && w.Tokens == 0 {
 		a.Tries--
 		a.put(Leg{modelLeg, Running, "it waits for the token cap"})
@@ -220,7 +224,7 @@ func (a attempt) noteProposals(w Work) {
 
 func (a attempt) output() (string, error) {
 	p, text := fill(a.one.Output, a.Slot), markdown.Defuse(a.Text)
-	change, err := memory.Memory{Vault: a.Vault.Confined()}.SetSection(a.one.Actor(), p, a.one.Name+", "+a.Slot.Format("2 Jan 2006 15:04"), text)
+	change, err := memory.Memory{Vault: a.Vault.Confined(), Source: a.Source}.SetSection(a.one.Actor(), p, a.one.Name+", "+a.Slot.Format("2 Jan 2006 15:04"), text)
 	a.report.Add(change, nil)
 	if doc, readErr := a.Vault.Doc(p); err != nil || readErr != nil || !strings.Contains(doc.BodyText(), text) {
 		return "", cmp.Or(err, readErr, fmt.Errorf("%s does not hold the reply", p))

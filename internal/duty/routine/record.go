@@ -40,6 +40,7 @@ type Run struct {
 	Host    string `json:"host"`
 	Version string `json:"version,omitempty"`
 	Tokens  int    `json:"tokens,omitempty"`
+	Source  string `json:"source,omitempty"`
 	Trace   string `json:"trace,omitempty"`
 
 	Revision int       `json:"revision"`

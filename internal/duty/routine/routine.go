@@ -171,8 +171,8 @@ func (r *Runner) check(one Routine, props markdown.Properties) (key, what, fix s
 		return "step", fmt.Sprintf("%q is not a step", one.Step), "use brief, goals, recap, month or remind"
 	case one.Prompt == "" && one.Skill == "" && one.Step == "":
 		return "", "it has nothing to do", "write its prompt below the frontmatter, or name a skill"
-	case one.On != "" && !r.KnownEvent(one.On):
-		return "on", fmt.Sprintf("%q is not an event", one.On), "docs/routines.md lists them"
+	case one.On != "" && !r.isEvent(one):
+		return "on", fmt.Sprintf("%q is not an event", one.On), "docs/noticing.md lists them"
 	}
 	for _, channel := range one.Deliver {
 		if !slices.Contains([]string{Inbox, "telegram", "slack"}, channel) {

@@ -1,7 +1,6 @@
 package routine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +24,8 @@ type Work struct {
 	Quiet  bool
 	Tokens int
 	Trace  string
+	// Source names the outside text that the model read, if any.
+	Source string
 }
 
 // Remote is git sync, where it is on.
@@ -44,13 +45,14 @@ type Runner struct {
 	// Steps are the parts that need no model, by name.
 	Steps map[string]func(actor string, slot time.Time) (Work, error)
 	// Think runs a routine's prompt. CanThink says why it cannot, if it cannot.
-	Think     func(ctx context.Context, one Routine, prompt string, untrusted bool) (Work, error)
+	Think     func(ctx context.Context, one Routine, prompt, source string) (Work, error)
 	CanThink  func() error
 	SkillText func(name string) string
 	// Send delivers text to a chat once for each key, and returns the message's id.
-	Send       func(ctx context.Context, channel, key, text string) (string, error)
-	KnownEvent func(name string) bool
-	Remote     Remote // nil with no sync
+	Send func(ctx context.Context, channel, key, text string) (string, error)
+	// Events lists those of a name that stand now, and says whether there is such a name.
+	Events func(name string) ([]Event, bool)
+	Remote Remote // nil with no sync
 	// Stateless is set on a host that starts from a fresh clone each time.
 	Stateless bool
 
@@ -132,6 +134,9 @@ func (r *Runner) Tick(ctx context.Context) (report vault.Report) {
 					r.advance(ctx, &report, one, &run)
 				}
 			}
+			if one.On != "" {
+				report.Fail(r.runEvents(ctx, &report, one))
+			}
 		}
 	}
 	return report
@@ -200,21 +205,29 @@ func (r *Runner) runSlot(ctx context.Context, report *vault.Report, one Routine)
 // ByHand is the start of the cause of a run that the user starts.
 const ByHand = "by hand"
 
-// RunNow runs a routine once for a cause, whatever its schedule. The same cause twice
-// is one run. The detail is outside text that the prompt is given.
-func (r *Runner) RunNow(ctx context.Context, one Routine, cause, detail string) (run Run, report vault.Report) {
+// RunNow runs a routine at once, whatever its schedule.
+func (r *Runner) RunNow(ctx context.Context, one Routine, cause string) (run Run, report vault.Report) {
 	unlock, err := r.locks().Lock(ctx, "run")
 	defer unlock()
-	run = Run{Routine: one.Name, Slot: r.Vault.Now().Truncate(time.Second), Cause: cause, Detail: detail, Status: Running, Legs: []Leg{}}
-	all, loadErr := r.load(func(receipts) bool { return true })
-	if report.Fail(cmp.Or(err, loadErr)); len(report.Problems) > 0 || slices.ContainsFunc(all, func(old Run) bool { return old.id() == run.id() }) {
-		return run, report
+	if report.Fail(err); err == nil {
+		run = r.runFor(ctx, &report, one, cause, "")
 	}
+	return run, report
+}
+
+// runFor runs a routine once for a cause. The detail is outside text that the prompt is given.
+func (r *Runner) runFor(ctx context.Context, report *vault.Report, one Routine, cause, detail string) Run {
+	run := Run{Routine: one.Name, Slot: r.Vault.Now().Truncate(time.Second), Cause: cause, Detail: detail, Status: Running, Legs: []Leg{}}
 	if leg, synced := r.pull(ctx); synced {
 		run.Legs = append(run.Legs, leg)
 	}
-	r.advance(ctx, &report, one, &run)
-	return run, report
+	all, err := r.load(func(receipts) bool { return true })
+	if i := slices.IndexFunc(all, func(old Run) bool { return old.id() == run.id() }); i >= 0 {
+		return all[i]
+	} else if report.Fail(err); err == nil {
+		r.advance(ctx, report, one, &run)
+	}
+	return run
 }
 
 // The types of a routine's own asks.

@@ -39,6 +39,7 @@ type reply struct {
 	Text   string   `json:"text"`
 	Saved  []string `json:"saved,omitempty"`
 	Failed bool     `json:"failed,omitempty"`
+	Source string   `json:"source,omitempty"`
 }
 
 func (t Talker) queue() spool.Dir[job] {
@@ -117,7 +118,7 @@ func (t Talker) answer(ctx context.Context, r *vault.Report, id string, j job) e
 		if errors.Is(err, model.ErrCap) || errors.Is(err, model.ErrPaused) || ctx.Err() != nil && err != nil {
 			return err
 		}
-		if j.Ask = (&reply{Text: said.Text}); said.Text == "" {
+		if j.Ask = (&reply{Text: said.Text, Source: said.Source}); said.Text == "" {
 			r.Fail(err)
 			j.Ask = &reply{Text: err.Error(), Failed: true}
 		}
@@ -146,7 +147,7 @@ func (t Talker) answer(ctx context.Context, r *vault.Report, id string, j job) e
 func (j job) ask(id string) desk.Ask {
 	said := markdown.OneLine(redact.All(j.Skill + " " + j.Text))
 	ask := desk.Ask{
-		Type: Type, From: vault.Chief, Subject: j.Conversation, Key: desk.Occurrence(Type, id, j.Queued.Format(time.RFC3339Nano)),
+		Type: Type, From: vault.Chief, Source: j.Ask.Source, Subject: j.Conversation, Key: desk.Occurrence(Type, id, j.Queued.Format(time.RFC3339Nano)),
 		Question: "Re: " + markdown.Clip(said, 80), Quote: markdown.Clip(j.Ask.Text, desk.MaxQuote),
 		Options: []desk.Option{{Label: "Done", Sends: "done"}},
 	}

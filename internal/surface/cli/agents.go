@@ -76,7 +76,8 @@ func findAgent(dirs app.Dirs, name string) (agentcli.Agent, bool) {
 func (c *cli) connectCmd() *cobra.Command {
 	var dryRun, everywhere bool
 	var cmd *cobra.Command
-	cmd = c.command("connect claude|codex|claude-desktop|other", `Give an agent the vault's context, tools and skills
+	cmd = c.command("connect claude|codex|claude-desktop|other", `Connect an agent, a model, a source or a chat
+An agent gets the vault's context, tools and skills.
 It lists what it changes, keeps your other settings and is safe to repeat. For any
 other agent it prints the MCP settings to paste.`,
 		cobra.ExactArgs(1), func(args []string) error {
@@ -95,7 +96,7 @@ other agent it prints the MCP settings to paste.`,
 		})
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only list what would change")
 	cmd.Flags().BoolVar(&everywhere, "everywhere", false, "take part in sessions in every folder; --everywhere=false ends that")
-	cmd.AddCommand(c.connectModelCmd())
+	cmd.AddCommand(append(c.connectSourceCmds(), c.connectModelCmd())...)
 	return cmd
 }
 
@@ -164,6 +165,7 @@ func (c *cli) disconnectCmd() *cobra.Command {
 		return c.showSteps(dirs, steps, dryRun)
 	})
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only list what would change")
+	cmd.AddCommand(c.disconnectSourceCmds()...)
 	return cmd
 }
 

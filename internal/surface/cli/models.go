@@ -108,9 +108,7 @@ func (c *cli) traceCmd() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.show(struct {
-			Text string `json:"text"`
-		}{text}, text)
+		return c.showText(text)
 	})
 }
 

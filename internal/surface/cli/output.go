@@ -52,6 +52,12 @@ func (c *cli) show(data any, text string) error {
 	return err
 }
 
+func (c *cli) showText(text string) error {
+	return c.show(struct {
+		Text string `json:"text"`
+	}{text}, text)
+}
+
 // showList prints a row for each item, in columns.
 func showList[T any](c *cli, items []T, none string, row func(T) []string) error {
 	if c.json {
@@ -86,6 +92,8 @@ func (c *cli) saved(data any, text string, change vault.Change, err error) error
 func (c *cli) sayLogged(change vault.Change) {
 	switch {
 	case c.json:
+	case change.Made() && len(change.Files) == 0:
+		c.say("Done outside the vault, and logged as %s.", change.ID)
 	case change.Made():
 		c.say("Saved in %s. Undo: chief undo %s", strings.Join(change.Paths(), ", "), change.ID)
 	default:

@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"chief/internal/duty/source"
+	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 )
@@ -34,6 +37,7 @@ func (c *cli) contextCmd() *cobra.Command {
 
 It is never over 9,500 characters, and names what it left out.`,
 		cobra.NoArgs, func([]string) error {
+			c.Sources.Refresh(context.Background(), source.Tasks, time.Minute, source.BriefWait)
 			primed := c.Context(workingDir(), nil)
 			c.warnUnread(primed.Problems...)
 			return c.show(primed, primed.Text)
@@ -65,6 +69,13 @@ func (c *cli) statusCmd() *cobra.Command {
 			text += fmt.Sprintf("Sync:     failing since %s: %s\n", s.Sync.Failing.Format(logTime), s.Sync.Error)
 		} else if s.Sync != nil {
 			text += fmt.Sprintf("Sync:     in step on %s; %s held back\n", s.Sync.Pushed.Format(logTime), count(len(s.Sync.Held), "file"))
+		}
+		for _, h := range s.Sources {
+			if err := h.Fault(c.Vault.Now()); err != nil {
+				text += fmt.Sprintf("Source:   %v\n", err)
+			} else {
+				text += fmt.Sprintf("Source:   %s, read on %s\n", h.Name, h.Fetched.Format(logTime))
+			}
 		}
 		if s.Paused {
 			text += "Paused:   yes; `chief resume` ends it\n"

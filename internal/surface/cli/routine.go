@@ -70,7 +70,7 @@ func (c *cli) routineRun() *cobra.Command {
 		}
 		ctx, stop := untilSignal()
 		defer stop()
-		run, r := c.Routines.RunNow(ctx, one, routine.ByHand+" "+vault.NewID(6), "")
+		run, r := c.Routines.RunNow(ctx, one, routine.ByHand+" "+vault.NewID(6))
 		return cmp.Or(c.show(run, runText(run)), errors.Join(r.Problems...))
 	})
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the exact prompt and tools, and run nothing")

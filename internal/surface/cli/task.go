@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"strings"
 
@@ -9,6 +11,7 @@ import (
 	"chief/internal/brain/dates"
 	"chief/internal/brain/memory"
 	"chief/internal/brain/task"
+	"chief/internal/duty/source"
 )
 
 func taskRow(t task.Task) []string {
@@ -22,7 +25,10 @@ func taskRow(t task.Task) []string {
 	if t.Due != "" {
 		text += " (due " + string(t.Due) + ")"
 	}
-	return []string{t.ID, fmt.Sprintf("%s %s · %s:%d", box, text, t.Path, t.Line)}
+	if t.Source != "" {
+		text += " (from " + t.Source + ", not yet accepted)"
+	}
+	return []string{t.ID, fmt.Sprintf("%s %s · %s", box, text, cmp.Or(t.Manager, fmt.Sprint(t.Path, ":", t.Line)))}
 }
 
 func taskLine(t task.Task) string { return strings.Join(taskRow(t), "  ") }
@@ -34,11 +40,12 @@ func (c *cli) taskCmd() *cobra.Command {
 func (c *cli) taskList() *cobra.Command {
 	var all bool
 	cmd := c.command("list", "List the open checkboxes of the whole vault, soonest due first", cobra.NoArgs, func([]string) error {
+		c.Sources.Refresh(context.Background(), source.Tasks, 0, source.BriefWait)
 		tasks, err := c.Memory.Tasks(all)
 		if err != nil {
 			return err
 		}
-		c.warnUnread()
+		c.warnUnread(c.Sources.Faults(source.Tasks)...)
 		return showList(c, tasks, "No tasks.", taskRow)
 	})
 	cmd.Flags().BoolVar(&all, "all", false, "include done and cancelled tasks")

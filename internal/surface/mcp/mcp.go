@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -41,11 +43,13 @@ func Serve(ctx context.Context, o Options) error {
 	server := mcp.NewServer(&mcp.Implementation{Name: "chief", Version: o.Version}, &mcp.ServerOptions{Instructions: instructions})
 	// Claude Code would otherwise hide the tools behind a search of its own.
 	meta := mcp.Meta{"anthropic/alwaysLoad": wanted}
-	for _, t := range tools.All() {
-		hints := &mcp.ToolAnnotations{ReadOnlyHint: t.ReadOnly, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)}
+	var memory visit
+	for _, t := range o.tools() {
+		own := !slices.Contains(tools.Names(), t.Name)
+		hints := &mcp.ToolAnnotations{ReadOnlyHint: t.ReadOnly, IdempotentHint: !own, DestructiveHint: new(false), OpenWorldHint: &own}
 		server.AddTool(&mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: t.Schema, Annotations: hints, Meta: meta},
 			func(_ context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-				text, err := o.call(r)
+				text, err := o.call(r, &memory)
 				if err != nil {
 					text = err.Error()
 				}
@@ -53,6 +57,21 @@ func Serve(ctx context.Context, o Options) error {
 			})
 	}
 	return server.Run(ctx, &mcp.StdioTransport{})
+}
+
+func (o Options) tools() []tools.Tool {
+	a, err := app.Open(o.App)
+	if err != nil {
+		return tools.All() // each call says what is wrong
+	}
+	defer a.Close()
+	return a.Tools("", o.App.Session).Available(nil)
+}
+
+// visit is what one call leaves for the next.
+type visit struct {
+	sync.Mutex
+	source, approval string
 }
 
 func (o Options) belongs() bool {
@@ -66,7 +85,9 @@ func (o Options) belongs() bool {
 }
 
 // call opens the vault anew, since a session outlasts edits to the config.
-func (o Options) call(r *mcp.CallToolRequest) (string, error) {
+func (o Options) call(r *mcp.CallToolRequest, v *visit) (string, error) {
+	v.Lock()
+	defer v.Unlock()
 	a, err := app.Open(o.App)
 	if err != nil {
 		return "", err
@@ -77,9 +98,11 @@ func (o Options) call(r *mcp.CallToolRequest) (string, error) {
 		return "", fmt.Errorf("sessions in %s have no access to the vault; the user can give it with `chief project NAME --dir .`", o.App.Session)
 	}
 	session := a.Tools(cmp.Or(o.Actor, actorOf(r.ClientInfo())), o.App.Session)
-	session.Terminal = o.Terminal
+	session.Terminal, session.Approval = o.Terminal, v.approval
+	session.Distrust(v.source)
 	text, err := session.Call(r.Params.Name, r.Params.Arguments)
 	_, filing := session.Finish()
+	v.source, v.approval = session.Source(), session.Approval
 	return text, cmp.Or(err, filing)
 }
 

@@ -1,0 +1,119 @@
+// Package transcript reads what was said in meetings, from files and from Notion.
+package transcript
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"html"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/asticode/go-astisub"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxSize is that of the largest transcript: about a day of talk.
+const MaxSize = 4 << 20
+
+// Item is a transcript that a source holds.
+type Item struct {
+	// ID names it for good. Version, if set, changes when it is worth reading again.
+	ID, Version string
+	Title       string
+	Time        time.Time
+	// Read returns its text, or "" while it is not ready.
+	Read func(context.Context) (string, error)
+}
+
+// InFolder lists the files in a folder and those below it. They have no ID but their text.
+func InFolder(dir string, since time.Time) (items []Item, err error) {
+	err = fs.WalkDir(os.DirFS(dir), ".", func(p string, e fs.DirEntry, err error) error {
+		if err != nil {
+			return fmt.Errorf("%s: %w", dir, err)
+		} else if e.IsDir() && p != "." && e.Name()[0] == '.' {
+			return fs.SkipDir
+		}
+		if item, err := File(filepath.Join(dir, p)); err == nil && e.Type().IsRegular() && e.Name()[0] != '.' && item.Time.After(since) {
+			items = append(items, item)
+		}
+		return nil
+	})
+	return items, err
+}
+
+// File is the transcript in one file.
+func File(path string) (Item, error) {
+	info, err := os.Stat(path)
+	ext := strings.ToLower(filepath.Ext(path))
+	if err != nil || info.IsDir() || !slices.Contains([]string{".vtt", ".srt", ".txt", ".md"}, ext) {
+		return Item{}, cmp.Or(err, fmt.Errorf("%s is not a .vtt, .srt, .txt or .md file", path))
+	}
+	return Item{
+		Version: fmt.Sprint(path, info.Size(), info.ModTime().UnixNano()), Title: strings.TrimSuffix(info.Name(), filepath.Ext(path)), Time: info.ModTime(),
+		Read: func(context.Context) (string, error) {
+			if info.Size() > MaxSize {
+				return "", fmt.Errorf("%s is over the limit of %d MB; split it", path, MaxSize>>20)
+			}
+			data, err := os.ReadFile(path)
+			if err != nil {
+				return "", err
+			}
+			text, err := Text(data, ext)
+			if err != nil {
+				err = fmt.Errorf("%s: %w", path, err)
+			}
+			return text, err
+		},
+	}, nil
+}
+
+// Text turns a file into plain lines, one for each cue.
+func Text(data []byte, ext string) (text string, err error) {
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+		return "", errors.New("it is not UTF-8 text; save it as UTF-8")
+	}
+	text = strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
+	if text == "" || ext != ".vtt" && ext != ".srt" {
+		return text, nil
+	}
+	defer func() {
+		if fault := recover(); fault != nil { // the library panics on a cue with no end time
+			text, err = "", errors.New("a cue's times cannot be read; save it as .txt to have it read as it is")
+		}
+	}()
+	read := astisub.ReadFromWebVTT
+	if ext == ".srt" {
+		read = astisub.ReadFromSRT
+	}
+	cues, err := read(strings.NewReader(text + "\n"))
+	if err != nil || len(cues.Items) == 0 {
+		return "", fmt.Errorf("%w; save it as .txt to have it read as it is", cmp.Or(err, errors.New("it holds no cue")))
+	}
+	var b strings.Builder
+	speaker := ""
+	for _, cue := range cues.Items {
+		for i, line := range cue.Lines {
+			switch {
+			case line.VoiceName != "" && line.VoiceName != speaker:
+				speaker = line.VoiceName
+				b.WriteString("\n" + speaker + ": ")
+			case i == 0:
+				b.WriteString("\n")
+			default:
+				b.WriteString(" ")
+			}
+			b.WriteString(strings.Join(strings.Fields(html.UnescapeString(line.String())), " "))
+		}
+	}
+	return strings.TrimSpace(b.String()), nil
+}
