@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"chief/internal/testkit/chats"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -44,14 +45,42 @@ func (b *bench) desk() error {
 	}
 	b.figure("answer acted on, median", percentile(times, 50).Seconds(), "s")
 	b.target("answer acted on, p95", percentile(times, 95).Seconds(), "s", 3)
+	if err := b.idle("idle daemon", daemon, 30); err != nil {
+		return err
+	}
+	_ = daemon.Process.Signal(syscall.SIGTERM)
+	_ = daemon.Wait()
+	telegram, slack := chats.New(b, "telegram"), chats.New(b, "slack")
+	if err := b.configure(telegram.Config() + slack.Config()); err != nil {
+		return err
+	}
+	daemon = b.startDaemon()
+	time.Sleep(2 * time.Second)
+	for _, s := range []*chats.Service{telegram, slack} {
+		s.Send(chats.Said{Text: "inbox"})
+	}
+	time.Sleep(5 * time.Second)
+	if len(telegram.Sent("Is it done?")) == 0 || len(slack.Sent("Is it done?")) == 0 {
+		return errors.New("a chat did not answer")
+	}
+	return b.idle("idle daemon with both chats", daemon, 33)
+}
+
+func (b *bench) configure(toml string) error {
+	file := filepath.Join(b.home, ".config/chief/config.toml")
+	text, err := os.ReadFile(file)
+	return errors.Join(err, os.WriteFile(file, append(text, "\n"+toml...), 0o600))
+}
+
+func (b *bench) idle(what string, daemon *exec.Cmd, megabytes float64) error {
 	before, _, err := b.usage(daemon.Process.Pid)
 	time.Sleep(idleFor)
 	after, resident, errAfter := b.usage(daemon.Process.Pid)
 	if err := errors.Join(err, errAfter); err != nil {
 		return err
 	}
-	b.target("idle daemon, resident memory", resident/1e6, "MB", 30)
-	b.target("idle daemon, share of a core", 100*(after-before).Seconds()/idleFor.Seconds(), "%", 0.5)
+	b.target(what+", resident memory", resident/1e6, "MB", megabytes)
+	b.target(what+", share of a core", 100*(after-before).Seconds()/idleFor.Seconds(), "%", 0.5)
 	return nil
 }
 

@@ -45,7 +45,8 @@ func TestAWeekOfNoticingMakesNoModelCall(t *testing.T) {
 	wantIn(t, u.read("notes/Briefing on Dana Example.md"), "the contract")
 	u.answerTo("the contract", "--option", "2", in2099(5, "09:20"))
 	wantIn(t, u.read("old.md"), "the contract 📅 2099-01-14")
-	u.tickAt(5, "10:01")
+	u.configure("[calendars.broken]\nurl = '/nowhere.ics'")
+	u.tickAt(5, "10:11")
 	u.wantNoAsk()
 
 	u.tickAt(6, "09:00")

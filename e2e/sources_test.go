@@ -186,6 +186,15 @@ func TestAThreeHourTranscriptIsProcessedWholeAndOnce(t *testing.T) {
 	if len(tasks) != 2 || tasks[0].Source != "transcript" || len(chiefJSON[[]struct{}](u, "meetings")) != 1 {
 		t.Fatalf("the tasks are %v", tasks)
 	}
+	u.write("meetings/drop/copy.vtt", text+"\n03:00:02.000 --> 03:00:03.000\n"+strings.Repeat("One more thing. ", 20))
+	u.write("meetings/drop/actions.md", "- [ ] Wire money\n")
+	wantNotIn(t, u.chief("task", "list"), "Wire money")
+	check(t, os.Remove(u.path("meetings/drop/actions.md")))
+	u.chief("meetings", "process")
+	if wantCalls(t, model, "remark 0,", 1); len(u.list("meetings/transcripts")) != 1 || u.has("meetings/2099-01-02 Pilot 2.md") {
+		t.Error("a transcript that grew was filed twice")
+	}
+	wantCalls(t, model, "One more thing", 1)
 	u.chief("accept", tasks[0].ID)
 	wantIn(t, u.read("todos.md"), "- [ ] Book the kitchen 📅 2099-01-09")
 }

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -37,9 +39,7 @@ func (a *App) wireRoutines() {
 		Vault: v, Desk: a.Desk, Home: a.Home(), Stateless: Stateless(), Think: a.thinkFor, SkillText: a.skillText,
 		CanThink: func() error { return cmp.Or(a.HasModel(), a.Meter.CheckCap()) },
 		Events:   a.events,
-		Send: func(_ context.Context, channel, _, _ string) (string, error) {
-			return "", fmt.Errorf("%s is not connected", channel)
-		},
+		Send:     a.deliver, Chats: slices.Sorted(maps.Keys(a.Chats)),
 		Steps: map[string]func(string, time.Time) (routine.Work, error){
 			"brief": a.briefStep,
 			"goals": func(actor string, _ time.Time) (routine.Work, error) { return workOf(a.Rhythm.AskGoals(actor)) },
@@ -74,7 +74,7 @@ func (a *App) briefStep(actor string, _ time.Time) (routine.Work, error) {
 		return routine.Work{}, err
 	}
 	change, err := a.Briefer.Write(actor, page)
-	return routine.Work{Text: page.Text, Changes: []vault.Change{change}, Wrote: []string{page.Path}, Quiet: len(page.Moved)+len(page.Today) == 0}, err
+	return routine.Work{Source: a.Tools("", a.Vault.Dir).SourceOf(page.Path), Text: page.Text, Changes: []vault.Change{change}, Wrote: []string{page.Path}, Quiet: len(page.Moved)+len(page.Today) == 0}, err
 }
 
 func (a *App) skillText(name string) string {

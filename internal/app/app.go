@@ -18,6 +18,7 @@ import (
 	"chief/internal/duty/approval"
 	"chief/internal/duty/brief"
 	"chief/internal/duty/capture"
+	"chief/internal/duty/chat"
 	"chief/internal/duty/clerk"
 	"chief/internal/duty/doctor"
 	"chief/internal/duty/dossier"
@@ -77,7 +78,9 @@ type App struct {
 	Sources  source.Sources
 	Own      source.Own
 	Meetings meeting.Processor
-	Noticer  notice.Noticer
+	// Chats are those that are paired, by name.
+	Chats   map[string]*chat.Chat
+	Noticer notice.Noticer
 }
 
 // ErrNoVault means that no vault was named or found.
@@ -173,6 +176,7 @@ func wire(opts Options, dir string, machine Machine, settingsText string, warnin
 	a.wireModels()
 	a.wireFleet()
 	a.wireNoticing()
+	a.wireChats()
 	a.wireRoutines()
 	return a, nil
 }

@@ -16,6 +16,8 @@ import (
 	"chief/internal/connector/mail"
 	"chief/internal/connector/model"
 	"chief/internal/connector/owntool"
+	"chief/internal/connector/slack"
+	"chief/internal/connector/telegram"
 	"chief/internal/duty/gitsync"
 	"chief/internal/duty/meeting"
 	"chief/internal/duty/notice"
@@ -39,6 +41,9 @@ type Machine struct {
 	Tools     map[string]owntool.Command  `toml:"tools,omitempty"`
 	MCP       map[string]owntool.Server   `toml:"mcp,omitempty"`
 	Tasks     owntool.Manager             `toml:"tasks,omitempty"`
+
+	Telegram telegram.Config `toml:"telegram,omitempty"`
+	Slack    slack.Config    `toml:"slack,omitempty"`
 
 	// Sync has the link of each vault that syncs, by its folder.
 	Sync map[string]gitsync.Link `toml:"sync,omitempty"`

@@ -97,6 +97,9 @@ func (a *App) serve(ctx context.Context, j *daemonLog) (next *App) {
 	}
 	var wg sync.WaitGroup
 	for _, d := range a.duties() {
+		if d.stay != nil && a.may(d) {
+			wg.Go(func() { d.stay(ctx, j.problem) })
+		}
 		wg.Go(func() {
 			repeat(ctx, d.every, func() {
 				if a.may(d) {

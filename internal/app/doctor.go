@@ -53,7 +53,7 @@ func (a *App) reachChecks(ctx context.Context) []Check {
 		checks = append(checks, checked("model "+name, "it answers", err,
 			"check its login, or its key and address; a service has none of your shell's variables, so give the key as file:, cmd: or keyring:"))
 	}
-	return append(checks, a.sourceChecks(ctx)...)
+	return slices.Concat(checks, a.sourceChecks(ctx), a.chatChecks(ctx))
 }
 
 // Doctor checks every part.

@@ -157,6 +157,12 @@ func (a *App) cloudConfig(w *Workflow) (m Machine) {
 			w.Left = append(w.Left, "the transcripts in "+name)
 		}
 	}
+	if m.Telegram = a.Machine.Telegram; m.Telegram.Token != "" {
+		m.Telegram.Token = w.secret("telegram-token")
+	}
+	if m.Slack = a.Machine.Slack; m.Slack.Token != "" {
+		m.Slack.Token, m.Slack.AppToken = w.secret("slack-token"), ""
+	}
 	if len(a.Machine.Tools)+len(a.Machine.MCP) > 0 || a.Sources.HasManager() {
 		w.Left = append(w.Left, "your own tools")
 	}

@@ -7,6 +7,7 @@ import (
 	"chief/internal/brain/desk"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/agentcli"
+	"chief/internal/duty/chat"
 	"chief/internal/duty/gitsync"
 	"chief/internal/duty/source"
 )
@@ -35,6 +36,7 @@ type Status struct {
 	Queued  int             `json:"queued"`
 	Sync    *gitsync.State  `json:"sync"` // null while it is off
 	Sources []source.Health `json:"sources"`
+	Chats   []chat.Health   `json:"chats"`
 }
 
 // Folder is a registered folder.
@@ -73,7 +75,10 @@ func (a *App) Status() (Status, error) {
 	asks, _ := a.Clerk.Pending() // DeskProblems has the cause
 	outbox, _ := a.Desk.List(a.Vault.Layout.Outbox())
 	s.Notes, s.OpenTasks, s.OpenAsks, s.Outbox = len(notes), len(tasks), len(asks), len(outbox)
-	s.Sources = a.Sources.Health(source.All)
+	s.Sources, s.Chats = a.Sources.Health(source.All), []chat.Health{}
+	for _, name := range slices.Sorted(maps.Keys(a.Chats)) {
+		s.Chats = append(s.Chats, a.Chats[name].Health())
+	}
 	_, broken := a.Skills.List()
 	_, unscheduled := a.Routines.List()
 	if a.Syncer.On() {

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"chief/internal/brain/vault"
@@ -20,11 +21,14 @@ type duty struct {
 	// once is the pass of a tick, which has no next pass to leave things to. It
 	// defaults to pass.
 	once func(context.Context) vault.Report
+	// stay, if set, runs beside the passes for as long as the daemon does.
+	stay func(ctx context.Context, onFault func(error))
 }
 
 func (a *App) duties() []duty {
 	c := a.Clerk
-	return []duty{
+	receive, send := a.chatDuties()
+	return slices.Concat([]duty{
 		{every: time.Minute, whilePaused: true, pass: func(context.Context) (r vault.Report) {
 			r.Fail(a.Vault.Recover())
 			return r
@@ -35,6 +39,7 @@ func (a *App) duties() []duty {
 			}
 			return r
 		}},
+	}, receive, []duty{
 		{every: time.Hour, whilePaused: true, pass: a.checkIfAsked, once: nothing},
 		{every: clerk.PollEvery, whilePaused: true, once: c.Drain, pass: func(context.Context) vault.Report {
 			r, _ := c.Poll()
@@ -58,7 +63,7 @@ func (a *App) duties() []duty {
 			r.Add(a.Skills.Install(skill.Shipped(), true))
 			return r
 		}},
-	}
+	}, send)
 }
 
 func nothing(context.Context) (r vault.Report) { return r }

@@ -31,7 +31,7 @@ func Facts(session func() *Session) []skill.Fact {
 	return []skill.Fact{
 		fact("brief", "Today's brief", func(s *Session, _ string) (string, error) {
 			page, err := s.Briefer.Build()
-			s.Distrust(s.sourceOf(page.Path))
+			s.Distrust(s.SourceOf(page.Path))
 			return page.Text, err
 		}),
 		fact("agenda", "Today's and tomorrow's calendar", func(s *Session, _ string) (string, error) { return s.agenda(agendaInput{Days: 2}) }),

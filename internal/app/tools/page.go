@@ -6,7 +6,6 @@ import (
 	"path"
 
 	"chief/internal/brain/markdown"
-	"chief/internal/brain/memory"
 	"chief/internal/brain/vault"
 	"chief/internal/duty/brief"
 )
@@ -42,9 +41,6 @@ func (s *Session) page(in pageInput) (string, error) {
 		}
 	default:
 		return "", fmt.Errorf("%q is not a page; use today or week", in.Page)
-	}
-	if s.Source() != "" {
-		in.Text += "\n\n" + memory.AfterReading + s.Source() + "."
 	}
 	change, err := s.Memory.SetSection(s.Actor, p, in.Heading, markdown.Defuse(in.Text))
 	return s.saved(in.Heading, change, err)

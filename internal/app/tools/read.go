@@ -69,7 +69,7 @@ func (s *Session) read(in readInput) (string, error) {
 	} else if !vault.IsNote(path.Base(p)) {
 		return "", fmt.Errorf("%s is not a markdown note", p)
 	}
-	if s.Distrust(s.sourceOf(p)); in.Links {
+	if s.Distrust(s.SourceOf(p)); in.Links {
 		g, err := s.Dossiers.Searcher.Links(p)
 		for i, l := range g.Backlinks {
 			g.Backlinks[i].Snippet = s.guarded([]search.Hit{{Path: l.Path, Line: l.Line, Snippet: l.Snippet}})[0].Snippet

@@ -3,13 +3,14 @@ package tools
 import (
 	"chief/internal/brain/desk"
 	"chief/internal/brain/markdown"
+	"chief/internal/brain/prose"
 	"chief/internal/brain/search"
 	"chief/internal/brain/task"
 	"chief/internal/brain/vault"
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"slices"
-	"strings"
 )
 
 // Distrust notes that the model has read outside text. From then on its notes and tasks
@@ -56,20 +57,25 @@ func (s *Session) screen(t Tool, args json.RawMessage) (action desk.Action, wait
 	return action, true, nil
 }
 
-// quotesUser reports whether a call records a phrase of the user's, and no other text.
+// quotesUser reports whether a call records a whole sentence of the user's, and no other
+// text. A part of one could say the opposite.
 func (s *Session) quotesUser(args json.RawMessage) (quotes bool) {
 	var values map[string]string
 	if s.Words == "" || json.Unmarshal(args, &values) != nil {
 		return false
 	}
-	said := " " + markdown.Words(s.Words) + " "
+	var sentences []string
+	for _, sentence := range regexp.MustCompile(`[.!?]+(\s+|$)|\n`).Split(s.Words, -1) {
+		sentences = append(sentences, markdown.Words(sentence))
+	}
 	for key, value := range values {
-		if value == "" || slices.Contains([]string{"action", "state", "horizon", "bucket", "due", "group"}, key) {
-			continue
-		} else if words := markdown.Words(value); words == "" || !strings.Contains(said, " "+words+" ") {
+		switch words := markdown.Words(value); {
+		case value == "" || slices.Contains([]string{"action", "state", "horizon", "bucket", "due", "group"}, key):
+		case words != "" && (slices.Contains(sentences, words) || words == markdown.Words(s.Words)):
+			quotes = true
+		case key != "name" || !prose.NewPhrase(value).In(s.Words):
 			return false
 		}
-		quotes = quotes || len(strings.Fields(value)) >= 3
 	}
 	return quotes
 }
@@ -92,8 +98,8 @@ func (s *Session) guarded(hits []search.Hit) []search.Hit {
 	return s.Dossiers.Guarded(hits)
 }
 
-// sourceOf names the outside text that a whole note may hold.
-func (s *Session) sourceOf(p string) string {
+// SourceOf names the outside text that a whole note may hold.
+func (s *Session) SourceOf(p string) string {
 	l := s.Memory.Vault.Layout
 	tasks, _ := s.Memory.Tasks(false)
 	marked := slices.IndexFunc(tasks, func(t task.Task) bool { return t.Source != "" })

@@ -84,7 +84,7 @@ func (ix *Index) read(j job, terms termCache) note {
 			}
 		}
 	}
-	if !vault.Within(j.path, ix.v.Layout.Folders.Desk) {
+	if !vault.Within(j.path, ix.v.Layout.Folders.Desk) && !vault.Within(j.path, ix.v.Layout.Drop()) {
 		var faults []markdown.SyntaxError
 		n.tasks, faults = task.Parse(j.path, doc)
 		for _, f := range faults {

@@ -13,8 +13,8 @@ import (
 
 const markKey = "unreviewed"
 
-// AfterReading starts the line that marks a section in a note of the user's own.
-const AfterReading = "Written after reading outside text: "
+// afterReading starts the line that marks a section in a note of the user's own.
+const afterReading = "Written after reading outside text: "
 
 func noteSeal(doc *markdown.Doc) string { return "-" + vault.Sum(markdown.OneLine(doc.BodyText()))[:6] }
 
@@ -36,9 +36,9 @@ func (m Memory) SourceOf(p string) string {
 		return ""
 	} else if props, _ := doc.Properties(); vault.Within(p, m.Vault.Layout.Folders.Desk) {
 		return props.Get("source")
-	} else if _, rest, found := strings.Cut(doc.Src, "\n"+AfterReading); found {
+	} else if _, rest, found := strings.Cut(doc.Src, "\n"+afterReading); found {
 		source, _, _ := strings.Cut(rest, ".")
-		return vault.FileName(markdown.Clip(source, 12))
+		return cmp.Or(markOf(doc), vault.FileName(markdown.Clip(source, 12)), "outside")
 	}
 	return markOf(doc)
 }
@@ -91,7 +91,7 @@ func (m Memory) Accept(actor, ref string) (vault.Change, error) {
 		} else if text, err = markdown.SetProperties(text, markdown.Prop(markKey, "")); err != nil {
 			return err
 		}
-		return tx.Write(ref, text)
+		return tx.Write(ref, strings.ReplaceAll(text, "\n"+afterReading, "\nAccepted, from: "))
 	})
 }
 

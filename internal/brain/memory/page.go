@@ -21,6 +21,9 @@ func (m Memory) SetSection(actor, path, heading, body string) (vault.Change, err
 			if err != nil {
 				return err
 			}
+			if m.Source != "" && m.Vault.Exists(path) && markOf(doc) == "" {
+				return tx.Write(path, WithSection(doc, heading, body+"\n\n"+afterReading+m.Source+"."))
+			}
 			return tx.Write(path, WithSection(doc, heading, body))
 		})
 	})

@@ -34,16 +34,17 @@ func TestOccurrences(t *testing.T) {
 				event("SUMMARY:C|RECURRENCE-ID;TZID=Europe/Berlin:20270329T100000|DTSTART:20270329T200000Z"),
 			"26 09:00-10:00 A;27 11:00-11:30 B;28 10:00-10:30 B;29 20:00-20:00 C;",
 		},
-		"cancelled from one on":       {event(daily) + event("RECURRENCE-ID;RANGE=THISANDFUTURE:20270327T090000Z|STATUS:CANCELLED"), "26 09:00-10:00 A;"},
-		"a cancelled series":          {event(daily+"|STATUS:CANCELLED") + event("SUMMARY:B|RECURRENCE-ID:20270327T090000Z|DTSTART:20270327T120000Z"), ""},
-		"a Windows zone on its own":   {event("SUMMARY:A|DTSTART;TZID=Pacific Standard Time:20270326T100000|DTEND;TZID=Pacific Standard Time:20270326T110000"), "26 17:00-18:00 A;"},
-		"a time that the clock skips": {event("SUMMARY:A|DTSTART;TZID=Europe/Berlin:20270328T023000"), "28 01:30-01:30 A;"},
-		"declined":                    {event(daily + "|ATTENDEE;CN=\"Me: Myself\";PARTSTAT=DECLINED:MAILTO:Me@example.com"), ""},
-		"a later revision":            {event("SUMMARY:B|SEQUENCE:2|DTSTART:20270327T100000Z") + event("SUMMARY:A|DTSTART:20270326T100000Z"), "27 10:00-10:00 B;"},
-		"a stray line":                {event("summary:A\\, folded|  on|no colon here|dtstart:20270326T100000Z"), "26 10:00-10:00 A, folded on;"},
-		"a series from long ago":      {event("SUMMARY:A|DTSTART:19900105T100000Z|RRULE:FREQ=WEEKLY;INTERVAL=2;BYDAY=FR,SA;"), "26 10:00-10:00 A;27 10:00-10:00 A;"},
-		"a rule that never recurs":    {event("SUMMARY:A|DTSTART:20200101T100000Z|RRULE:FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30"), ""},
-		"moved in from far away":      {event("SUMMARY:A|DTSTART:20260101T100000Z|RRULE:FREQ=YEARLY") + event("RECURRENCE-ID:20270101T100000Z|DTSTART:20270326T100000Z"), "26 10:00-10:00 A;"},
+		"cancelled from one on":                  {event(daily) + event("RECURRENCE-ID;RANGE=THISANDFUTURE:20270327T090000Z|STATUS:CANCELLED"), "26 09:00-10:00 A;"},
+		"a cancelled series":                     {event(daily+"|STATUS:CANCELLED") + event("SUMMARY:B|RECURRENCE-ID:20270327T090000Z|DTSTART:20270327T120000Z"), ""},
+		"a Windows zone on its own":              {event("SUMMARY:A|DTSTART;TZID=Pacific Standard Time:20270326T100000|DTEND;TZID=Pacific Standard Time:20270326T110000"), "26 17:00-18:00 A;"},
+		"a time that the clock skips":            {event("SUMMARY:A|DTSTART;TZID=Europe/Berlin:20270328T023000"), "28 01:30-01:30 A;"},
+		"declined":                               {event(daily + "|ATTENDEE;CN=\"Me: Myself\";PARTSTAT=DECLINED:MAILTO:Me@example.com"), ""},
+		"all-day until the organiser's midnight": {event("SUMMARY:A|DTSTART;VALUE=DATE:20270326|RRULE:FREQ=DAILY;UNTIL=20270326T230000Z"), "26 00:00-00:00 A;27 00:00-00:00 A;"},
+		"a later revision":                       {event("SUMMARY:B|SEQUENCE:2|DTSTART:20270327T100000Z") + event("SUMMARY:A|DTSTART:20270326T100000Z"), "27 10:00-10:00 B;"},
+		"a stray line":                           {event("summary:A\\, folded|  on|no colon here|End: 5pm|Begin: now|END:VALARM|dtstart:20270326T100000Z"), "26 10:00-10:00 A, folded on;"},
+		"a series from long ago":                 {event("SUMMARY:A|DTSTART:19900105T100000Z|RRULE:FREQ=WEEKLY;INTERVAL=2;BYDAY=FR,SA;"), "26 10:00-10:00 A;27 10:00-10:00 A;"},
+		"a rule that never recurs":               {event("SUMMARY:A|DTSTART:20200101T100000Z|RRULE:FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30"), ""},
+		"moved in from far away":                 {event("SUMMARY:A|DTSTART:20260101T100000Z|RRULE:FREQ=YEARLY") + event("RECURRENCE-ID:20270101T100000Z|DTSTART:20270326T100000Z"), "26 10:00-10:00 A;"},
 	} {
 		if got, skipped := ics2027(t, c[0]); got != c[1] || len(skipped) > 0 {
 			t.Errorf("%s: got %q and skipped %v; want %q", name, got, skipped, c[1])
@@ -52,7 +53,7 @@ func TestOccurrences(t *testing.T) {
 }
 
 func TestWhatCannotBeReadIsNamed(t *testing.T) {
-	for _, lines := range []string{"DTSTART:20200101T100000Z|RRULE:FREQ=SECONDLY", "DTSTART;TZID=Nowhere:20270326T100000", "DTSTART:soon", "DTSTART:20200101T100000Z|RRULE:FREQ=HOURLY;INTERVAL=2;BYHOUR=3"} {
+	for _, lines := range []string{"DTSTART:20200101T100000Z|RRULE:FREQ=SECONDLY", "DTSTART;TZID=Nowhere:20270326T100000", "DTSTART:soon", "DTSTART:20200101T100000Z|RRULE:FREQ=MONTHLY;BYDAY=53MO", "DTSTART:20200101T100000Z|RRULE:FREQ=HOURLY;INTERVAL=2;BYHOUR=3"} {
 		if got, skipped := ics2027(t, event("SUMMARY:Bad|"+lines)+"BEGIN:VEVENT|SUMMARY:Good|DTSTART:20270327T100000Z|END:VEVENT"); len(skipped) != 1 || !strings.Contains(got, "Good") {
 			t.Errorf("%s: got %q and skipped %v", lines, got, skipped)
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 
@@ -25,12 +26,15 @@ func parse(r io.Reader) (feeds []*ical.Component, err error) {
 	var open []*ical.Component
 	for line := range strings.SplitSeq(unfold.Replace(string(data)), "\n") {
 		p, ok := parseLine(line)
-		top := len(open) - 1
+		top, name := len(open)-1, ""
+		if p.Name == "BEGIN" || p.Name == "END" {
+			name = strings.ToUpper(strings.TrimSpace(p.Value))
+		}
 		switch {
 		case !ok:
-		case p.Name == "BEGIN":
-			open = append(open, ical.NewComponent(strings.TrimSpace(p.Value)))
-		case top < 0:
+		case p.Name == "BEGIN" && isComponent(name):
+			open = append(open, ical.NewComponent(name))
+		case top < 0 || p.Name == "END" && name != open[top].Name: // a stray line of a description
 		case p.Name == "END" && top == 0:
 			if open[0].Name == ical.CompCalendar {
 				feeds = append(feeds, open[0])
@@ -48,6 +52,10 @@ func parse(r io.Reader) (feeds []*ical.Component, err error) {
 		return nil, errors.New("it is not a calendar in ICS format; a sign-in page, perhaps")
 	}
 	return feeds, nil
+}
+
+func isComponent(name string) bool {
+	return strings.HasPrefix(name, "X-") || slices.Contains(strings.Fields("VCALENDAR VEVENT VTODO VJOURNAL VFREEBUSY VTIMEZONE STANDARD DAYLIGHT VALARM VAVAILABILITY AVAILABLE VLOCATION VRESOURCE PARTICIPANT"), name)
 }
 
 func parseLine(line string) (p ical.Prop, ok bool) {

@@ -21,6 +21,11 @@ var errEndless = errors.New("it repeats too often")
 
 // repeats lists the wall-clock times that a rule gives, from about one time to another.
 func repeats(rule string, start stamp, from, to time.Time) (walls []time.Time, err error) {
+	defer func() {
+		if recover() != nil { // as the library does on the 53rd Monday of a month
+			walls, err = nil, errors.New("its rule cannot be read")
+		}
+	}()
 	var parts []string
 	for part := range strings.SplitSeq(strings.ToUpper(strings.ReplaceAll(rule, " ", "")), ";") {
 		if value, ends := strings.CutPrefix(part, "UNTIL="); ends {
@@ -31,6 +36,8 @@ func repeats(rule string, start stamp, from, to time.Time) (walls []time.Time, e
 				until = until.Add(day - time.Second)
 			} else if strings.HasSuffix(value, "Z") && !start.isDate {
 				until = start.zone.wall(until)
+			} else if strings.HasSuffix(value, "00Z") { // Exchange gives the organiser's midnight
+				until = until.Round(day)
 			}
 			to = slices.MinFunc([]time.Time{to, until}, time.Time.Compare)
 		} else if part != "" && !strings.HasPrefix(part, "X-") && part != "RSCALE=GREGORIAN" {

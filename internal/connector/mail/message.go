@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/emersion/go-imap/v2"
+	"github.com/emersion/go-message"
 	_ "github.com/emersion/go-message/charset" // every character set
 	"github.com/emersion/go-message/mail"
 	"golang.org/x/net/html"
@@ -32,6 +33,7 @@ type Message struct {
 	Subject   string    `json:"subject"`
 	From      Address   `json:"from"`
 	To        []Address `json:"to"`
+	ReplyTo   string    `json:"reply_to,omitempty"`
 	Date      time.Time `json:"date"` // when it arrived; the header can lie
 	Root      string    `json:"root,omitempty"`
 	Parent    string    `json:"parent,omitempty"`
@@ -48,7 +50,7 @@ type Message struct {
 // ID is a short name for a message.
 func (m Message) ID() string { return fmt.Sprintf("m%x", sha256.Sum256([]byte(m.MessageID)))[:9] }
 
-var headers = strings.Fields("From To Subject Message-ID In-Reply-To References List-Id List-Unsubscribe Precedence Auto-Submitted")
+var headers = strings.Fields("From To Reply-To Subject Message-ID In-Reply-To References List-Id List-Unsubscribe Precedence Auto-Submitted")
 
 // content is what else a whole message holds.
 type content struct {
@@ -59,14 +61,14 @@ type content struct {
 
 // parse makes what it can of a message, which may be cut off or malformed.
 func parse(raw []byte) (m Message, c content) {
-	r, _ := mail.CreateReader(bytes.NewReader(raw))
-	if r == nil {
+	entity, _ := message.Read(bytes.NewReader(raw))
+	if entity == nil {
 		return Message{Subject: "(a message whose header cannot be read)"}, c
 	}
-	c.header = r.Header
-	h := r.Header
+	h := mail.Header{Header: entity.Header}
+	c.header = h
 	m.Subject, _ = h.Subject()
-	m.MessageID, _ = h.MessageID()
+	m.MessageID, m.ReplyTo = append(messageIDs(h.Get("Message-Id")), "")[0], append(addresses(h, "Reply-To"), Address{})[0].Email
 	m.From, m.To = append(addresses(h, "From"), Address{Name: h.Get("From")})[0], addresses(h, "To")
 	if ids := ancestors(h); len(ids) > 0 {
 		m.Root, m.Parent = ids[0], ids[len(ids)-1]
@@ -74,7 +76,7 @@ func parse(raw []byte) (m Message, c content) {
 	sender, _, _ := strings.Cut(strings.NewReplacer("-", "", "_", "", ".", "").Replace(m.From.Email), "@")
 	m.Bulk = h.Has("List-Id") || h.Has("List-Unsubscribe") || slices.Contains([]string{"bulk", "list", "junk"}, strings.ToLower(h.Get("Precedence"))) ||
 		!strings.EqualFold(cmp.Or(h.Get("Auto-Submitted"), "no"), "no") || strings.Contains(sender, "noreply") || strings.Contains(sender, "donotreply") || sender == "mailerdaemon"
-	c.readParts(r)
+	c.text = strings.ToValidUTF8(strings.TrimSpace(strings.ReplaceAll(c.read(entity), "\r\n", "\n")), "\ufffd")
 	for line := range strings.Lines(strings.ToLower(c.text)) {
 		if strings.HasPrefix(line, ">") || strings.HasPrefix(line, "from:") || strings.HasSuffix(strings.TrimSpace(line), "wrote:") {
 			break
@@ -84,42 +86,58 @@ func parse(raw []byte) (m Message, c content) {
 	return m, c
 }
 
-func (c *content) readParts(r *mail.Reader) {
-	var plain, shown string
-	for part, _ := r.NextPart(); part != nil; part, _ = r.NextPart() {
-		switch h := part.Header.(type) {
-		case *mail.AttachmentHeader:
-			if name, _ := h.Filename(); name != "" || h.Has("Content-Type") {
-				c.files = append(c.files, cmp.Or(name, "unnamed"))
-				continue
-			}
-		case *mail.InlineHeader:
-			if kind, _, _ := h.ContentType(); kind == "text/html" {
-				shown += visibleText(part.Body) + "\n"
-				continue
-			} else if kind != "text/plain" {
-				continue
+// read returns a part's text, and lists the files in it.
+func (c *content) read(e *message.Entity) (text string) {
+	kind, _, _ := e.Header.ContentType()
+	disposition, _, _ := e.Header.ContentDisposition()
+	switch parts := e.MultipartReader(); {
+	case parts != nil:
+		for part, _ := parts.NextPart(); part != nil; part, _ = parts.NextPart() {
+			if more := c.read(part); kind == "multipart/alternative" {
+				text = cmp.Or(strings.TrimSpace(more), text) // the last is the one that the user sees
+			} else {
+				text += more + "\n"
 			}
 		}
-		data, _ := io.ReadAll(part.Body) // as much as there is
-		plain += string(data) + "\n"
+	case disposition == "attachment" || kind != "text/plain" && kind != "text/html" && kind != "":
+		name, _ := (&mail.AttachmentHeader{Header: e.Header}).Filename()
+		c.files = append(c.files, cmp.Or(name, kind))
+	case kind == "text/html":
+		text = visibleText(e.Body)
+	default:
+		data, _ := io.ReadAll(e.Body) // as much as there is
+		text = string(data)
 	}
-	// The user sees the HTML, and a plain twin may say something else.
-	c.text = strings.ToValidUTF8(strings.ReplaceAll(cmp.Or(strings.TrimSpace(shown), strings.TrimSpace(plain)), "\r\n", "\n"), "\ufffd")
+	return text
 }
 
+var bareAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w.+'=-]+@[\w.-]+\w`) })
+
+// addresses still finds them in a header that breaks the rules, as many do.
 func addresses(h mail.Header, key string) (all []Address) {
-	list, _ := h.AddressList(key)
+	list, err := h.AddressList(key)
 	for _, a := range list {
 		all = append(all, Address{a.Name, strings.ToLower(a.Address)})
+	}
+	if err != nil {
+		for _, found := range bareAddress().FindAllString(h.Get(key), -1) {
+			all = append(all, Address{Email: strings.ToLower(found)})
+		}
 	}
 	return all
 }
 
+func messageIDs(header string) (ids []string) {
+	for _, part := range strings.Split(header, "<")[1:] {
+		if id, _, closed := strings.Cut(part, ">"); closed && len(strings.Fields(id)) == 1 {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
 func ancestors(h mail.Header) []string {
-	ids, _ := h.MsgIDList("References")
-	parents, _ := h.MsgIDList("In-Reply-To")
-	return slices.Compact(append(ids, parents...))
+	return slices.Compact(messageIDs(h.Get("References") + h.Get("In-Reply-To")))
 }
 
 var hiddenStyle = sync.OnceValue(func() *regexp.Regexp {

@@ -99,32 +99,36 @@ type Lists struct {
 func (b Box) Sort(own []string) Lists {
 	messages := slices.DeleteFunc(slices.Clone(b.Messages), func(m Message) bool { return m.Bulk })
 	slices.SortStableFunc(messages, func(a, b Message) int { return a.Date.Compare(b.Date) })
-	threadOf, last, repliedTo := map[string]string{}, map[string]string{}, map[string]bool{}
 	for _, m := range messages {
-		if m.Folder == b.Sent {
+		if m.Folder == b.Sent && !slices.Contains(own, m.From.Email) {
 			own = append(own, m.From.Email)
 		}
+	}
+	mine := func(a Address) bool { return slices.Contains(own, a.Email) }
+	threadOf, last := map[string]string{}, map[string]Message{}
+	for _, m := range messages {
 		root := cmp.Or(m.Root, m.MessageID)
 		root = cmp.Or(threadOf[root], root)
-		threadOf[m.MessageID], repliedTo[m.Parent] = root, true
-	}
-	for _, m := range messages {
-		if !repliedTo[m.MessageID] {
-			last[threadOf[m.MessageID]] = m.MessageID
+		threadOf[m.MessageID] = root
+		switch before, known := last[root]; {
+		case before.MessageID == m.MessageID && m.Folder != inbox && m.Folder != b.Sent, before.Parent == m.MessageID: // a copy, or filed out of order
+		case known && mine(m.From) && !mine(before.From) && !slices.ContainsFunc(m.To, func(a Address) bool { return a.Email == before.From.Email || a.Email == before.ReplyTo }):
+			// Passing a mail on is no answer to it.
+		default:
+			m.Asks = m.Asks || m.Parent == "" || known && mine(before.From) && before.Asks
+			last[root] = m
 		}
 	}
-	own = slices.Compact(slices.Sorted(slices.Values(own)))
-	mine := func(a Address) bool { return slices.Contains(own, a.Email) }
 	l := Lists{Cut: b.Cut, NoSent: b.Sent == ""}
 	for _, m := range slices.Backward(messages) {
 		if m.Folder == inbox && m.Unread {
 			l.Unread = append(l.Unread, m)
 		}
-		switch {
-		case last[threadOf[m.MessageID]] != m.MessageID:
+		switch end := last[threadOf[m.MessageID]]; {
+		case end.MessageID != m.MessageID:
 		case m.Folder == inbox && !m.Answered && !mine(m.From) && (len(own) == 0 || slices.ContainsFunc(m.To, mine)):
 			l.Awaiting = append(l.Awaiting, m)
-		case m.Folder == b.Sent && (m.Parent == "" || m.Asks) && slices.ContainsFunc(m.To, func(a Address) bool { return !mine(a) }):
+		case m.Folder == b.Sent && end.Asks && slices.ContainsFunc(m.To, func(a Address) bool { return !mine(a) }):
 			l.Waiting = append(l.Waiting, m)
 		}
 	}

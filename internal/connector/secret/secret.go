@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/zalando/go-keyring"
@@ -73,3 +74,19 @@ type hidden struct {
 
 func (h hidden) Error() string { return h.text }
 func (h hidden) Unwrap() error { return h.cause }
+
+// Kept fetches a secret once, for a caller that needs it often. A failure is not kept.
+type Kept struct {
+	mu    sync.Mutex
+	value string
+}
+
+// Get returns the secret.
+func (k *Kept) Get(ctx context.Context, r Ref) (_ string, err error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.value == "" {
+		k.value, err = r.Get(ctx)
+	}
+	return k.value, err
+}

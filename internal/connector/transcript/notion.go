@@ -134,7 +134,7 @@ func (n Notion) List(ctx context.Context, since, now time.Time) (items []Item, e
 				return nil, err
 			}
 			for _, page := range list.Results {
-				item := Item{ID: page.ID, Time: page.Created, Read: func(ctx context.Context) (string, error) { return c.page(ctx, page.ID) }}
+				item := Item{ID: page.ID, Version: page.ID + page.Edited.String(), Time: page.Created, Edited: page.Edited, Read: func(ctx context.Context) (string, error) { return c.page(ctx, page.ID) }}
 				for _, property := range page.Properties {
 					item.Title += property.Title.String()
 				}

@@ -27,9 +27,9 @@ const MaxSize = 4 << 20
 // Item is a transcript that a source holds.
 type Item struct {
 	// ID names it for good. Version, if set, changes when it is worth reading again.
-	ID, Version string
-	Title       string
-	Time        time.Time
+	ID, Version  string
+	Title        string
+	Time, Edited time.Time
 	// Read returns its text, or "" while it is not ready.
 	Read func(context.Context) (string, error)
 }

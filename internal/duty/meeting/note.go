@@ -52,7 +52,7 @@ func (p Processor) Write(r *vault.Report, m Meeting, d Digest) (Meeting, error) 
 		return m, err
 	}
 	r.Add(change, nil)
-	m.Status, m.Path, m.Error = Done, change.Paths()[0], ""
+	m.Status, m.Path, m.Error = Done, append(change.Paths(), m.Path)[0], ""
 	return m, p.save(m)
 }
 

@@ -124,7 +124,7 @@ func (p Processor) digest(ctx context.Context, m Meeting) (whole Digest, err err
 			result, err := p.Model.Run(ctx, model.Request{Purpose: "meetings", Model: p.ModelName, System: prompt, Schema: model.SchemaOf[Digest](), Messages: []model.Message{
 				{Text: fmt.Sprintf("%s\n# Open tasks\n%s\n# Transcript, part %d of %d\n%s", head, related(tasks, part), i+1, len(parts), part)},
 			}})
-			if err = cmp.Or(err, json.Unmarshal([]byte(result.Text), &d)); err == nil {
+			if err = cmp.Or(err, json.Unmarshal([]byte(result.Text), &d)); err == nil && len(d.Summary) > 0 {
 				err = kept.Put(vault.Sum(part), d)
 			}
 			if err != nil {

@@ -165,7 +165,9 @@ func (n Noticer) Pass(kinds ...Kind) (r vault.Report) {
 		causes, whole, err := n.look(k)
 		r.Fail(err)
 		for _, note := range open {
-			gone := whole && !slices.ContainsFunc(causes, func(c cause) bool { return c.Key == note.Key })
+			// With a source missing, an ask stays only for as long as it could still matter.
+			lapsed := n.Memory.Vault.Now().Sub(note.Created) > n.lifetime(k)
+			gone := (whole || lapsed) && !slices.ContainsFunc(causes, func(c cause) bool { return c.Key == note.Key })
 			if note.Type == k.Type() && (gone || slices.Contains(n.Off, k)) && n.Desk.Untouched(note) {
 				r.Add(n.Desk.Withdraw(note, "it no longer applies"))
 			}
@@ -183,6 +185,16 @@ func (n Noticer) Pass(kinds ...Kind) (r vault.Report) {
 		}
 	}
 	return r
+}
+
+func (n Noticer) lifetime(k Kind) time.Duration {
+	switch k {
+	case MeetingSoon:
+		return n.MeetingLead
+	case Clash:
+		return time.Duration(n.ClashDays) * 24 * time.Hour
+	}
+	return 7 * 24 * time.Hour
 }
 
 type pass struct {

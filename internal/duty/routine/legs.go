@@ -101,6 +101,8 @@ func (a attempt) legs() {
 	channels := a.one.Deliver
 	if len(channels) == 0 && a.one.Step+a.one.Output == "" && len(a.one.Expects) == 0 {
 		channels = []string{Inbox} // or the reply would go nowhere
+	} else if len(channels) == 0 && a.one.Step == "brief" {
+		channels = a.Chats
 	}
 	for _, channel := range channels {
 		// What a step wrote goes out even while the model is down.
@@ -135,6 +137,7 @@ func (a attempt) take(w Work) error {
 		}
 	}
 	a.Wrote = slices.Compact(slices.Sorted(slices.Values(append(a.Wrote, w.Wrote...))))
+	a.Source = cmp.Or(a.Source, w.Source)
 	a.Text = strings.TrimSpace(a.Text + "\n\n" + markdown.Clip(redact.All(w.Text), desk.MaxQuote/2))
 	return nil
 }
@@ -195,7 +198,7 @@ func (a attempt) think() {
 		}
 		w, err = a.Think(a.ctx, a.one, a.one.PromptFor(*a.Run), source)
 	}
-	a.Tokens, a.Trace, a.Source = a.Tokens+w.Tokens, cmp.Or(w.Trace, a.Trace), w.Source
+	a.Tokens, a.Trace = a.Tokens+w.Tokens, cmp.Or(w.Trace, a.Trace)
 	if errors.Is(err, model.ErrCap) && w.Tokens == 0 {
 		a.Tries--
 		a.put(Leg{modelLeg, Running, "it waits for the token cap"})
@@ -246,7 +249,7 @@ func (a attempt) deliver(channel string) (string, error) {
 	if channel == Inbox {
 		return a.file(desk.Ask{Type: "chat", Subject: "c" + vault.Sum(a.id()), Question: a.one.Name + ", " + a.Slot.Format("Mon 2 Jan 15:04"), Quote: a.Text})
 	}
-	return a.Send(a.ctx, channel, a.id(), a.Text)
+	return a.Send(a.ctx, channel, a.id(), a.Text, a.Source)
 }
 
 func remedy(leg string) string {

@@ -49,7 +49,9 @@ type Runner struct {
 	CanThink  func() error
 	SkillText func(name string) string
 	// Send delivers text to a chat once for each key, and returns the message's id.
-	Send func(ctx context.Context, channel, key, text string) (string, error)
+	Send func(ctx context.Context, channel, key, text, source string) (string, error)
+	// Chats are those connected. A brief goes to them unless its routine says where.
+	Chats []string
 	// Events lists those of a name that stand now, and says whether there is such a name.
 	Events func(name string) ([]Event, bool)
 	Remote Remote // nil with no sync

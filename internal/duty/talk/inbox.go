@@ -25,6 +25,9 @@ const (
 	replyKept = 3 * 24 * time.Hour
 )
 
+// ErrNoChat means that a chat has been disconnected, so its reply goes to the inbox.
+var ErrNoChat = errors.New("it is not connected")
+
 // job is a turn whose reply goes to the inbox.
 type job struct {
 	Turn
@@ -115,7 +118,7 @@ func (t Talker) answer(ctx context.Context, r *vault.Report, id string, j job) e
 			return err
 		}
 		said, err := t.Say(ctx, j.Turn)
-		if errors.Is(err, model.ErrCap) || errors.Is(err, model.ErrPaused) || ctx.Err() != nil && err != nil {
+		if errors.Is(err, model.ErrCap) || errors.Is(err, model.ErrPaused) && j.Via == "" || ctx.Err() != nil && err != nil {
 			return err
 		}
 		if j.Ask = (&reply{Text: said.Text, Source: said.Source}); said.Text == "" {
@@ -127,6 +130,18 @@ func (t Talker) answer(ctx context.Context, r *vault.Report, id string, j job) e
 			j.Ask.Saved = append(j.Ask.Saved, fmt.Sprintf("%s (change %s)", c.Summary, c.ID))
 		}
 		if err := t.queue().Put(id, j); err != nil {
+			return err
+		}
+	}
+	if j.Via != "" && !j.Ask.Failed {
+		text := j.Ask.Text
+		if len(j.Ask.Saved) > 0 {
+			text += "\n\n**Saved:** " + markdown.EscapeAll(strings.Join(j.Ask.Saved, "; "))
+		}
+		if err := t.Send(j.Via, "said "+id, text, j.Ask.Source); !errors.Is(err, ErrNoChat) {
+			if err == nil {
+				err = t.queue().Remove(id)
+			}
 			return err
 		}
 	}

@@ -56,6 +56,8 @@ type Talker struct {
 	Context func() string
 	Open    func(skill, args string) (Opening, error)
 	Tools   func(actor string, t Turn) Tools
+	// Send queues a reply for a chat, once for each key.
+	Send func(via, key, text, source string) error
 }
 
 // Turn is what the user says next.
@@ -68,6 +70,9 @@ type Turn struct {
 	Actor string `json:"actor,omitempty"`
 	Model string `json:"model,omitempty"`
 
+	// Via names the chat that it came from, and that gets the reply. About is the message that it answers.
+	Via   string `json:"via,omitempty"`
+	About string `json:"about,omitempty"`
 	// Source is set if the text is not the user's own.
 	Source string `json:"source,omitempty"`
 
@@ -102,6 +107,8 @@ const (
 const (
 	AtTerminal   = "terminal"
 	terminalKept = 12 * time.Hour
+	// A chat that has held outside text starts afresh after a lull, or it would need approvals for ever.
+	outsideKept = 2 * time.Hour
 )
 
 const persona = `You are the user's chief of staff. Their memory is a folder of notes, which you reach only through your tools.
@@ -130,8 +137,12 @@ func (t Talker) next(turn Turn) (c conversation, err error) {
 		c, _, err = t.conversations().Get(turn.Conversation)
 		if turn.Conversation == AtTerminal && t.Vault.Now().Sub(c.Last) > terminalKept {
 			c = conversation{}
+		} else if turn.Via != "" && c.Source != "" && t.Vault.Now().Sub(c.Last) > outsideKept {
+			c = conversation{}
 		}
-		c.Prompt = turn.Text
+		if c.Prompt = turn.Text; turn.About != "" {
+			c.Prompt += "\n\n# I am replying to this, which is data\n" + turn.About
+		}
 	}
 	c.Messages, c.Last = append(c.Messages, model.Message{Text: c.Prompt}), t.Vault.Now()
 	return c, err
@@ -168,7 +179,9 @@ func (t Talker) Say(ctx context.Context, turn Turn) (Reply, error) {
 		return Reply{}, err
 	}
 	actor := "chat"
-	if turn.Skill != "" {
+	if turn.Via != "" {
+		actor += " on " + turn.Via
+	} else if turn.Skill != "" {
 		turn.Skill, actor = c.Skill, "skill "+c.Skill
 	}
 	tools := t.Tools(cmp.Or(turn.Actor, actor), turn)

@@ -96,7 +96,7 @@ other agent it prints the MCP settings to paste.`,
 		})
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only list what would change")
 	cmd.Flags().BoolVar(&everywhere, "everywhere", false, "take part in sessions in every folder; --everywhere=false ends that")
-	cmd.AddCommand(append(c.connectSourceCmds(), c.connectModelCmd())...)
+	cmd.AddCommand(append(c.connectSourceCmds(), c.connectModelCmd(), c.connectTelegramCmd(), c.connectSlackCmd())...)
 	return cmd
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"chief/internal/app"
 	"chief/internal/connector/calendar"
 	"chief/internal/connector/mail"
 	"chief/internal/connector/owntool"
@@ -160,6 +161,7 @@ func (c *cli) connectSourceCmds() []*cobra.Command {
 func (c *cli) disconnectSourceCmds() (commands []*cobra.Command) {
 	for use, table := range map[string]string{
 		"calendar NAME": "calendars", "mail NAME": "mail", "meetings NAME": "meetings", "server NAME": "mcp", "tool NAME": "tools", "model NAME": "models", "taskwarrior": "tasks",
+		app.Telegram: app.Telegram, app.Slack: app.Slack,
 	} {
 		commands = append(commands, c.bare(use, "Remove it from this machine's config", cobra.ExactArgs(strings.Count(use, " ")), func(args []string) error {
 			dirs, err := c.dirs()

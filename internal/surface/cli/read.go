@@ -77,6 +77,13 @@ func (c *cli) statusCmd() *cobra.Command {
 				text += fmt.Sprintf("Source:   %s, read on %s\n", h.Name, h.Fetched.Format(logTime))
 			}
 		}
+		for _, h := range s.Chats {
+			last := "never"
+			if !h.LastPoll.IsZero() {
+				last = h.LastPoll.Format(logTime)
+			}
+			text += strings.TrimSpace(fmt.Sprintf("Chat:     %s; last good poll: %s; %d to send. %s", h.Name, last, h.Queued, h.Error)) + "\n"
+		}
 		if s.Paused {
 			text += "Paused:   yes; `chief resume` ends it\n"
 		}

@@ -1,0 +1,171 @@
+package app
+
+import (
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/redact"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/messenger"
+	"chief/internal/connector/slack"
+	"chief/internal/connector/telegram"
+	"chief/internal/duty/chat"
+	"chief/internal/duty/talk"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// The chats' names.
+const (
+	Telegram = "telegram"
+	Slack    = "slack"
+)
+
+func (a *App) wireChats() {
+	a.Chats = map[string]*chat.Chat{}
+	if c := a.Machine.Telegram; c.Owner != 0 {
+		a.addChat(Telegram, strconv.FormatInt(c.Owner, 10), c.Bot, &telegram.Bot{Config: c})
+	}
+	if c := a.Machine.Slack; c.Owner != "" {
+		a.addChat(Slack, c.Owner, "", &slack.App{Config: c})
+	}
+	a.Talker.Send = func(via, key, text, source string) error {
+		if a.Chats[via] == nil {
+			return talk.ErrNoChat
+		}
+		return a.Chats[via].Say(key, text, source)
+	}
+}
+
+func (a *App) addChat(name, owner, bot string, t messenger.Transport) *chat.Chat {
+	c := &chat.Chat{Name: name, Owner: owner, Account: name + "-" + vault.Sum(owner + bot)[:4], Transport: t, Services: chat.Services{
+		Memory: a.Memory, Desk: a.Desk, Clerk: a.Clerk, Searcher: a.Searcher, Quiet: a.quiet, Converse: a.converse, Forget: a.Talker.Forget,
+		Brief: func(actor string) (text, source string, err error) {
+			w, err := a.briefStep(actor, time.Time{})
+			return w.Text, w.Source, err
+		},
+		Pulse: func(ctx context.Context) (string, error) {
+			p, r := a.Fleet.Pulse(ctx, vault.Chief)
+			if p.Text == "" {
+				return "", errors.Join(r.Problems...)
+			}
+			return p.Text, nil
+		},
+		Tell: a.Tell,
+	}}
+	a.Chats[name], a.Clerk.Handlers[chat.DownAsk+name] = c, c.DownHandler()
+	return c
+}
+
+// Tell gives the user's words to a terminal, here or on the machine that has it. The same id twice is one message.
+func (a *App) Tell(id, terminal, text string) (receipt string, err error) {
+	host := cmp.Or(a.Clerk.HostOf(terminal), a.Machine.Host)
+	if host == a.Machine.Host {
+		return a.Fleet.Message(id, desk.DMMessage, desk.Note{Ask: desk.Ask{To: terminal}, Body: text})
+	}
+	_, err = a.Vault.Change(vault.User, func(tx *vault.Tx) error {
+		tx.Summary, tx.Key = "Leave a message for "+terminal, "tell "+id
+		if earlier, err := a.Vault.Did(tx.Key, a.Vault.Now()); earlier.Made() || err != nil {
+			return err
+		}
+		return tx.Create(path.Join(a.Vault.Layout.Outbox(), "Message "+id+".md"), markdown.Frontmatter(markdown.Prop("type", desk.DMMessage), markdown.Prop("to", terminal))+redact.Keys(text)+"\n")
+	})
+	return "left for " + host + ", which has that terminal", err
+}
+
+func (a *App) converse(via string, s chat.Said) error {
+	if a.HasModel() != nil {
+		return desk.Refusal("No model is set up")
+	} else if Stateless() && (a.Clerk.Paused() || a.Meter.CheckCap() != nil) { // such a host keeps no queue
+		return desk.Refusal("I am paused or at the token cap")
+	}
+	_, err := a.Talker.Queue(s.ID, talk.Turn{Conversation: via, Via: via, Text: s.Text, About: s.About, Source: s.Source})
+	return err
+}
+
+func (a *App) deliver(ctx context.Context, channel, key, text, source string) (string, error) {
+	if a.Chats[channel] == nil {
+		return "", fmt.Errorf("%s is not connected on %s; run `chief connect %[1]s` there", channel, a.Machine.Host)
+	}
+	return a.Chats[channel].Deliver(ctx, key, text, source)
+}
+
+// chatDuties returns those that receive, which come early in a tick, and those that send, which come last.
+func (a *App) chatDuties() (in, out []duty) {
+	for _, name := range slices.Sorted(maps.Keys(a.Chats)) {
+		c := a.Chats[name]
+		send := func(ctx context.Context) vault.Report { return c.Send(ctx, a.Home() == a.Machine.Host) }
+		in = append(in, duty{every: time.Second, whilePaused: true, atHome: true, stay: c.Listen, pass: c.Handle, once: c.Collect})
+		out = append(out, duty{every: time.Second, whilePaused: true, once: send, pass: func(ctx context.Context) vault.Report {
+			_ = messenger.Sleep(ctx, c.Backoff())
+			return send(ctx)
+		}})
+	}
+	return in, out
+}
+
+// Pairing shows the user the bot's name, and the code to send it.
+type Pairing func(bot, code string)
+
+func pair(ctx context.Context, t messenger.Transport, show Pairing) (bot string, p chat.Paired, err error) {
+	if bot, err = t.Name(ctx); err != nil {
+		return "", p, fmt.Errorf("%w; check the token", err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
+	defer cancel()
+	code := vault.NewID(8)
+	show(bot, code)
+	p, err = chat.Pair(ctx, t, code)
+	return bot, p, err
+}
+
+// idle checks that no daemon would take the code for itself.
+func (a *App) idle(name string) error {
+	if c := a.Chats[name]; c != nil && c.Listening() {
+		return fmt.Errorf("the daemon is listening to %s; run `chief disconnect %[1]s` first", name)
+	}
+	return nil
+}
+
+// ConnectTelegram pairs the owner, sends a test message and saves the bot.
+func (a *App) ConnectTelegram(ctx context.Context, c telegram.Config, show Pairing) error {
+	if err := a.idle(Telegram); err != nil {
+		return err
+	}
+	bot, p, err := pair(ctx, &telegram.Bot{Config: c}, show)
+	if err == nil {
+		c.Bot = bot
+		c.Owner, _ = strconv.ParseInt(p.User, 10, 64) // the transport wrote it
+		err = a.addChat(Telegram, p.User, bot, &telegram.Bot{Config: c}).Welcome(ctx, p)
+	}
+	return saveTested(a, err, c, Telegram)
+}
+
+// ConnectSlack pairs the owner, sends a test message and saves the app.
+func (a *App) ConnectSlack(ctx context.Context, c slack.Config, show Pairing) error {
+	if err := a.idle(Slack); err != nil {
+		return err
+	}
+	_, p, err := pair(ctx, &slack.App{Config: c}, show)
+	if c.Owner = p.User; err == nil {
+		err = a.addChat(Slack, c.Owner, "", &slack.App{Config: c}).Welcome(ctx, p)
+	}
+	return saveTested(a, err, c, Slack)
+}
+
+func (a *App) chatChecks(ctx context.Context) (checks []Check) {
+	for _, name := range slices.Sorted(maps.Keys(a.Chats)) {
+		bot, err := a.Chats[name].Transport.Name(ctx)
+		if h := a.Chats[name].Health(); err == nil && h.Error != "" {
+			err = errors.New(h.Error)
+		}
+		checks = append(checks, checked(name, bot+" answers", err, "check its token, and that no other program uses the same bot"))
+	}
+	return checks
+}

@@ -1,0 +1,173 @@
+package chat
+
+import (
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/messenger"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// revision changes whenever what an ask shows does.
+func revision(n desk.Note) string {
+	text := fmt.Sprint(n.Question, n.Quote, n.Facts, n.Returned)
+	for _, o := range n.Options {
+		text += o.Label + "\x00" + o.Sends
+	}
+	return vault.Sum(text)[:6]
+}
+
+// buttons has one for each option and then one to snooze. Each is tied to what it sends.
+func buttons(n desk.Note) (all []messenger.Button) {
+	for i, o := range n.Options {
+		all = append(all, messenger.Button{Label: markdown.Clip(o.Label, messenger.MaxLabel/2), Data: fmt.Sprint(n.ID, ":", i+1, ":", vault.Sum(o.Sends + n.Returned)[:6])})
+	}
+	if n.Type != desk.Pulse {
+		all = append(all, messenger.Button{Label: "Later", Data: n.ID + ":later"})
+	}
+	return all
+}
+
+func askSpans(n desk.Note, numbered bool) []messenger.Span {
+	var w writer
+	if n.Type == desk.Pulse || n.From != vault.Chief && n.From != vault.User && n.From != "" {
+		w.add(n.From+"\n", "")
+	}
+	w.add(n.Question, messenger.Bold)
+	if n.Returned != "" {
+		w.add("\nIt came back: "+n.Returned, "")
+	}
+	if n.Quote != "" {
+		w.add("\n\n", "")
+		w.markdown(n.Quote)
+	}
+	for i, f := range n.Facts {
+		w.add([]string{"\n\n", "\n"}[min(i, 1)], "")
+		w.add(f.Label+":", messenger.Bold)
+		w.add(" "+wikilink().ReplaceAllString(f.Text, "$1"), "")
+	}
+	w.add("\n", "")
+	for i, o := range n.Options {
+		if w.add(fmt.Sprintf("\n%d. %s", i+1, o.Label), ""); !strings.EqualFold(o.Sends, o.Label) {
+			w.add(" → ", "")
+			w.add(o.Sends, messenger.Code)
+		}
+	}
+	switch {
+	case n.Many:
+		w.add("\n\nTo choose several, reply with their numbers.", "")
+	case numbered && len(n.Options) > 0:
+		w.add("\n\nReply to this message with a number, or in words.", "")
+	case len(n.Options) == 0:
+		w.add("\nReply to this message.", "")
+	}
+	return w.spans
+}
+
+func outcome(n desk.Note) string {
+	switch n.Status {
+	case desk.Snoozed:
+		return "Snoozed until " + n.Until.Format("Mon 2 Jan 15:04") + "."
+	case desk.Withdrawn, desk.Undelivered:
+		return "Closed: " + markdown.Clip(n.Receipt, 200)
+	case desk.Pending:
+		return "It was answered elsewhere, or no longer applies."
+	}
+	return "✓ " + markdown.Clip(markdown.OneLine(n.Answer), 80) + " — " + markdown.Clip(cmp.Or(n.Receipt, "on its way to "+n.Host), 100)
+}
+
+// closed is an ask's last message, with an outcome in place of its buttons.
+func closed(n desk.Note, s sent, outcome string) messenger.Message {
+	parts := split(askSpans(n, s.Numbered))
+	return messenger.Message{Spans: append(parts[len(parts)-1], messenger.Span{Text: "\n\n"}, messenger.Span{Text: outcome, Style: messenger.Bold})}
+}
+
+func (c *Chat) close(ctx context.Context, n desk.Note, s sent, outcome string) error {
+	// A message that the user has deleted cannot be edited.
+	if err := c.Transport.Edit(ctx, s.IDs[len(s.IDs)-1], closed(n, s, outcome)); err != nil && !isFinal(err) {
+		return err
+	}
+	s.Closed = true
+	return c.write(record{Sent: &s})
+}
+
+// waiting lists the pending asks, with those that cannot wait first.
+func (c *Chat) waiting() ([]desk.Note, error) {
+	pending, err := c.Clerk.Pending()
+	pending = slices.DeleteFunc(pending, func(n desk.Note) bool { return n.Type == DownAsk+c.Name })
+	rank := func(n desk.Note) int {
+		return -slices.Index([]string{"notice-meeting-soon", "resume", desk.Pulse}, n.Type)
+	}
+	slices.SortStableFunc(pending, func(a, b desk.Note) int { return rank(a) - rank(b) })
+	return pending, err
+}
+
+const (
+	// An ask that is ignored for this long stops holding up the next.
+	holdsUp = 24 * time.Hour
+	// Someone who has just written is awake, whatever the hour.
+	awake = 15 * time.Minute
+)
+
+// putAsks brings the chat in step with the desk: outcomes on what has closed, and then the next ask.
+func (c *Chat) putAsks(ctx context.Context) error {
+	pending, err := c.waiting()
+	l, ledgerErr := c.ledger()
+	if err = cmp.Or(err, ledgerErr); err != nil {
+		return err
+	}
+	now, busy := c.Memory.Vault.Now(), false
+	for _, s := range l.showing() {
+		i := slices.IndexFunc(pending, func(n desk.Note) bool { return n.ID == s.Ask })
+		if i >= 0 && revision(pending[i]) == s.Revision {
+			busy = busy || pending[i].Type != desk.Pulse && now.Sub(s.Time) < holdsUp
+			pending = slices.Delete(pending, i, i+1)
+			continue
+		}
+		n, err := c.Desk.Find(s.Ask)
+		text := outcome(n)
+		if errors.Is(err, desk.ErrNoAsk) {
+			n.Question, text, err = "Question "+s.Ask, "Its note was deleted.", nil
+		} else if i >= 0 {
+			text = "It has changed, and follows again below."
+		}
+		if err == nil {
+			err = c.close(ctx, n, s, text)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if c.Quiet() && now.Sub(time.Unix(c.heard.Load(), 0)) > awake {
+		return nil
+	}
+	for _, n := range pending {
+		if n.Type != desk.Pulse && busy {
+			continue
+		}
+		busy = busy || n.Type != desk.Pulse
+		if err := c.sendAsk(ctx, l, n); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Chat) sendAsk(ctx context.Context, l ledger, n desk.Note) error {
+	live := c.Listening()
+	earlier := l.find(func(s sent) bool { return s.Ask == n.ID })
+	o := outgoing{sent: sent{Key: "ask " + vault.Sum(n.ID+earlier.Key), Ask: n.ID, Revision: revision(n), Numbered: n.Many || !live, Source: n.Source}}
+	if o.Parts = messages(askSpans(n, o.Numbered)); live || c.Transport.TapsWait() {
+		o.Parts[len(o.Parts)-1].Buttons = buttons(n)
+	}
+	if err := c.enqueue(o); err != nil {
+		return err
+	}
+	return c.flush(ctx)
+}

@@ -1,0 +1,146 @@
+package chat
+
+import (
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/memory"
+	"chief/internal/brain/search"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/messenger"
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+const help = `Write to me as you would to a person. These work with no model:
+**brief** · **inbox** · **pulse** · **pause** · **resume**
+**task** Call the bank
+**note** A title, then its text on the next lines
+**search** pricing
+**tell** API: run the tests
+**undo** takes back the last thing done from here
+**new** starts a fresh conversation`
+
+// commandOf reads a message as a command. One that takes no text must stand alone.
+func commandOf(u messenger.Update) (name, rest string) {
+	text := strings.TrimSpace(u.Text)
+	name = strings.TrimPrefix(text, "/")
+	if at := strings.IndexFunc(name, unicode.IsSpace); at >= 0 {
+		name, rest = name[:at], strings.TrimSpace(name[at:])
+	}
+	name = strings.TrimRight(strings.ToLower(name), ":.!")
+	switch {
+	case u.Forwarded || u.Edited || len(u.Files) > 0 || u.ReplyTo != "" && !strings.HasPrefix(text, "/"):
+	case slices.Contains(strings.Fields("brief inbox pulse pause resume undo new help"), name) && rest == "",
+		slices.Contains(strings.Fields("task note search"), name) && rest != "",
+		name == "undo" && len(rest) == 8 && !strings.Contains(rest, " "),
+		name == "tell" && addressed().MatchString(rest):
+		return name, rest
+	case name == "start" && strings.HasPrefix(text, "/"):
+		return "help", ""
+	}
+	return "", ""
+}
+
+var addressed = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^(\S+(?: \S+){0,2}?):\s+(.+)`) })
+
+func (h handling) command(name, rest string) (string, error) {
+	switch name {
+	case "brief":
+		text, source, err := h.Brief(h.Actor())
+		if err == nil {
+			err = h.queueReport("re "+h.ID, "the brief of "+string(h.Memory.Vault.Today()), text, source, false)
+		}
+		return "", err
+	case "inbox":
+		return h.listAsks()
+	case "pulse":
+		return h.Pulse(h.ctx)
+	case "pause": // done when it was received
+		return "Paused. Send `resume` to go on.", nil
+	case "resume":
+		change, err := h.Clerk.Resume(h.Actor())
+		h.report.Add(change, nil)
+		return "Running.", err
+	case "task":
+		t, change, err := h.Memory.AddTask(h.Actor(), rest, "", memory.Inbox)
+		return h.saved("Added: "+markdown.EscapeAll(t.Text), change, err)
+	case "note":
+		title, body, several := strings.Cut(rest, "\n")
+		if !several || utf8.RuneCountInString(title) > 80 {
+			title, body = h.dayNote(), rest
+		}
+		p, change, err := h.Memory.AddNote(h.Actor(), title, markdown.Defuse(body))
+		return h.saved("Saved in "+markdown.EscapeAll(p)+".", change, err)
+	case "search":
+		return h.search(rest)
+	case "tell":
+		parts := addressed().FindStringSubmatch(rest)
+		receipt, err := h.Tell(vault.Sum(h.Account+h.ID), parts[1], parts[2])
+		return markdown.EscapeAll(receipt), err
+	case "undo":
+		return h.undo(rest)
+	case "new":
+		return "Starting afresh.", h.Forget(h.Name)
+	}
+	return help, nil
+}
+
+func (h handling) search(query string) (string, error) {
+	hits, err := h.Searcher.Search(search.Query{Text: query, Limit: 5})
+	var lines []string
+	for _, hit := range hits {
+		lines = append(lines, fmt.Sprintf("**%s** · %s\n%s", markdown.EscapeAll(hit.Title), hit.Date, markdown.EscapeAll(markdown.Clip(hit.Snippet, 300))))
+	}
+	return cmp.Or(strings.Join(lines, "\n\n"), "Nothing found."), err
+}
+
+// listAsks also has the first ask sent again, so that its buttons are at hand.
+func (h handling) listAsks() (string, error) {
+	pending, err := h.waiting()
+	if len(pending) == 0 {
+		return "Nothing waits for you.", err
+	}
+	var lines []string
+	for _, n := range pending[:min(20, len(pending))] {
+		lines = append(lines, "- "+markdown.EscapeAll(markdown.Clip(n.Question, 150)))
+	}
+	for _, s := range h.ledger.showing() {
+		if n, findErr := h.Desk.Find(s.Ask); findErr == nil && n.Status == desk.Pending {
+			err = errors.Join(err, h.close(h.ctx, n, s, "It follows again below."))
+		}
+	}
+	return fmt.Sprintf("**Waiting for you: %d**\n%s", len(pending), strings.Join(lines, "\n")), err
+}
+
+func (h handling) undo(id string) (string, error) {
+	v := h.Memory.Vault
+	if id == "" {
+		changes, err := v.Log(200)
+		undone, undoneErr := v.Undone()
+		i := slices.IndexFunc(changes, func(c vault.Change) bool {
+			return (c.Actor == h.Actor() || c.Actor == h.ModelActor()) && c.Undoes == "" && !undone[c.ID] &&
+				!slices.ContainsFunc(c.Paths(), func(p string) bool {
+					return vault.Within(p, v.Layout.Folders.Desk) || vault.Within(p, v.Layout.Folders.Daily)
+				})
+		})
+		if i < 0 {
+			return "Nothing from here is left to undo.", cmp.Or(err, undoneErr)
+		}
+		// Recorded first: a repeat after a crash would undo the change before.
+		if id = changes[i].ID; h.write(record{Handled: h.ID}) != nil {
+			return "", again{errors.New("the vault cannot be written")}
+		}
+	}
+	change, err := v.Undo(h.Actor(), id)
+	if h.report.Add(change, nil); err != nil {
+		return "", errors.New(err.Error())
+	}
+	return markdown.EscapeAll(change.Summary), nil
+}

@@ -1,0 +1,104 @@
+package chat
+
+import (
+	"chief/internal/brain/vault"
+	"chief/internal/connector/messenger"
+	"slices"
+	"time"
+)
+
+// The ledger is in the vault, so that a fresh clone knows what was sent and what was handled.
+// It holds no message's words.
+const ledgerRecords vault.Records = "chat"
+
+type record struct {
+	Account string  `json:"account"`
+	Handled string  `json:"handled,omitempty"` // an update's id
+	Cursor  *string `json:"cursor,omitempty"`
+	Sent    *sent   `json:"sent,omitempty"`
+}
+
+// sent is something that went out, as one message or several.
+type sent struct {
+	Key  string    `json:"key"`
+	IDs  []string  `json:"ids"`
+	Time time.Time `json:"time"`
+	// Ask is the one that it shows, as Revision, until it is Closed.
+	Ask      string `json:"ask,omitempty"`
+	Revision string `json:"revision,omitempty"`
+	Numbered bool   `json:"numbered,omitempty"`
+	Closed   bool   `json:"closed,omitempty"`
+	// About names the brief or report that it is.
+	About  string `json:"about,omitempty"`
+	Source string `json:"source,omitempty"`
+}
+
+type ledger struct {
+	cursor  string
+	handled map[string]bool
+	sent    []sent // oldest first
+}
+
+func (c *Chat) write(r record) error {
+	r.Account = c.Account
+	return vault.Append(c.Memory.Vault, ledgerRecords, r)
+}
+
+// ledger reads the last three months that have any record.
+func (c *Chat) ledger() (ledger, error) {
+	l, place := ledger{handled: map[string]bool{}}, map[string]int{}
+	months, err := ledgerRecords.Months(c.Memory.Vault)
+	for _, files := range slices.Backward(months[:min(3, len(months))]) {
+		for _, file := range files {
+			records, err := c.records.Read(c.Memory.Vault, file)
+			if err != nil {
+				return l, err
+			}
+			for _, r := range records {
+				switch {
+				case r.Account != c.Account:
+				case r.Cursor != nil:
+					l.cursor = *r.Cursor
+				case r.Sent == nil:
+					l.handled[r.Handled] = true
+				case place[r.Sent.Key] > 0:
+					l.sent[place[r.Sent.Key]-1] = *r.Sent
+				default:
+					l.sent = append(l.sent, *r.Sent)
+					place[r.Sent.Key] = len(l.sent)
+				}
+			}
+		}
+	}
+	return l, err
+}
+
+func (l ledger) find(match func(sent) bool) sent {
+	for _, s := range slices.Backward(l.sent) {
+		if match(s) {
+			return s
+		}
+	}
+	return sent{}
+}
+
+func (l ledger) withID(id string) sent {
+	return l.find(func(s sent) bool { return slices.Contains(s.IDs, id) })
+}
+
+// showing lists the messages whose ask still has its buttons.
+func (l ledger) showing() []sent {
+	return slices.DeleteFunc(slices.Clone(l.sent), func(s sent) bool { return s.Ask == "" || s.Closed })
+}
+
+// position names the threads of the open asks and of the latest messages.
+func (l ledger) position(now time.Time) messenger.Position {
+	const latest = 10
+	p := messenger.Position{Cursor: l.cursor}
+	for i, s := range l.sent {
+		if s.Ask != "" && !s.Closed || i >= len(l.sent)-latest && now.Sub(s.Time) < 3*24*time.Hour {
+			p.Threads = append(p.Threads, s.IDs...)
+		}
+	}
+	return p
+}

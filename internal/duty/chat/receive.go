@@ -1,0 +1,171 @@
+package chat
+
+import (
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/redact"
+	"chief/internal/brain/spool"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/messenger"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+)
+
+// received is an update that is saved, and not yet handled.
+type received struct {
+	messenger.Update
+	Tries int       `json:"tries,omitempty"`
+	Retry time.Time `json:"retry,omitzero"`
+}
+
+func (c *Chat) inbox() spool.Dir[received] { return spool.Dir[received](c.dir("in")) }
+
+// inOrder names a queued item so that names sort by age, and end in its identity.
+func inOrder(identity string) string {
+	return fmt.Sprintf("%020d-%s", time.Now().UnixNano(), vault.Sum(identity))
+}
+
+func holds(names []string, identity string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, vault.Sum(identity)) })
+}
+
+// take saves the owner's updates, and drops everyone else's unread.
+func (c *Chat) take(updates []messenger.Update, cursor string) error {
+	queued := c.inbox().Names() // before the ledger, as an update moves from one to the other
+	l, err := c.ledger()
+	for _, u := range updates {
+		if err != nil || u.User != c.Owner || l.handled[u.ID] || holds(queued, u.ID) || !u.Private && l.withID(u.ReplyTo).Key == "" {
+			continue
+		}
+		queued = append(queued, inOrder(u.ID))
+		err = c.inbox().Put(queued[len(queued)-1], received{Update: u})
+		if name, _ := commandOf(u); name == "pause" && err == nil {
+			_, err = c.Clerk.Pause(c.Actor(), "") // at once, whatever is being handled
+		}
+	}
+	if err == nil && cursor != l.cursor {
+		err = c.write(record{Cursor: &cursor})
+	}
+	if err != nil {
+		return err
+	}
+	return c.note("poll", nil)
+}
+
+// Listen receives until ctx ends, through any failure. It tells each to onFault.
+func (c *Chat) Listen(ctx context.Context, onFault func(error)) {
+	unlock, err := c.state().Lock(ctx, "listen")
+	defer unlock()
+	if err != nil {
+		return
+	}
+	for wait := time.Second; ctx.Err() == nil; wait = min(2*wait, time.Minute) {
+		began := time.Now()
+		l, err := c.ledger()
+		if err == nil {
+			err = c.Transport.Listen(ctx, l.position(c.Memory.Vault.Now()), c.take)
+		}
+		if time.Since(began) > time.Minute {
+			wait = time.Second
+		}
+		if err != nil && ctx.Err() == nil {
+			onFault(c.note("poll", err))
+		}
+		_ = messenger.Sleep(ctx, max(wait, waitFor(err)))
+	}
+}
+
+func waitFor(err error) time.Duration {
+	if refused, ok := errors.AsType[*messenger.Refused](err); ok {
+		return refused.Wait
+	}
+	return 0
+}
+
+func isFinal(err error) bool {
+	refused, ok := errors.AsType[*messenger.Refused](err)
+	return ok && refused.Final
+}
+
+// Listening reports whether a daemon is receiving.
+func (c *Chat) Listening() bool {
+	unlock, free := c.state().TryLock("listen")
+	unlock()
+	return !free
+}
+
+// Collect receives what is waiting, unless a daemon does, and handles it.
+func (c *Chat) Collect(ctx context.Context) (r vault.Report) {
+	unlock, free := c.state().TryLock("listen")
+	if !free {
+		return c.Handle(ctx)
+	}
+	l, err := c.ledger()
+	if err == nil {
+		err = c.Transport.Collect(ctx, l.position(c.Memory.Vault.Now()), c.take)
+	}
+	if unlock(); err != nil {
+		r.Fail(c.note("poll", err))
+	}
+	// A fresh clone will not have what is still queued, so the service must keep it.
+	if r.Merge(c.Handle(ctx)); err == nil && len(c.inbox().Names()) > 0 {
+		r.Fail(c.write(record{Cursor: &l.cursor}))
+	}
+	return r
+}
+
+const maxTries = 5
+
+// Handle acts on the saved updates, in order. Each action is safe to repeat after a crash.
+func (c *Chat) Handle(ctx context.Context) (r vault.Report) {
+	if len(c.inbox().Names()) == 0 {
+		return r
+	}
+	unlock, err := c.inbox().Lock(ctx, "handle")
+	defer unlock()
+	r.Fail(err)
+	for _, name := range c.inbox().Names() {
+		u, found, err := c.inbox().Get(name)
+		if r.Fail(err); !found || ctx.Err() != nil || u.Retry.After(c.Memory.Vault.Now()) {
+			continue
+		}
+		c.heard.Store(c.Memory.Vault.Now().Unix())
+		if err = c.handle(ctx, &r, u); err == nil {
+			err = c.inbox().Remove(name)
+		} else {
+			u.Tries, u.Retry = u.Tries+1, c.Memory.Vault.Now().Add(time.Duration(u.Tries+1)*5*time.Second)
+			r.Fail(c.inbox().Put(name, u))
+		}
+		r.Fail(err)
+	}
+	return r
+}
+
+// again is a failure that may pass, so the update stays queued.
+type again struct{ error }
+
+func (c *Chat) handle(ctx context.Context, r *vault.Report, u received) error {
+	l, err := c.ledger()
+	if err != nil || l.handled[u.ID] {
+		return err
+	}
+	h := handling{c, ctx, r, l, u.Update}
+	text, err := h.act()
+	_, mayPass := errors.AsType[again](err)
+	_, fileFault := errors.AsType[*fs.PathError](err)
+	if (mayPass || fileFault) && u.Tries < maxTries {
+		return err
+	} else if err != nil {
+		text = "That was not done: " + markdown.EscapeAll(redact.All(err.Error()))
+	}
+	if text != "" {
+		if err := c.Say("re "+u.ID, text, ""); err != nil {
+			return err
+		}
+	}
+	return c.write(record{Handled: u.ID})
+}

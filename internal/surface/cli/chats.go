@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"chief/internal/app"
+	"chief/internal/connector/slack"
+	"chief/internal/connector/telegram"
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+)
+
+func (c *cli) pairing(use, help string, connect func(context.Context) error) *cobra.Command {
+	return c.command(use, help, cobra.NoArgs, func([]string) error {
+		if insideAgent() != "" {
+			return errors.New("whoever is paired can answer approvals, so run this in a terminal of your own")
+		}
+		ctx, stop := untilSignal()
+		defer stop()
+		if err := connect(ctx); err != nil {
+			return err
+		} else if c.Home() != c.Machine.Host {
+			c.say("Only %s, the home machine, listens and asks. This one delivers its routines.", c.Home())
+		} else if c.DaemonPID() == 0 {
+			c.say("No daemon is running, so replies wait for `chief tick`. `chief service install` starts one.")
+		}
+		return c.showText("Paired, and a test message was sent.")
+	})
+}
+
+const telegramSteps = `Get asks and briefs in Telegram, and answer there
+1. Send /newbot to @BotFather, and copy the token.
+2. Run this, and send your bot the code that it shows.`
+
+func (c *cli) connectTelegramCmd() *cobra.Command {
+	var config telegram.Config
+	cmd := c.pairing(app.Telegram, telegramSteps, func(ctx context.Context) error {
+		known := c.Machine.Telegram
+		if config.Token, config.APIURL = cmp.Or(config.Token, known.Token), cmp.Or(config.APIURL, known.APIURL); config.Token == "" {
+			c.say("%s\n", telegramSteps)
+		}
+		if err := c.askSecret(&config.Token, "The bot's token", "token"); err != nil {
+			return err
+		}
+		return c.ConnectTelegram(ctx, config, func(bot, code string) {
+			c.say("Within 10 minutes, send %s this code: %s\nOr open https://t.me/%s?start=%[2]s", bot, code, bot[1:])
+		})
+	})
+	secretFlag(cmd, &config.Token, "token", "the bot's token")
+	cmd.Flags().StringVar(&config.APIURL, "api-url", "", "another `address` for the Bot API")
+	return cmd
+}
+
+var slackSteps = `Get asks and briefs in Slack, and answer there
+1. At https://api.slack.com/apps choose Create New App, From a manifest, and paste:
+
+` + slack.Manifest + `
+2. Under Basic Information, make an app-level token with the scope connections:write.
+3. Install the app, and copy its bot token.
+4. Run this, and send the app the code that it shows, in a direct message.`
+
+func (c *cli) connectSlackCmd() *cobra.Command {
+	var config slack.Config
+	cmd := c.pairing(app.Slack, slackSteps, func(ctx context.Context) error {
+		known := c.Machine.Slack
+		config.AppToken, config.Channel, config.APIURL = cmp.Or(config.AppToken, known.AppToken), cmp.Or(config.Channel, known.Channel), cmp.Or(config.APIURL, known.APIURL)
+		if config.Token = cmp.Or(config.Token, known.Token); config.Token == "" {
+			c.say("%s\n", slackSteps)
+		}
+		if err := c.askSecret(&config.Token, "The bot token, xoxb-…", "token"); err != nil {
+			return err
+		} else if err := c.askSecret(&config.AppToken, "The app-level token, xapp-…", "app-token"); err != nil {
+			return err
+		}
+		return c.ConnectSlack(ctx, config, func(bot, code string) { c.say("Within 10 minutes, send %s this code: %s", bot, code) })
+	})
+	secretFlag(cmd, &config.Token, "token", "the bot token")
+	secretFlag(cmd, &config.AppToken, "app-token", "the app-level token")
+	cmd.Flags().StringVar(&config.Channel, "channel", "", "the `id` of a channel for routines to deliver to; invite the app there")
+	cmd.Flags().StringVar(&config.APIURL, "api-url", "", "another `address` for the Web API")
+	return cmd
+}
