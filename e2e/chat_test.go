@@ -93,7 +93,7 @@ func TestChatPutsAsksOneAtATimeAndHearsOnlyTheOwner(t *testing.T) {
 			p.Send(said{Tap: m.Buttons[button].Data, ReplyTo: m.ID})
 		}
 		p.gets("has closed, so nothing was done")
-		if m = p.gets("✓ Ship it — recorded for user"); len(p.Sent("Ship <!")[0].Buttons) > 0 || strings.Count(p.chief("log"), "Answer "+first.ID) != 1 {
+		if m = p.gets("\n\n✓ Ship it — recorded for user"); len(p.Sent("Ship <!")[0].Buttons) > 0 || strings.Count(p.chief("log"), "Answer "+first.ID) != 1 {
 			t.Errorf("the message is %+v", m)
 		}
 		p.Send(said{Text: "2", ReplyTo: p.gets("How many?").ID})
@@ -277,4 +277,27 @@ func TestATapInTelegramUnblocksARealAgent(t *testing.T) {
 	eventually(t, "the command runs, and the message shows it", func() bool { return d.has("tapped") && strings.Contains(history(), "taken by API") })
 	wantIn(t, chiefJSON[ask](d.user, "show", a.ID).Path, "desk/archive/")
 	wantNotIn(t, history(), "callback_data")
+}
+
+func TestChatNeverAnswersAQuestionThatItDidNotShow(t *testing.T) {
+	eachChat(t, func(t *testing.T, p phone) {
+		a := chiefJSON[ask](p.user, "ask", "Pay Bob how much?", "--option", "3", "--option", "1")
+		p.chief("tick")
+		m := p.gets("Pay Bob")
+		p.write(a.Path, strings.Replace(p.read(a.Path), "Bob", "Eve", 1))
+		if len(m.Buttons) > 0 {
+			p.Send(said{Tap: m.Buttons[0].Data, ReplyTo: m.ID})
+		}
+		p.Send(said{Text: "3", ReplyTo: m.ID})
+		p.chief("tick")
+		m = p.gets("Pay Eve")
+		p.Send(said{Text: "/help", ReplyTo: m.ID})
+		p.Send(said{Text: "1", ReplyTo: m.ID})
+		p.Send(said{Text: "resume"})
+		p.Send(said{Text: "pause"})
+		p.chief("tick")
+		if got := chiefJSON[ask](p.user, "show", a.ID); got.Answer != "1" || !p.has("desk/paused.md") {
+			t.Errorf("the ask is %+v, or it is not paused", got)
+		}
+	})
 }

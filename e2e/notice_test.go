@@ -48,6 +48,7 @@ func TestAWeekOfNoticingMakesNoModelCall(t *testing.T) {
 	u.configure("[calendars.broken]\nurl = '/nowhere.ics'")
 	u.tickAt(5, "10:11")
 	u.wantNoAsk()
+	u.chief("disconnect", "calendar", "broken")
 
 	u.tickAt(6, "09:00")
 	u.answerTo("“One” clashes with “Two”", "--reply", "Ask tomorrow", in2099(6, "09:00"))

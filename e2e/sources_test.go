@@ -107,6 +107,9 @@ func TestTaskwarriorIsTheOneList(t *testing.T) {
 	wantIn(t, task("status:completed", "export"), "Pay the rent")
 	wantNotIn(t, task("status:completed", "export"), "quotes")
 	wantIn(t, u.chief("log"), "Complete task in taskwarrior: Pay the rent")
+	u.write("chief.toml", strings.Replace(u.read("chief.toml"), "UTC", "America/New_York", 1))
+	wantIn(t, u.chief("task", "add", "Far west", "--due", "2037-02-05"), "due 2037-02-05")
+	wantIn(t, task("export"), `"due":"20370205T050000Z"`)
 }
 
 func TestAnotherMakersMCPServerServesASkill(t *testing.T) {

@@ -126,6 +126,9 @@ func TestSyncPushesNowhereByDefault(t *testing.T) {
 	if wantIn(t, u.fails("sync"), "--setup"); u.git("ls-remote", "origin") != "" {
 		t.Error("it pushed")
 	}
+	u.chief("sync", "--setup", u.home+"/remote.git")
+	u.chief("sync", "--off")
+	wantIn(t, u.fails("sync"), "sync is off")
 }
 
 func TestSyncWorksUnattendedAndKeepsOutOfTheWay(t *testing.T) {

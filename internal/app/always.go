@@ -131,9 +131,16 @@ func (a *App) SetUpSync(ctx context.Context, url string) (err error) {
 	return setConfig(a.Options.Dirs, a.Syncer.Link, "sync", a.Options.Dirs.Short(a.Vault.Dir))
 }
 
+// SyncStopped reports whether the user has turned it off.
+func (a *App) SyncStopped() bool {
+	link, set := a.Machine.Sync[a.Options.Dirs.Short(a.Vault.Dir)]
+	return set && link.Remote == ""
+}
+
 // StopSync turns it off, and leaves the repository.
 func (a *App) StopSync() error {
-	return dropConfig(a.Options.Dirs, "sync", a.Options.Dirs.Short(a.Vault.Dir))
+	// An empty link, since with none `chief sync` would take the vault for a fresh clone.
+	return setConfig(a.Options.Dirs, gitsync.Link{}, "sync", a.Options.Dirs.Short(a.Vault.Dir))
 }
 
 func (a *App) sync(ctx context.Context) (r vault.Report) {

@@ -79,14 +79,20 @@ func (a *App) Tell(id, terminal, text string) (receipt string, err error) {
 	return "left for " + host + ", which has that terminal", err
 }
 
-func (a *App) converse(via string, s chat.Said) error {
-	if a.HasModel() != nil {
-		return desk.Refusal("No model is set up")
-	} else if Stateless() && (a.Clerk.Paused() || a.Meter.CheckCap() != nil) { // such a host keeps no queue
-		return desk.Refusal("I am paused or at the token cap")
+func (a *App) converse(via string, s chat.Said) (waits string, err error) {
+	switch {
+	case a.HasModel() != nil:
+		return "", desk.Refusal("No model is set up")
+	case a.Clerk.Paused():
+		waits = "I am paused, so this waits. Send `resume`."
+	case a.Meter.CheckCap() != nil:
+		waits = "Today's token cap is reached, so this waits. An ask in the inbox can raise it."
 	}
-	_, err := a.Talker.Queue(s.ID, talk.Turn{Conversation: via, Via: via, Text: s.Text, About: s.About, Source: s.Source})
-	return err
+	if waits != "" && Stateless() { // such a host keeps no queue
+		return "", desk.Refusal("I am paused or at the token cap")
+	}
+	_, err = a.Talker.Queue(s.ID, talk.Turn{Conversation: via, Via: via, Text: s.Text, About: s.About, Source: s.Source})
+	return waits, err
 }
 
 func (a *App) deliver(ctx context.Context, channel, key, text, source string) (string, error) {
@@ -102,7 +108,13 @@ func (a *App) chatDuties() (in, out []duty) {
 		c := a.Chats[name]
 		send := func(ctx context.Context) vault.Report { return c.Send(ctx, a.Home() == a.Machine.Host) }
 		in = append(in, duty{every: time.Second, whilePaused: true, atHome: true, stay: c.Listen, pass: c.Handle, once: c.Collect})
-		out = append(out, duty{every: time.Second, whilePaused: true, once: send, pass: func(ctx context.Context) vault.Report {
+		out = append(out, duty{every: time.Second, whilePaused: true, once: func(ctx context.Context) vault.Report {
+			r := send(ctx)
+			if Stateless() {
+				r.Fail(c.Shelve())
+			}
+			return r
+		}, pass: func(ctx context.Context) vault.Report {
 			_ = messenger.Sleep(ctx, c.Backoff())
 			return send(ctx)
 		}})

@@ -45,6 +45,8 @@ type Machine struct {
 	Telegram telegram.Config `toml:"telegram,omitempty"`
 	Slack    slack.Config    `toml:"slack,omitempty"`
 
+	Web WebConfig `toml:"web,omitempty"`
+
 	// Sync has the link of each vault that syncs, by its folder.
 	Sync map[string]gitsync.Link `toml:"sync,omitempty"`
 }

@@ -23,6 +23,7 @@ import (
 const (
 	logMegabytes = 1 // and one older file of the same size
 	watchEvery   = 2 * time.Second
+	trimEvery    = 5         // passes between handing unused memory back
 	repeatAfter  = time.Hour // a lasting problem is logged this often
 )
 
@@ -64,9 +65,12 @@ func (a *App) claimDaemon(ctx context.Context) (*flock.Flock, error) {
 	return lock, os.WriteFile(lock.Path(), []byte(strconv.Itoa(os.Getpid())), 0o600)
 }
 
+// Surface serves the user for as long as ctx lasts, and tells each failure to onFault.
+type Surface func(ctx context.Context, a *App, onFault func(error))
+
 // Daemon repeats each duty at its own pace until ctx ends. It follows edits to
 // the config, and keeps the last good one through a bad edit.
-func (a *App) Daemon(ctx context.Context, echo io.Writer) error {
+func (a *App) Daemon(ctx context.Context, echo io.Writer, page Surface) error {
 	lock, err := a.claimDaemon(ctx)
 	if err != nil {
 		return err
@@ -77,7 +81,7 @@ func (a *App) Daemon(ctx context.Context, echo io.Writer) error {
 	j := &daemonLog{Logger: log.New(io.MultiWriter(file, echo), "", log.LstdFlags), told: map[string]time.Time{}}
 	j.Printf("started on %s for %s", a.Machine.Host, a.Vault.Dir)
 	for serving := a; serving != nil; {
-		next := serving.serve(ctx, j)
+		next := serving.serve(ctx, j, page)
 		if serving != a {
 			_ = serving.Close()
 		}
@@ -89,13 +93,14 @@ func (a *App) Daemon(ctx context.Context, echo io.Writer) error {
 
 // serve runs the duties until ctx ends, or returns the App of a changed config.
 // A pass that has begun always finishes.
-func (a *App) serve(ctx context.Context, j *daemonLog) (next *App) {
+func (a *App) serve(ctx context.Context, j *daemonLog, page Surface) (next *App) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	for _, w := range a.Warnings {
 		j.problem(w)
 	}
 	var wg sync.WaitGroup
+	wg.Go(func() { page(ctx, a, j.problem) })
 	for _, d := range a.duties() {
 		if d.stay != nil && a.may(d) {
 			wg.Go(func() { d.stay(ctx, j.problem) })
@@ -111,9 +116,9 @@ func (a *App) serve(ctx context.Context, j *daemonLog) (next *App) {
 	stamps := func() [2]vault.Stamp {
 		return [2]vault.Stamp{a.Vault.Stamp(vault.ConfigFile), vault.StampOf(a.Options.Dirs.ConfigFile)}
 	}
-	seen := stamps()
+	seen, passes := stamps(), 0
 	repeat(ctx, watchEvery, func() {
-		if a.Memory.Index.Release() {
+		if passes++; a.Memory.Index.Release() || passes%trimEvery == 0 {
 			debug.FreeOSMemory()
 		}
 		if now := stamps(); now != seen {

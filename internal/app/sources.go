@@ -48,6 +48,7 @@ func (a *App) wireSources() {
 		m.Meetings[name] = s
 	}
 	m.Tasks.Name, m.Tasks.Via = cmp.Or(m.Tasks.Name, m.Tasks.Server, "the task manager"), m.MCP[m.Tasks.Server]
+	m.Tasks.Zone = a.Settings.Timezone.Location
 	a.Sources = source.Sources{Memory: a.Memory, Dir: dir, Calendars: m.Calendars, Mail: m.Mail, Manager: m.Tasks}
 	a.Own = source.Own{Dir: dir, Commands: m.Tools, Servers: m.MCP}
 	if a.Sources.HasManager() {
@@ -58,10 +59,6 @@ func (a *App) wireSources() {
 // outsideLines gives the sources a few seconds, and then makes do with their copies.
 func (a *App) outsideLines() (today, drifting []string) {
 	a.Sources.Refresh(context.Background(), source.All, time.Minute, source.BriefWait)
-	return a.knownLines()
-}
-
-func (a *App) knownLines() (today, drifting []string) {
 	return a.Sources.BriefLines(), a.Noticer.Waiting()
 }
 
@@ -98,7 +95,11 @@ func (a *App) ConnectCalendar(ctx context.Context, name string, account calendar
 	}
 	now := a.Vault.Now()
 	events, skipped, err := account.Read(ctx, calendar.Window{From: now, To: now.AddDate(0, 0, 7), Zone: now.Location()})
-	return fmt.Sprintf("Events in the next 7 days: %d; that cannot be read: %d.", len(events), len(skipped)), saveTested(a, err, account, "calendars", name)
+	found := fmt.Sprintf("Events in the next 7 days: %d.", len(events))
+	if len(skipped) > 0 {
+		found += fmt.Sprintf(" Events that cannot be read: %d, such as %s.", len(skipped), skipped[0])
+	}
+	return found, saveTested(a, err, account, "calendars", name)
 }
 
 // ConnectMail saves a mailbox once it has been read.
@@ -163,7 +164,7 @@ func (a *App) ConnectTaskwarrior(ctx context.Context) (string, error) {
 			m.Env[name] = secret.Ref(value)
 		}
 	}
-	tasks, err := m.Tasks(ctx, a.Vault.Now().Location())
+	tasks, err := m.Tasks(ctx)
 	return fmt.Sprintf("Open tasks: %d. New ones now go there.", len(tasks)), saveTested(a, err, m, "tasks")
 }
 

@@ -163,3 +163,17 @@ func (d *Desk) SentBefore(n Note) bool {
 }
 
 func closeKey(id string) string { return "close " + id }
+
+// ClosedBy returns the asks that some changes archived, as they are now.
+func (d *Desk) ClosedBy(changes []vault.Change) (notes []Note) {
+	for _, c := range changes {
+		for _, f := range c.Files {
+			if f.Created && path.Dir(f.Path) == d.v.Layout.Archive() {
+				if n, err := d.Read(f.Path); err == nil && n.IsAsk() && c.Key == closeKey(n.ID) {
+					notes = append(notes, n)
+				}
+			}
+		}
+	}
+	return notes
+}

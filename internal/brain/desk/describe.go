@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"chief/internal/brain/markdown"
+	"chief/internal/brain/vault"
 )
 
 // Describe returns the ask as plain text.
@@ -44,4 +45,13 @@ func (a Ask) State() string {
 		return "snoozed until " + a.Until.Format("Mon 2 Jan 15:04")
 	}
 	return string(a.Status)
+}
+
+// Revision changes whenever what an ask shows does, so that a surface can tell a stale answer.
+func (a Ask) Revision() string {
+	text := fmt.Sprint(a.Question, a.Quote, a.Facts, a.Returned)
+	for _, o := range a.Options {
+		text += o.Label + "\x00" + o.Sends
+	}
+	return vault.Sum(text)[:6]
 }

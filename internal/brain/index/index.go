@@ -48,6 +48,8 @@ type Index struct {
 	dir string
 	// Progress, if set, is told how a long update is going.
 	Progress func(done, total int)
+	// Passive is for a reader that must not wait for a scan, as something else refreshes the index.
+	Passive bool
 
 	mu       sync.Mutex
 	db       *sql.DB

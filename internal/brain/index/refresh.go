@@ -15,6 +15,9 @@ const recheck = 0
 
 // Refresh brings the index up to date. It reads only notes that have changed.
 func (ix *Index) Refresh() error {
+	if ix.Passive {
+		return nil
+	}
 	return ix.use(func() error {
 		folders := ix.scan()
 		if stale, gone, err := ix.staleFolders(ix.db, folders); err != nil || len(stale)+len(gone) == 0 {

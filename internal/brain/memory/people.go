@@ -44,6 +44,7 @@ func claim(names map[string]string, name, p string) {
 
 // Find returns the path of someone's note, or "".
 func (d Directory) Find(name, address string) string {
+	name, _, _ = strings.Cut(name, " (") // as in "Jones, Bob (Sales)"
 	last, first, _ := strings.Cut(name, ",")
 	return cmp.Or(d.byAddress[markdown.Key(address)], d.byName[markdown.Key(name)], d.byName[markdown.Key(first+" "+last)])
 }

@@ -171,10 +171,16 @@ func (m Memory) CompleteTask(actor, ref string) (task.Task, vault.Change, error)
 // DropTask cancels a task where it stands.
 func (m Memory) DropTask(actor, ref string) (task.Task, vault.Change, error) {
 	return m.editEither(actor, ref, "Drop task", func(t *task.Task) error { return m.Manager.Drop(*t) }, func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
-		if it, _ := doc.Item(t.Line - 1); !t.Done {
-			return tx.Write(t.Path, doc.Splice(it.Line, it.Line+1, doc.WithBox(it, '-')))
+		if t.Done {
+			return nil
+		} else if t.Repeat != "" { // only this occurrence goes
+			if err := m.complete(tx, doc, t); err != nil {
+				return err
+			}
+			doc, _ = tx.Doc(t.Path) // it has just been written
 		}
-		return nil
+		it, _ := doc.Item(t.Line - 1)
+		return tx.Write(t.Path, doc.Splice(it.Line, it.Line+1, strings.Replace(doc.WithBox(it, '-'), "✅ ", "❌ ", 1)))
 	})
 }
 

@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -45,7 +46,7 @@ func (s Searcher) Links(name string) (Graph, error) {
 	for _, ref := range doc.Refs(props) {
 		g.Links = append(g.Links, linkOf(doc, ref, r.resolve(p, ref.Target)))
 	}
-	g.Backlinks = r.backlinks(p, slices.Concat([]string{vault.Stem(p)}, props["aliases"], props["alias"]))
+	g.Backlinks = r.backlinks(p, slices.Concat([]string{vault.Stem(p)}, props["aliases"], props["alias"]), math.MaxInt)
 	g.Related, err = s.related(g, doc, props)
 	return g, cmp.Or(err, r.err)
 }
@@ -55,7 +56,7 @@ func linkOf(doc *markdown.Doc, ref markdown.Ref, other string) Link {
 	return Link{other, ref.Target, ref.Heading, ref.Embed, ref.Line, around(line, max(0, strings.Index(line, ref.Target)))}
 }
 
-func (r *resolver) backlinks(to string, names []string) []Link {
+func (r *resolver) backlinks(to string, names []string, most int) []Link {
 	var sources []string
 	for _, name := range names {
 		linking, err := r.Index.Linking(name)
@@ -66,7 +67,8 @@ func (r *resolver) backlinks(to string, names []string) []Link {
 	}
 	slices.Sort(sources)
 	links := []Link{}
-	for _, from := range slices.Compact(sources) {
+	sources = slices.Compact(sources)
+	for _, from := range sources[:min(most, len(sources))] {
 		doc, err := r.Vault.Doc(from)
 		if err != nil || from == to {
 			continue
@@ -80,4 +82,16 @@ func (r *resolver) backlinks(to string, names []string) []Link {
 		}
 	}
 	return links
+}
+
+// Backlinks lists the links to a note from its first so many sources.
+func (s Searcher) Backlinks(p string, props markdown.Properties, most int) ([]Link, error) {
+	r := &resolver{Searcher: s}
+	links := r.backlinks(p, slices.Concat([]string{vault.Stem(p)}, props["aliases"], props["alias"]), most)
+	return links, r.err
+}
+
+// Resolve returns the file that a link in a note means, or "".
+func (s Searcher) Resolve(from, target string) string {
+	return (&resolver{Searcher: s}).resolve(from, target)
 }

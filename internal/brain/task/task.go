@@ -30,6 +30,7 @@ type Task struct {
 	Source string `json:"source,omitempty"`
 	// Manager names the task manager that holds it, if no note does.
 	Manager string `json:"manager,omitempty"`
+	Started bool   `json:"-"`       // as its manager says
 	Section string `json:"section"` // the headings above it, joined by " > "
 }
 

@@ -91,7 +91,7 @@ func logLine(c Change) string {
 // means all of them.
 func (v *Vault) Log(limit int) ([]Change, error) {
 	all := []Change{}
-	err := v.eachMonth("", func(_ string, month []Change) bool {
+	err := v.eachMonth("", limit, func(_ string, month []Change) bool {
 		all = append(all, month...)
 		return limit == 0 || len(all) < limit
 	})
@@ -102,7 +102,7 @@ func (v *Vault) Log(limit int) ([]Change, error) {
 }
 
 // eachMonth visits the changes whose record contains a text, newest first.
-func (v *Vault) eachMonth(containing string, visit func(month string, found []Change) (more bool)) error {
+func (v *Vault) eachMonth(containing string, last int, visit func(month string, found []Change) (more bool)) error {
 	months, err := changes.Months(v)
 	if err != nil {
 		return err
@@ -114,7 +114,7 @@ func (v *Vault) eachMonth(containing string, visit func(month string, found []Ch
 		}
 		var all []placed
 		for _, file := range files {
-			records, err := ReadRecords[Change](v, file, containing)
+			records, err := readLast[Change](v, file, containing, last)
 			if err != nil {
 				return err
 			}
@@ -146,7 +146,7 @@ var ErrNoChange = errors.New("no such change")
 // FindChange returns a change and, if it has been undone, the change that undid it.
 func (v *Vault) FindChange(id string) (change, undoneBy Change, err error) {
 	id = strings.ToLower(id)
-	err = v.eachMonth(`"`+id+`"`, func(_ string, found []Change) bool {
+	err = v.eachMonth(`"`+id+`"`, 0, func(_ string, found []Change) bool {
 		for _, c := range found {
 			if c.ID == id {
 				change = c
@@ -167,7 +167,7 @@ func (v *Vault) FindChange(id string) (change, undoneBy Change, err error) {
 func (v *Vault) Did(key string, since time.Time) (Change, error) {
 	stands, undos := Change{}, 0
 	first := since.AddDate(0, 0, -1).Format("2006-01")
-	err := v.eachMonth(`"key":"`+key+`"`, func(month string, found []Change) bool {
+	err := v.eachMonth(`"key":"`+key+`"`, 0, func(month string, found []Change) bool {
 		for _, c := range found {
 			if c.Undoes == "" {
 				if undos%2 == 0 {

@@ -47,6 +47,11 @@ func (r Records) Months(v *Vault) ([][]string, error) {
 // ReadRecords decodes the lines of a record file that contain the given text. It
 // skips a line that a crash left unfinished.
 func ReadRecords[T any](v *Vault, file, containing string) ([]T, error) {
+	return readLast[T](v, file, containing, 0)
+}
+
+// readLast is ReadRecords for a few more than the last so many lines; 0 means all.
+func readLast[T any](v *Vault, file, containing string, most int) ([]T, error) {
 	f, err := v.open(file)
 	if err != nil {
 		return nil, err
@@ -55,7 +60,7 @@ func ReadRecords[T any](v *Vault, file, containing string) ([]T, error) {
 	if info, err := f.Stat(); err == nil && isDataless(info) {
 		return nil, unavailable(file)
 	}
-	data, err := io.ReadAll(f)
+	data, err := tail(f, most)
 	if err != nil {
 		return nil, AsProblem(file, err)
 	}
@@ -67,6 +72,23 @@ func ReadRecords[T any](v *Vault, file, containing string) ([]T, error) {
 		}
 	}
 	return records, nil
+}
+
+// tail reads enough of a file's end to hold so many lines; 0 means all.
+func tail(f *os.File, lines int) ([]byte, error) {
+	size, err := f.Seek(0, io.SeekEnd)
+	for window := int64(lines) << 11; err == nil; window *= 4 {
+		if lines == 0 || window > size {
+			window = size
+		}
+		data := make([]byte, window)
+		if _, err = f.ReadAt(data, size-window); window == size {
+			return data, err
+		} else if _, whole, _ := bytes.Cut(data, []byte("\n")); bytes.Count(whole, []byte("\n")) > lines {
+			return whole, err
+		}
+	}
+	return nil, err
 }
 
 // AppendIf adds what build returns, which it works out under the vault's lock.

@@ -37,7 +37,7 @@ func (v *Vault) Undo(actor, id string) (Change, error) {
 // Undone returns the ids of the changes that are undone now.
 func (v *Vault) Undone() (map[string]bool, error) {
 	undone := map[string]bool{}
-	err := v.eachMonth(`"undoes":"`, func(_ string, undos []Change) bool {
+	err := v.eachMonth(`"undoes":"`, 0, func(_ string, undos []Change) bool {
 		for _, c := range undos {
 			undone[c.Undoes] = undone[c.Undoes] || !undone[c.ID]
 		}

@@ -38,6 +38,7 @@ func TestOccurrences(t *testing.T) {
 		"a cancelled series":                     {event(daily+"|STATUS:CANCELLED") + event("SUMMARY:B|RECURRENCE-ID:20270327T090000Z|DTSTART:20270327T120000Z"), ""},
 		"a Windows zone on its own":              {event("SUMMARY:A|DTSTART;TZID=Pacific Standard Time:20270326T100000|DTEND;TZID=Pacific Standard Time:20270326T110000"), "26 17:00-18:00 A;"},
 		"a time that the clock skips":            {event("SUMMARY:A|DTSTART;TZID=Europe/Berlin:20270328T023000"), "28 01:30-01:30 A;"},
+		"Outlook's label on its own":             {event(`SUMMARY:A|DTSTART;TZID="(UTC+01:00) Amsterdam, Berlin":20270326T100000`), "26 09:00-09:00 A;"},
 		"declined":                               {event(daily + "|ATTENDEE;CN=\"Me: Myself\";PARTSTAT=DECLINED:MAILTO:Me@example.com"), ""},
 		"all-day until the organiser's midnight": {event("SUMMARY:A|DTSTART;VALUE=DATE:20270326|RRULE:FREQ=DAILY;UNTIL=20270326T230000Z"), "26 00:00-00:00 A;27 00:00-00:00 A;"},
 		"a later revision":                       {event("SUMMARY:B|SEQUENCE:2|DTSTART:20270327T100000Z") + event("SUMMARY:A|DTSTART:20270326T100000Z"), "27 10:00-10:00 B;"},

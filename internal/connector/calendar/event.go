@@ -15,6 +15,7 @@ type Event struct {
 	End       time.Time  `json:"end"`
 	AllDay    bool       `json:"all_day"`
 	Free      bool       `json:"free,omitempty"` // it blocks no time
+	Away      bool       `json:"away,omitempty"` // it does, even if all-day
 	Location  string     `json:"location,omitempty"`
 	Attendees []Attendee `json:"attendees,omitempty"`
 	Calendar  string     `json:"calendar"`
@@ -78,7 +79,7 @@ type Gap struct{ From, To time.Time }
 // Gaps lists the free times of half an hour or more, among sorted events.
 func Gaps(events []Event, from, to time.Time) (gaps []Gap) {
 	for _, e := range append(slices.Clone(events), Event{Start: to, End: to.Add(time.Second)}) {
-		if !e.busy() || !e.End.After(from) {
+		if !e.busy() && !e.Away || !e.End.After(from) {
 			continue
 		}
 		if until := slices.MinFunc([]time.Time{e.Start, to}, time.Time.Compare); until.Sub(from) >= 30*time.Minute {

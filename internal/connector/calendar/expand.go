@@ -253,6 +253,8 @@ func (x *expander) add(e, master entry) {
 	}
 	event.UID, event.Title = text(e.Component, ical.PropUID), cmp.Or(text(e.Component, ical.PropSummary), text(master.Component, ical.PropSummary))
 	event.Location, event.Free = text(e.Component, ical.PropLocation), is(e.Component, ical.PropTransparency, "TRANSPARENT")
+	// Many calendars export every all-day event as opaque, so only these two words count.
+	event.Away = is(e.Component, "X-MICROSOFT-CDO-BUSYSTATUS", "OOF") || is(e.Component, "X-MICROSOFT-CDO-BUSYSTATUS", "BUSY")
 	if len(e.Props[ical.PropAttendee]) == 0 {
 		e.Component = master.Component
 	}

@@ -65,6 +65,19 @@ func (zs zones) lookUp(id string) zone {
 			}
 		}
 	}
+	// Outlook's label, such as "(UTC+01:00) Amsterdam, Berlin", names cities.
+	if _, cities, found := strings.Cut(id, ") "); found {
+		for city := range strings.SplitSeq(cities, ", ") {
+			for _, area := range []string{"Europe", "America", "Asia", "Australia", "Africa", "Pacific"} {
+				if l, err := time.LoadLocation(area + "/" + strings.ReplaceAll(city, " ", "_")); err == nil {
+					return zoneOf(l)
+				}
+			}
+		}
+		if l := ics.WindowsTimezoneToIANA(strings.Replace(cities, "Time (US & Canada)", "Standard Time", 1)); l != nil {
+			return zoneOf(l)
+		}
+	}
 	// Such as /mozilla.org/20050126_1/Europe/Berlin.
 	if _, rest, found := strings.Cut(id, "/"); found && rest != "" {
 		return zs.lookUp(rest)

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,6 +29,8 @@ type Manager struct {
 	Keys []string `toml:"keys,omitempty"`
 
 	Via Server `toml:"-"`
+	// Zone is the one that due dates are meant in.
+	Zone *time.Location `toml:"-"`
 }
 
 // Taskwarrior is the manager of that name, at a path.
@@ -36,16 +39,17 @@ func Taskwarrior(program string) Manager {
 		return append([]string{program, "rc.confirmation=off", "rc.recurrence.confirmation=no", "rc.verbose=nothing"}, args...)
 	}
 	return Manager{
-		Name: "taskwarrior", List: task("rc.json.array=on", "status:pending", "export"), Add: task("add", "due:{due}", "--", "{text}"),
+		Name: "taskwarrior", List: task("rc.json.array=on", "( status:pending or status:waiting )", "export"), Add: task("add", "due:{due}", "--", "{text}"),
 		Done: task("uuid:{id}", "done"), Move: task("uuid:{id}", "modify", "due:{due}"), Drop: task("uuid:{id}", "delete"),
 	}
 }
 
 // Task is one of a manager's. Due is a date, or "".
 type Task struct {
-	ID   string `json:"id"`
-	Text string `json:"text"`
-	Due  string `json:"due,omitempty"`
+	ID      string `json:"id"`
+	Text    string `json:"text"`
+	Due     string `json:"due,omitempty"`
+	Started bool   `json:"started,omitempty"`
 }
 
 // Do runs an operation on a task.
@@ -54,7 +58,12 @@ func (m Manager) Do(ctx context.Context, operation []string, t Task) (string, er
 	if len(operation) == 0 {
 		return "", fmt.Errorf("[tasks] in the machine's config has no way to do that in %s; do it there", m.Name)
 	} else if m.Server == "" {
-		return Command{Command: operation, Env: m.Env}.Run(ctx, values)
+		env := map[string]secret.Ref{}
+		if m.Zone != nil && m.Zone != time.Local {
+			env["TZ"] = secret.Ref(m.Zone.String())
+		}
+		maps.Copy(env, m.Env)
+		return Command{Command: operation, Env: env}.Run(ctx, values)
 	}
 	template := append(slices.Clone(operation), "{}")[1]
 	if t.Due == "" { // a server would refuse an empty date
@@ -87,8 +96,8 @@ func (o object) first(keys ...string) string {
 	return ""
 }
 
-// Tasks lists the open tasks, with their due dates as they fall in a zone.
-func (m Manager) Tasks(ctx context.Context, zone *time.Location) (tasks []Task, err error) {
+// Tasks lists the open tasks.
+func (m Manager) Tasks(ctx context.Context) (tasks []Task, err error) {
 	out, err := m.Do(ctx, m.List, Task{})
 	if err != nil {
 		return nil, err
@@ -103,10 +112,13 @@ func (m Manager) Tasks(ctx context.Context, zone *time.Location) (tasks []Task, 
 	}
 	keys := append(slices.Clone(m.Keys), "", "", "")
 	for _, item := range items {
-		t := Task{item.first(keys[0], "uuid", "id"), item.first(keys[1], "content", "title", "name", "text", "description"), item.first(keys[2], "due", "dueDate", "due_date", "deadline")}
+		t := Task{
+			ID: item.first(keys[0], "uuid", "id"), Text: item.first(keys[1], "content", "title", "name", "text", "description"),
+			Due: item.first(keys[2], "due", "dueDate", "due_date", "deadline"), Started: item.first("start", "startedAt") != "",
+		}
 		for _, layout := range []string{"20060102T150405Z", time.RFC3339} {
 			if at, err := time.Parse(layout, t.Due); err == nil {
-				t.Due = at.In(zone).Format(time.DateOnly)
+				t.Due = at.In(cmp.Or(m.Zone, time.Local)).Format(time.DateOnly)
 			}
 		}
 		t.Due = t.Due[:min(len(t.Due), len(time.DateOnly))]

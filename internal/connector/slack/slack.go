@@ -76,8 +76,8 @@ func (a *App) call(ctx context.Context, method string, form url.Values) (r reply
 	case status >= 500 || json.Unmarshal(data, &r) != nil || r.Error == "internal_error" || r.Error == "fatal_error":
 		err = fmt.Errorf("the server gave no usable answer (%d)", status)
 	case !r.OK:
-		final := strings.Fields("invalid_blocks invalid_blocks_format msg_too_long msg_blocks_too_long no_text message_not_found cant_update_message edit_window_closed thread_not_found not_in_channel channel_not_found is_archived")
-		err = &messenger.Refused{Why: method + ": " + r.Error, Final: slices.Contains(final, r.Error)}
+		final := strings.Fields("invalid_blocks invalid_blocks_format msg_too_long msg_blocks_too_long no_text message_not_found cant_update_message edit_window_closed thread_not_found not_in_channel channel_not_found is_archived ekm_access_denied")
+		err = &messenger.Refused{Why: method + ": " + r.Error, Final: slices.Contains(final, r.Error) || strings.HasPrefix(r.Error, "restricted_action")}
 	}
 	return r, secret.Hide(err, token)
 }

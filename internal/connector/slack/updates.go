@@ -19,18 +19,21 @@ import (
 	"github.com/gorilla/websocket"
 )
 
+type file struct {
+	Name string
+	Size int64
+	URL  string `json:"url_private_download"`
+}
+
 type message struct {
 	Subtype, User, Text, TS, Channel string
 
-	Bot    string `json:"bot_id"`
-	Thread string `json:"thread_ts"`
-	Files  []struct {
-		Name string
-		Size int64
-		URL  string `json:"url_private_download"`
-	}
+	Bot         string `json:"bot_id"`
+	Thread      string `json:"thread_ts"`
+	Files       []file
 	Attachments []struct {
 		Text   string
+		Files  []file
 		Shared bool `json:"is_share"`
 	}
 	// These are set for an edit.
@@ -65,7 +68,7 @@ func (m message) read(channel string) []messenger.Update {
 	}
 	for _, shared := range m.Attachments {
 		if shared.Shared {
-			u.Text, u.Forwarded = strings.TrimSpace(u.Text+"\n\n"+typed(shared.Text)), true
+			u.Text, u.Forwarded, m.Files = strings.TrimSpace(u.Text+"\n\n"+typed(shared.Text)), true, append(m.Files, shared.Files...)
 		}
 	}
 	for _, f := range m.Files {

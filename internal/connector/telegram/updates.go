@@ -26,6 +26,7 @@ type message struct {
 	Forwarded     json.RawMessage `json:"forward_origin"`
 	ViaBot        json.RawMessage `json:"via_bot"`
 	Photo         []file
+	Entities      []struct{ URL string }
 
 	Document, Voice, Audio, Video file
 }
@@ -51,6 +52,11 @@ func (u update) read() messenger.Update {
 		return out
 	}
 	out.User, out.Private, out.Text, out.Forwarded = strconv.FormatInt(m.From.ID, 10), m.Chat.Type == "private", m.Text+m.Caption, len(m.Forwarded)+len(m.ViaBot) > 0
+	for _, e := range m.Entities {
+		if e.URL != "" { // a link behind some words
+			out.Text += " " + e.URL
+		}
+	}
 	if m.ReplyTo != nil && out.Private { // another chat's ids are its own
 		out.ReplyTo = strconv.Itoa(m.ReplyTo.ID)
 	}

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -42,7 +43,7 @@ func InFolder(dir string, since time.Time) (items []Item, err error) {
 		} else if e.IsDir() && p != "." && e.Name()[0] == '.' {
 			return fs.SkipDir
 		}
-		if item, err := File(filepath.Join(dir, p)); err == nil && e.Type().IsRegular() && e.Name()[0] != '.' && item.Time.After(since) {
+		if item, err := File(filepath.Join(dir, p)); err == nil && e.Type().IsRegular() && e.Name()[0] != '.' && !isZoomChat(e.Name()) && item.Time.After(since) {
 			items = append(items, item)
 		}
 		return nil
@@ -58,7 +59,7 @@ func File(path string) (Item, error) {
 		return Item{}, cmp.Or(err, fmt.Errorf("%s is not a .vtt, .srt, .txt or .md file", path))
 	}
 	return Item{
-		Version: fmt.Sprint(path, info.Size(), info.ModTime().UnixNano()), Title: strings.TrimSuffix(info.Name(), filepath.Ext(path)), Time: info.ModTime(),
+		Version: fmt.Sprint(path, info.Size(), info.ModTime().UnixNano()), Title: titleOf(path), Time: info.ModTime(),
 		Read: func(context.Context) (string, error) {
 			if info.Size() > MaxSize {
 				return "", fmt.Errorf("%s is over the limit of %d MB; split it", path, MaxSize>>20)
@@ -74,6 +75,20 @@ func File(path string) (Item, error) {
 			return text, err
 		},
 	}, nil
+}
+
+func isZoomChat(name string) bool {
+	return name == "chat.txt" || name == "meeting_saved_chat.txt" || strings.HasSuffix(name, "newChat.txt")
+}
+
+// titleOf takes the recorders' own words and clock times out of a name, and spells its date in full.
+func titleOf(path string) string {
+	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	if strings.HasSuffix(name, "closed_caption") { // Zoom names the folder
+		name = filepath.Base(filepath.Dir(path))
+	}
+	name = regexp.MustCompile(`(?:GMT)?(20\d\d)(\d\d)(\d\d)[-_]\d{6}`).ReplaceAllString(name, " $1-$2-$3 ")
+	return strings.TrimSpace(regexp.MustCompile(` \d\d\.\d\d\.\d\d|-Meeting (Recording|Transcript)|_Recording|\.transcript$`).ReplaceAllString(name, ""))
 }
 
 // Text turns a file into plain lines, one for each cue.
@@ -100,7 +115,7 @@ func Text(data []byte, ext string) (text string, err error) {
 		return "", fmt.Errorf("%w; save it as .txt to have it read as it is", cmp.Or(err, errors.New("it holds no cue")))
 	}
 	var b strings.Builder
-	speaker := ""
+	speaker, position := "", regexp.MustCompile(`\{\\an\d\}`)
 	for _, cue := range cues.Items {
 		for i, line := range cue.Lines {
 			switch {
@@ -112,7 +127,7 @@ func Text(data []byte, ext string) (text string, err error) {
 			default:
 				b.WriteString(" ")
 			}
-			b.WriteString(strings.Join(strings.Fields(html.UnescapeString(line.String())), " "))
+			b.WriteString(strings.Join(strings.Fields(html.UnescapeString(position.ReplaceAllString(line.String(), ""))), " "))
 		}
 	}
 	return strings.TrimSpace(b.String()), nil

@@ -95,3 +95,14 @@ func TestNotion(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestRecordersNames(t *testing.T) {
+	for path, want := range map[string]string{
+		"GMT20261229-150000_Recording.transcript.vtt": "2026-12-29", "Budget-20261229_100000-Meeting Recording.vtt": "Budget- 2026-12-29",
+		"2026-12-30 10.00.00 Acme/meeting_saved_closed_caption.txt": "2026-12-30 Acme",
+	} {
+		if got := titleOf(path); got != want {
+			t.Errorf("%s gave %q", path, got)
+		}
+	}
+}

@@ -49,6 +49,7 @@ type Brief struct {
 
 	now      snapshot
 	template []string
+	outside  int // how many of Today's lines are from the sources
 }
 
 // facts is the vault as it is now.
@@ -129,6 +130,7 @@ func (b Briefer) Build() (Brief, error) {
 		brief.Moved = moved(f, moves, last)
 	}
 	brief.Wayfinding, brief.Today, brief.Asks = wayfinding(f), append(today, b.onToday(f)...), questions(f)
+	brief.outside = len(today)
 	brief.Drifting = append(b.drifting(f, brief.now), drifting...)
 	template, err := loadTemplate(v)
 	if brief.Problems = f.unread; err != nil {

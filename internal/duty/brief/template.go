@@ -33,7 +33,10 @@ max_lines: 30
 {{asks}}
 `
 
-const defaultMaxLines = 30
+const (
+	defaultMaxLines = 30
+	mostOutside     = 15
+)
 
 // The placeholders that stand alone on a line and become a list.
 const (
@@ -157,6 +160,12 @@ func (t template) fill(b Brief, hasBaseline bool) []string {
 		if s, ok := lists[line]; ok {
 			s.room = 1
 			sections[i] = &s
+		}
+	}
+	// The day's meetings come on top of the limit, so that they hide no task.
+	for i, line := range lines {
+		if line == "{{today}}" {
+			sections[i].room += min(b.outside, mostOutside)
 		}
 	}
 	// Spare lines go round the sections, so that no long list crowds out another.

@@ -14,24 +14,20 @@ import (
 	"time"
 )
 
-// revision changes whenever what an ask shows does.
-func revision(n desk.Note) string {
-	text := fmt.Sprint(n.Question, n.Quote, n.Facts, n.Returned)
-	for _, o := range n.Options {
-		text += o.Label + "\x00" + o.Sends
-	}
-	return vault.Sum(text)[:6]
-}
-
-// buttons has one for each option and then one to snooze. Each is tied to what it sends.
+// buttons has one for each option and then one to snooze. Each is tied to what the ask showed.
 func buttons(n desk.Note) (all []messenger.Button) {
 	for i, o := range n.Options {
-		all = append(all, messenger.Button{Label: markdown.Clip(o.Label, messenger.MaxLabel/2), Data: fmt.Sprint(n.ID, ":", i+1, ":", vault.Sum(o.Sends + n.Returned)[:6])})
+		all = append(all, messenger.Button{Label: markdown.Clip(o.Label, messenger.MaxLabel/2), Data: fmt.Sprint(n.ID, ":", i+1, ":", n.Revision())})
 	}
 	if n.Type != desk.Pulse {
 		all = append(all, messenger.Button{Label: "Later", Data: n.ID + ":later"})
 	}
 	return all
+}
+
+// countsOptions reports whether an option is itself a number, so that numbering them would mislead.
+func countsOptions(n desk.Note) bool {
+	return slices.ContainsFunc(n.Options, func(o desk.Option) bool { return len(numbers(o.Label)) > 0 })
 }
 
 func askSpans(n desk.Note, numbered bool) []messenger.Span {
@@ -52,20 +48,26 @@ func askSpans(n desk.Note, numbered bool) []messenger.Span {
 		w.add(f.Label+":", messenger.Bold)
 		w.add(" "+wikilink().ReplaceAllString(f.Text, "$1"), "")
 	}
-	w.add("\n", "")
 	for i, o := range n.Options {
-		if w.add(fmt.Sprintf("\n%d. %s", i+1, o.Label), ""); !strings.EqualFold(o.Sends, o.Label) {
+		if i == 0 {
+			w.add("\n", "")
+		}
+		mark := "•"
+		if numbered {
+			mark = fmt.Sprint(i+1, ".")
+		}
+		if w.add("\n"+mark+" "+o.Label, ""); !strings.EqualFold(o.Sends, o.Label) {
 			w.add(" → ", "")
 			w.add(o.Sends, messenger.Code)
 		}
 	}
 	switch {
-	case n.Many:
+	case n.Many && numbered:
 		w.add("\n\nTo choose several, reply with their numbers.", "")
 	case numbered && len(n.Options) > 0:
 		w.add("\n\nReply to this message with a number, or in words.", "")
-	case len(n.Options) == 0:
-		w.add("\nReply to this message.", "")
+	default:
+		w.add("\n\nTo answer in words, reply to this message.", "")
 	}
 	return w.spans
 }
@@ -89,8 +91,12 @@ func closed(n desk.Note, s sent, outcome string) messenger.Message {
 }
 
 func (c *Chat) close(ctx context.Context, n desk.Note, s sent, outcome string) error {
+	if err := c.waitTurn(ctx); err != nil {
+		return err
+	}
 	// A message that the user has deleted cannot be edited.
 	if err := c.Transport.Edit(ctx, s.IDs[len(s.IDs)-1], closed(n, s, outcome)); err != nil && !isFinal(err) {
+		c.notBefore.Store(time.Now().Add(waitFor(err)).UnixNano())
 		return err
 	}
 	s.Closed = true
@@ -125,7 +131,7 @@ func (c *Chat) putAsks(ctx context.Context) error {
 	now, busy := c.Memory.Vault.Now(), false
 	for _, s := range l.showing() {
 		i := slices.IndexFunc(pending, func(n desk.Note) bool { return n.ID == s.Ask })
-		if i >= 0 && revision(pending[i]) == s.Revision {
+		if i >= 0 && pending[i].Revision() == s.Revision {
 			busy = busy || pending[i].Type != desk.Pulse && now.Sub(s.Time) < holdsUp
 			pending = slices.Delete(pending, i, i+1)
 			continue
@@ -161,8 +167,8 @@ func (c *Chat) putAsks(ctx context.Context) error {
 
 func (c *Chat) sendAsk(ctx context.Context, l ledger, n desk.Note) error {
 	live := c.Listening()
-	earlier := l.find(func(s sent) bool { return s.Ask == n.ID })
-	o := outgoing{sent: sent{Key: "ask " + vault.Sum(n.ID+earlier.Key), Ask: n.ID, Revision: revision(n), Numbered: n.Many || !live, Source: n.Source}}
+	earlier := slices.DeleteFunc(slices.Clone(l.sent), func(s sent) bool { return s.Ask != n.ID })
+	o := outgoing{sent: sent{Key: fmt.Sprint("ask ", n.ID, " ", len(earlier)), Ask: n.ID, Revision: n.Revision(), Numbered: (n.Many || !live) && !countsOptions(n), Source: n.Source}}
 	if o.Parts = messages(askSpans(n, o.Numbered)); live || c.Transport.TapsWait() {
 		o.Parts[len(o.Parts)-1].Buttons = buttons(n)
 	}

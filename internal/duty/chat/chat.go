@@ -46,8 +46,9 @@ type Services struct {
 	Brief    func(actor string) (text, source string, err error)
 	Pulse    func(ctx context.Context) (string, error)
 	Tell     func(id, terminal, text string) (receipt string, err error)
-	// Converse queues a turn, whose reply comes to Say. A desk.Refusal says why it cannot.
-	Converse func(chat string, s Said) error
+	// Converse queues a turn, whose reply comes to Say. A desk.Refusal says why it cannot,
+	// and waits says why the reply will be late.
+	Converse func(chat string, s Said) (waits string, err error)
 	Forget   func(chat string) error
 }
 
@@ -60,7 +61,7 @@ type Chat struct {
 	Transport messenger.Transport
 
 	records   vault.RecordCache[record]
-	notBefore time.Time    // guarded by the lock on sending
+	notBefore atomic.Int64 // when the service will next take a message
 	heard     atomic.Int64 // when the owner last wrote or tapped
 }
 

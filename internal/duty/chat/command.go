@@ -34,15 +34,19 @@ func commandOf(u messenger.Update) (name, rest string) {
 	if at := strings.IndexFunc(name, unicode.IsSpace); at >= 0 {
 		name, rest = name[:at], strings.TrimSpace(name[at:])
 	}
-	name = strings.TrimRight(strings.ToLower(name), ":.!")
+	name, _, _ = strings.Cut(strings.TrimRight(strings.ToLower(name), ":.!"), "@")
+	slashed := strings.HasPrefix(text, "/") && !strings.Contains(name, "/")
+	first, _, _ := strings.Cut(markdown.Words(rest), " ")
+	// Without a slash, these are a sentence to the chief.
+	sentence := !slashed && (strings.HasSuffix(rest, "?") && name == "task" || slices.Contains([]string{"me", "us", "my", "that"}, first))
 	switch {
-	case u.Forwarded || u.Edited || len(u.Files) > 0 || u.ReplyTo != "" && !strings.HasPrefix(text, "/"):
-	case slices.Contains(strings.Fields("brief inbox pulse pause resume undo new help"), name) && rest == "",
+	case u.Forwarded || u.Edited || len(u.Files) > 0 || u.ReplyTo != "" && !slashed || sentence && name != "undo":
+	case slices.Contains(strings.Fields("brief inbox pulse pause resume new help"), name) && rest == "",
 		slices.Contains(strings.Fields("task note search"), name) && rest != "",
-		name == "undo" && len(rest) == 8 && !strings.Contains(rest, " "),
+		name == "undo" && !strings.Contains(rest, " "),
 		name == "tell" && addressed().MatchString(rest):
 		return name, rest
-	case name == "start" && strings.HasPrefix(text, "/"):
+	case slashed && u.ReplyTo == "", slices.Contains(strings.Fields("task note search tell"), name) && rest == "":
 		return "help", ""
 	}
 	return "", ""
@@ -62,14 +66,18 @@ func (h handling) command(name, rest string) (string, error) {
 		return h.listAsks()
 	case "pulse":
 		return h.Pulse(h.ctx)
-	case "pause": // done when it was received
-		return "Paused. Send `resume` to go on.", nil
+	case "pause": // again, in case a resume was ahead of it
+		_, err := h.Clerk.Pause(h.Actor(), "")
+		return "Paused. Send `resume` to go on.", err
 	case "resume":
 		change, err := h.Clerk.Resume(h.Actor())
 		h.report.Add(change, nil)
 		return "Running.", err
 	case "task":
 		t, change, err := h.Memory.AddTask(h.Actor(), rest, "", memory.Inbox)
+		if !change.Made() {
+			return "Already there: " + markdown.EscapeAll(t.Text), err
+		}
 		return h.saved("Added: "+markdown.EscapeAll(t.Text), change, err)
 	case "note":
 		title, body, several := strings.Cut(rest, "\n")
@@ -121,17 +129,19 @@ func (h handling) listAsks() (string, error) {
 
 func (h handling) undo(id string) (string, error) {
 	v := h.Memory.Vault
-	if id == "" {
+	if slices.Contains([]string{"", "that", "it"}, strings.ToLower(id)) {
 		changes, err := v.Log(200)
 		undone, undoneErr := v.Undone()
 		i := slices.IndexFunc(changes, func(c vault.Change) bool {
-			return (c.Actor == h.Actor() || c.Actor == h.ModelActor()) && c.Undoes == "" && !undone[c.ID] &&
-				!slices.ContainsFunc(c.Paths(), func(p string) bool {
-					return vault.Within(p, v.Layout.Folders.Desk) || vault.Within(p, v.Layout.Folders.Daily)
-				})
+			isOwn := (c.Actor == h.Actor() || c.Actor == h.ModelActor()) && c.Undoes == "" && !undone[c.ID]
+			return isOwn && (len(h.Desk.ClosedBy([]vault.Change{c})) > 0 || !slices.ContainsFunc(c.Paths(), func(p string) bool {
+				return vault.Within(p, v.Layout.Folders.Desk) || vault.Within(p, v.Layout.Folders.Daily)
+			}))
 		})
 		if i < 0 {
 			return "Nothing from here is left to undo.", cmp.Or(err, undoneErr)
+		} else if len(h.Desk.ClosedBy(changes[i:i+1])) > 0 {
+			return "The last thing was an answer, which has been acted on. To undo something earlier, give its id.", nil
 		}
 		// Recorded first: a repeat after a crash would undo the change before.
 		if id = changes[i].ID; h.write(record{Handled: h.ID}) != nil {

@@ -18,7 +18,7 @@ var wikilink = sync.OnceValue(func() *regexp.Regexp {
 
 // Only these marks are read. A lone * or _ stays as typed, so that no name or sum is mangled.
 var inline = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\\[[:punct:]]|` + "`+" + `|\*\*([^\s*](?:[^*]*[^\s*])?)\*\*|` + wikilink().String() + `|!?\[([^\[\]]*)\]\((\w+:[^\s()]+)\)`)
+	return regexp.MustCompile(`\\[[:punct:]]|` + "`+" + `|\*\*([^\s*](?:[^*]*[^\s*])?)\*\*|` + wikilink().String() + `|!?\[([^\[\]]*)\]\((\w+:(?:[^\s()]|\([^\s()]*\))+)\)`)
 })
 
 var mention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^\w@])(@\w+)`) })
@@ -67,7 +67,13 @@ func (w *writer) markdown(text string) {
 		case title != line && strings.HasPrefix(title, " "):
 			w.inline(title[1:], messenger.Bold)
 		case strings.HasPrefix(bare, "- "):
-			w.inline(strings.Replace(line, "- ", "• ", 1), "")
+			indent, item, _ := strings.Cut(line, "- ")
+			for box, mark := range map[string]string{"[ ] ": "☐ ", "[x] ": "☑ "} {
+				if rest, isTask := strings.CutPrefix(item, box); isTask {
+					item = mark + rest
+				}
+			}
+			w.inline(indent+"• "+item, "")
 		default:
 			w.inline(line, "")
 		}
@@ -92,6 +98,7 @@ func (w *writer) inline(line string, style messenger.Style) {
 			styled(func() { w.add(code, messenger.Code) })
 		case at[2] >= 0:
 			styled(func() { w.inline(line[at[2]:at[3]], messenger.Bold) })
+		case strings.HasSuffix(found, "|Answer]]"): // a brief's link to an ask, which comes by itself
 		case at[4] >= 0:
 			plain += line[at[4]:at[5]]
 		case at[6] >= 0: // the address shows, so that no link can hide where it leads

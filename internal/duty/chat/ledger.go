@@ -12,10 +12,11 @@ import (
 const ledgerRecords vault.Records = "chat"
 
 type record struct {
-	Account string  `json:"account"`
-	Handled string  `json:"handled,omitempty"` // an update's id
-	Cursor  *string `json:"cursor,omitempty"`
-	Sent    *sent   `json:"sent,omitempty"`
+	Account string    `json:"account"`
+	Time    time.Time `json:"time"`
+	Handled string    `json:"handled,omitempty"` // an update's id
+	Cursor  *string   `json:"cursor,omitempty"`
+	Sent    *sent     `json:"sent,omitempty"`
 }
 
 // sent is something that went out, as one message or several.
@@ -27,6 +28,7 @@ type sent struct {
 	Ask      string `json:"ask,omitempty"`
 	Revision string `json:"revision,omitempty"`
 	Numbered bool   `json:"numbered,omitempty"`
+	Repeated bool   `json:"repeated,omitempty"` // a first copy may stand, whose id is unknown
 	Closed   bool   `json:"closed,omitempty"`
 	// About names the brief or report that it is.
 	About  string `json:"about,omitempty"`
@@ -40,13 +42,15 @@ type ledger struct {
 }
 
 func (c *Chat) write(r record) error {
-	r.Account = c.Account
+	r.Account, r.Time = c.Account, c.Memory.Vault.Now().Truncate(time.Second)
 	return vault.Append(c.Memory.Vault, ledgerRecords, r)
 }
 
 // ledger reads the last three months that have any record.
 func (c *Chat) ledger() (ledger, error) {
 	l, place := ledger{handled: map[string]bool{}}, map[string]int{}
+	var cursorFile string
+	var cursorTime time.Time
 	months, err := ledgerRecords.Months(c.Memory.Vault)
 	for _, files := range slices.Backward(months[:min(3, len(months))]) {
 		for _, file := range files {
@@ -58,11 +62,15 @@ func (c *Chat) ledger() (ledger, error) {
 				switch {
 				case r.Account != c.Account:
 				case r.Cursor != nil:
-					l.cursor = *r.Cursor
+					// Another machine may have been home before.
+					if file == cursorFile || !r.Time.Before(cursorTime) {
+						l.cursor, cursorFile, cursorTime = *r.Cursor, file, r.Time
+					}
 				case r.Sent == nil:
 					l.handled[r.Handled] = true
 				case place[r.Sent.Key] > 0:
-					l.sent[place[r.Sent.Key]-1] = *r.Sent
+					earlier := &l.sent[place[r.Sent.Key]-1]
+					earlier.Closed = earlier.Closed || r.Sent.Closed
 				default:
 					l.sent = append(l.sent, *r.Sent)
 					place[r.Sent.Key] = len(l.sent)
@@ -70,6 +78,7 @@ func (c *Chat) ledger() (ledger, error) {
 			}
 		}
 	}
+	slices.SortStableFunc(l.sent, func(a, b sent) int { return a.Time.Compare(b.Time) })
 	return l, err
 }
 
@@ -91,12 +100,12 @@ func (l ledger) showing() []sent {
 	return slices.DeleteFunc(slices.Clone(l.sent), func(s sent) bool { return s.Ask == "" || s.Closed })
 }
 
-// position names the threads of the open asks and of the latest messages.
+// position names the threads of the open asks, and of recent briefs and messages.
 func (l ledger) position(now time.Time) messenger.Position {
 	const latest = 10
 	p := messenger.Position{Cursor: l.cursor}
 	for i, s := range l.sent {
-		if s.Ask != "" && !s.Closed || i >= len(l.sent)-latest && now.Sub(s.Time) < 3*24*time.Hour {
+		if s.Ask != "" && !s.Closed || (i >= len(l.sent)-latest || s.About != "") && now.Sub(s.Time) < 3*24*time.Hour {
 			p.Threads = append(p.Threads, s.IDs...)
 		}
 	}

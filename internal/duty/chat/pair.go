@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"strings"
 	"time"
 )
@@ -42,5 +43,5 @@ func (c *Chat) Welcome(ctx context.Context, p Paired) error {
 	if _, err := c.Transport.Send(ctx, messenger.Message{Spans: spans("You are paired. Only you are heard here.\n\n" + help)}); err != nil {
 		return err
 	}
-	return errors.Join(c.write(record{Handled: p.ID}), c.write(record{Cursor: &p.cursor}))
+	return errors.Join(os.RemoveAll(c.dir("in")), os.RemoveAll(c.dir("out")), c.write(record{Handled: p.ID}), c.write(record{Cursor: &p.cursor}))
 }

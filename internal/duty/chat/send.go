@@ -9,7 +9,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
+	"fmt"
 	"strings"
 	"time"
 )
@@ -117,7 +117,7 @@ func (c *Chat) rejected(o outgoing, why error) error {
 	if o.Ask != "" { // it is there already, and must not be tried for ever
 		o.IDs, o.Time = []string{"none"}, c.Memory.Vault.Now().Add(-holdsUp)
 		return errors.Join(why, c.write(record{Sent: &o.sent}))
-	} else if o.About != "" { // its routine fails, and asks
+	} else if o.Parts[0].Broadcast { // its routine fails, and asks
 		return why
 	}
 	var text string
@@ -138,9 +138,27 @@ const (
 	longestWait = 2 * time.Minute
 )
 
+func (c *Chat) waitTurn(ctx context.Context) error {
+	wait := time.Until(time.Unix(0, c.notBefore.Load()))
+	if wait > longestWait {
+		return fmt.Errorf("the service asks for a wait of %s", wait.Round(time.Minute))
+	}
+	return messenger.Sleep(ctx, wait)
+}
+
+// Shelve moves the replies that could not be sent to the inbox, for a host that is about to lose its queue.
+func (c *Chat) Shelve() (err error) {
+	for _, name := range c.outbox().Names() {
+		if o, found, _ := c.outbox().Get(name); found && o.Ask == "" && !o.Parts[0].Broadcast {
+			err = errors.Join(err, c.rejected(o, nil), c.outbox().Remove(name))
+		}
+	}
+	return err
+}
+
 func (c *Chat) sendParts(ctx context.Context, name string, o outgoing) error {
 	for len(o.IDs) < len(o.Parts) {
-		if err := messenger.Sleep(ctx, time.Until(c.notBefore)); err != nil {
+		if err := c.waitTurn(ctx); err != nil {
 			return err
 		}
 		m, unsure := o.Parts[len(o.IDs)], o.Unsure
@@ -152,11 +170,11 @@ func (c *Chat) sendParts(ctx context.Context, name string, o outgoing) error {
 			return err
 		}
 		id, err := c.Transport.Send(ctx, m)
-		c.notBefore = slices.MaxFunc([]time.Time{c.notBefore.Add(pace), time.Now().Add(-pace * (burst - 1))}, time.Time.Compare)
+		c.notBefore.Store(max(c.notBefore.Load()+int64(pace), time.Now().Add(-pace*(burst-1)).UnixNano()))
 		if o.Unsure = err != nil && (unsure || !messenger.Unsent(err)); err == nil {
-			o.IDs = append(o.IDs, id)
+			o.IDs, o.Repeated = append(o.IDs, id), o.Repeated || unsure
 		} else if waitFor(err) > 0 {
-			c.notBefore = time.Now().Add(waitFor(err))
+			c.notBefore.Store(time.Now().Add(waitFor(err)).UnixNano())
 		}
 		if putErr := c.outbox().Put(name, o); putErr != nil || err != nil && (waitFor(err) == 0 || waitFor(err) > longestWait) {
 			return cmp.Or(err, putErr)

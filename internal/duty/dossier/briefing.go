@@ -14,7 +14,7 @@ const briefingName = "Briefing on "
 // Briefing writes a person's dossier as a note, in place of the last one. It returns the
 // note's path, and what is pending each way.
 func (c Compiler) Briefing(person string) (p string, facts []desk.Fact, change vault.Change, err error) {
-	c.Guard = true
+	c.Guard, c.linking = true, true
 	d, err := c.Compile(memory.Person, person)
 	if err != nil {
 		return "", nil, change, err

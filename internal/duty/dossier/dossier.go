@@ -29,6 +29,8 @@ type Compiler struct {
 	Asks     Asks
 	// Guard leaves out the words of whatever came from outside and is not yet accepted.
 	Guard bool
+	// linking names such notes all the same, for the user's own eyes.
+	linking bool
 }
 
 // Dossier is what the vault holds on one subject.
@@ -178,9 +180,13 @@ func (c Compiler) addMentions(d *Dossier, about search.About) error {
 		}
 		contact := c.isContact(h, about)
 		if source := c.hidden(h); source != "" {
-			h = search.Hit{Date: h.Date, Path: "a note from " + source, Snippet: "search finds it"}
+			masked := search.Hit{Date: h.Date, Path: "a note from " + source, Snippet: "search finds it"}
+			if c.linking {
+				masked.Snippet = markdown.Link(h.Path, "open it")
+			}
+			h = masked
 		}
-		if len(d.Mentions) < notesListed {
+		if len(d.Mentions) < notesListed && !slices.Contains(d.Mentions, h) {
 			d.Mentions = append(d.Mentions, h)
 		}
 		if contact && (d.LastContact == nil || h.Date >= d.LastContact.Date) {

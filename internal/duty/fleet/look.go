@@ -33,6 +33,14 @@ func (f *Fleet) List(ctx context.Context) ([]Terminal, error) {
 	return terminals, err
 }
 
+// Known lists the terminals as they were last seen.
+func (f *Fleet) Known() (terminals []Terminal) {
+	for _, s := range f.last() {
+		terminals = append(terminals, s.Terminal)
+	}
+	return terminals
+}
+
 // look updates what is known. Unless afresh is set, it trusts the cheap signs that
 // nothing has changed.
 func (f *Fleet) look(ctx context.Context, afresh bool) ([]sighting, error) {

@@ -141,6 +141,12 @@ func (p Processor) Collect(ctx context.Context, remote bool, settle time.Duratio
 	if items, err := transcript.InFolder(v.Abs(v.Layout.Drop()), time.Time{}); !errors.Is(err, fs.ErrNotExist) {
 		r.Fail(err)
 		p.fileAll(ctx, &r, drop, items, known, settle)
+		names, _ := v.Names(v.Layout.Drop()) // the listing above has the error
+		for _, name := range slices.DeleteFunc(names, desk.IsLitter) {
+			if _, err := transcript.File(v.Abs(path.Join(v.Layout.Drop(), name))); path.Ext(name) != "" {
+				r.Fail(err)
+			}
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Sources)) {
 		if p.Sources[name].Notion != "" && !remote {

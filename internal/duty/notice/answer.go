@@ -125,10 +125,14 @@ func (n Noticer) act(k Kind, note desk.Note, chosen string) (change vault.Change
 // about a thread as its status. Other words go to the journal, so that none is lost.
 func (n Noticer) actOnWords(k Kind, note desk.Note, answer desk.Answer) (change vault.Change, err error) {
 	m, words := n.Memory, markdown.OneLine(answer.Reply)
-	_, notDate := dates.ParseDay(words, m.Vault.Today())
-	switch {
-	case answer.Option == 0 && k == Deadline && notDate == nil:
+	day, notDate := dates.ParseDay(words, m.Vault.Today())
+	switch isNewDate := answer.Option == 0 && k == Deadline; {
+	case isNewDate && notDate == nil && day < m.Vault.Today():
+		return change, fmt.Errorf("%s has passed; give a later date", day)
+	case isNewDate && notDate == nil:
 		return n.act(k, note, moveTo+words)
+	case isNewDate && looksLikeDate(words):
+		return change, notDate
 	case answer.Option == 0 && k == Thread:
 		t, err := m.FindThread(note.Thread)
 		if err == nil {
@@ -153,4 +157,13 @@ func (n Noticer) offerOff(k Kind) error {
 		Question: fmt.Sprintf("You dismissed the last %d notices of the kind %s. Turn it off?", tiresome, k),
 	}, 90)
 	return err
+}
+
+func looksLikeDate(text string) bool {
+	words := strings.Fields(strings.ToLower(text))
+	return len(words) <= 3 && slices.ContainsFunc(words, func(word string) bool {
+		_, isMonth := dates.Month(word)
+		_, isWeekday := dates.Weekday(word)
+		return isMonth || isWeekday || word == "next" || strings.ContainsAny(word, "0123456789")
+	})
 }

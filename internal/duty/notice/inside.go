@@ -43,7 +43,7 @@ func (n Noticer) movement(since dates.Day) func(text, home string) bool {
 func (n Noticer) begun(t task.Task) bool {
 	doc, err := n.Memory.Vault.Doc(t.Path)
 	if t.Manager != "" || err != nil || t.Line > len(doc.Lines) {
-		return false
+		return t.Started
 	}
 	it, isItem := doc.Item(t.Line - 1)
 	for i := t.Line; isItem && i < doc.ItemEnd(it); i++ {
@@ -69,7 +69,7 @@ func (n Noticer) deadlines() (causes []cause, err error) {
 			Key: desk.Occurrence(string(Deadline), markdown.Key(t.Text), string(t.Due)), Source: t.Source, Subject: t.ID,
 			Question: fmt.Sprintf("%s is due on %s and shows no progress. What now?", quoted(t.Text), t.Due.Time().Format("Mon 2 Jan")),
 			Options:  slices.Concat(options(done), []desk.Option{{Label: "A week later", Sends: moveTo + string(t.Due.Add(7))}}, options(drop, snooze, dismiss)),
-			Facts:    []desk.Fact{{Label: "Another date", Text: "type it as your Reply, such as friday"}},
+			Facts:    []desk.Fact{{Label: "Another date", Text: "type it as your Reply, such as friday, 3d or " + string(t.Due.Add(14))}},
 		}
 		if t.Manager == "" { // so that it goes the moment the task is ticked
 			a.Task, a.TaskText, a.Subject = t.ID, markdown.Clip(t.Text, desk.MaxLine), t.Path

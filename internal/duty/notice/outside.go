@@ -65,9 +65,13 @@ func (n Noticer) prepared(names []string) bool {
 func (n Noticer) clashes() (causes []cause, whole bool, err error) {
 	v := n.Memory.Vault
 	events, whole := n.Events(v.Now(), v.Today().Add(n.ClashDays).At(0, 0, v.Now().Location()), false)
+	named := map[int]bool{} // one ask for a knot of several
 	for i, others := range calendar.Clashes(events) {
 		for _, j := range others {
-			if a, b := events[i], events[j]; j > i && b.Start.After(v.Now()) {
+			known := named[i] || named[j]
+			if named[i], named[j] = true, true; known {
+				continue
+			} else if a, b := events[i], events[j]; b.Start.After(v.Now()) {
 				causes = append(causes, cause{Ask: desk.Ask{
 					Key: desk.Occurrence(append([]string{string(Clash)}, slices.Sorted(slices.Values([]string{eventID(a), eventID(b)}))...)...), Source: "calendar",
 					Question: fmt.Sprintf("%s clashes with %s on %s. Sort it out?", inert(a.Title), inert(b.Title), b.Start.Format("Mon 2 Jan at 15:04")),

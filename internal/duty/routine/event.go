@@ -36,8 +36,8 @@ func (one Routine) folder() (string, bool) {
 	if len(one.On) <= len(newFile) || !strings.EqualFold(one.On[:len(newFile)], newFile) {
 		return "", false
 	}
-	dir := path.Clean(strings.TrimSpace(one.On[len(newFile):]))
-	return dir, filepath.IsLocal(dir) && (dir == "." || dir[0] != '.')
+	dir := path.Clean(strings.Trim(one.On[len(newFile):], ` "'`))
+	return dir, filepath.IsLocal(dir) && (dir == "." || dir[0] != '.' && dir[0] != '~')
 }
 
 func (r *Runner) events(one Routine) (events []Event, err error) {
@@ -102,4 +102,12 @@ func (r *Runner) isEvent(one Routine) bool {
 	_, isFolder := one.folder()
 	_, named := r.Events(strings.ToLower(one.On))
 	return isFolder || named
+}
+
+// eventText says what started a run, if an event did.
+func (run Run) eventText() string {
+	if run.Cause == "" {
+		return ""
+	}
+	return run.Detail
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"chief/internal/brain/dates"
 	"chief/internal/brain/redact"
 	"chief/internal/brain/vault"
 )
@@ -147,6 +148,12 @@ func (r *Runner) Runs(name string, limit int) ([]Run, error) {
 		found = found[:min(limit, len(found))]
 	}
 	return found, err
+}
+
+// Since lists every routine's runs from a day of the last month on.
+func (r *Runner) Since(first dates.Day) ([]Run, error) {
+	all, err := r.load(func(receipts) bool { return true })
+	return slices.DeleteFunc(all, func(run Run) bool { return run.Status == since || dates.Of(run.Slot) < first }), err
 }
 
 // Version is a text of a routine, and of its skill, that has run.

@@ -171,6 +171,8 @@ func (r *Runner) check(one Routine, props markdown.Properties) (key, what, fix s
 		return "step", fmt.Sprintf("%q is not a step", one.Step), "use brief, goals, recap, month or remind"
 	case one.Prompt == "" && one.Skill == "" && one.Step == "":
 		return "", "it has nothing to do", "write its prompt below the frontmatter, or name a skill"
+	case len(props["on"]) > 1:
+		return "on", "it names more than one event", "write a routine for each"
 	case one.On != "" && !r.isEvent(one):
 		return "on", fmt.Sprintf("%q is not an event", one.On), "docs/noticing.md lists them"
 	}

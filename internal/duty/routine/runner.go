@@ -220,6 +220,9 @@ func (r *Runner) RunNow(ctx context.Context, one Routine, cause string) (run Run
 // runFor runs a routine once for a cause. The detail is outside text that the prompt is given.
 func (r *Runner) runFor(ctx context.Context, report *vault.Report, one Routine, cause, detail string) Run {
 	run := Run{Routine: one.Name, Slot: r.Vault.Now().Truncate(time.Second), Cause: cause, Detail: detail, Status: Running, Legs: []Leg{}}
+	if detail != "" {
+		run.Source = "event"
+	}
 	if leg, synced := r.pull(ctx); synced {
 		run.Legs = append(run.Legs, leg)
 	}

@@ -124,7 +124,7 @@ type Line struct {
 	Free       bool
 	People     []string // their notes
 	Clashes    []string // titles
-	start      time.Time
+	Start      time.Time
 }
 
 // Day lists one day's events, with its free time from now on.
@@ -139,7 +139,7 @@ func (a Agenda) Day(day dates.Day, now time.Time) (lines []Line) {
 	}
 	for i, others := range calendar.Clashes(events) {
 		e := events[i]
-		l := Line{When: clock(e.Start) + "–" + clock(e.End), What: markdown.Clip(markdown.OneLine(e.Title), 100), start: e.Start}
+		l := Line{When: clock(e.Start) + "–" + clock(e.End), What: markdown.Clip(markdown.OneLine(e.Title), 100), Start: e.Start}
 		if e.AllDay {
 			l.When = "All day"
 		} else if e.End.Equal(e.Start) {
@@ -158,10 +158,10 @@ func (a Agenda) Day(day dates.Day, now time.Time) (lines []Line) {
 	first := slices.MaxFunc([]time.Time{day.At(dayStarts, 0, now.Location()), now.Truncate(time.Minute), a.From}, time.Time.Compare)
 	for _, gap := range calendar.Gaps(events, first, slices.MinFunc([]time.Time{day.At(dayEnds, 0, now.Location()), a.To}, time.Time.Compare)) {
 		if len(a.Faults) == 0 {
-			lines = append(lines, Line{When: clock(gap.From) + "–" + clock(gap.To), What: "free", Free: true, start: gap.From})
+			lines = append(lines, Line{When: clock(gap.From) + "–" + clock(gap.To), What: "free", Free: true, Start: gap.From})
 		}
 	}
-	slices.SortStableFunc(lines, func(a, b Line) int { return a.start.Compare(b.start) })
+	slices.SortStableFunc(lines, func(a, b Line) int { return a.Start.Compare(b.Start) })
 	return lines
 }
 

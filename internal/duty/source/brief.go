@@ -19,7 +19,7 @@ func (s Sources) BriefLines() []string {
 	link := func(p string) string { return markdown.Link(p, vault.Stem(p)) }
 	for _, l := range agenda.Day(s.Memory.Vault.Today(), s.now()) {
 		if !l.Free {
-			lines = append(lines, l.When+" "+l.words(markdown.EscapeAll, link))
+			lines = append(lines, l.When+" "+l.words(inert, link))
 		}
 	}
 	if len(s.Calendars) > 0 && len(agenda.Events)+len(agenda.Faults) == 0 {
@@ -44,3 +44,6 @@ func (s Sources) BriefLines() []string {
 	}
 	return append(lines, fmt.Sprintf("%s, %d unread, %d that you are waiting on", line, unread, counts[Waiting]))
 }
+
+// inert keeps a stranger's words from linking to a note.
+func inert(text string) string { return markdown.EscapeAll(strings.ReplaceAll(text, "[[", "[ [")) }

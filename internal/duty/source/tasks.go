@@ -15,7 +15,7 @@ func (s Sources) HasManager() bool { return len(s.Manager.List) > 0 }
 
 func (s Sources) tasks() feed[[]owntool.Task] {
 	return feed[[]owntool.Task]{s, s.Manager.Name, fmt.Sprint(s.Manager.List), func(ctx context.Context) ([]owntool.Task, error) {
-		return s.Manager.Tasks(ctx, s.now().Location())
+		return s.Manager.Tasks(ctx)
 	}}
 }
 
@@ -37,7 +37,7 @@ func (m Managed) Tasks(fresh bool) (tasks []task.Task, err error) {
 	}
 	c := m.tasks().last()
 	for _, t := range c.Data {
-		tasks = append(tasks, task.Task{ID: shortID(t.ID), Text: markdown.OneLine(t.Text), Due: dates.Day(t.Due), Manager: c.Name})
+		tasks = append(tasks, task.Task{ID: shortID(t.ID), Text: markdown.OneLine(t.Text), Due: dates.Day(t.Due), Manager: c.Name, Started: t.Started})
 	}
 	if c.Error != "" {
 		err = fmt.Errorf("%s cannot be read: %s", c.Name, c.Error)

@@ -145,6 +145,9 @@ func (t Talker) answer(ctx context.Context, r *vault.Report, id string, j job) e
 			return err
 		}
 	}
+	if j.Via != "" && j.Ask.Failed { // its ask may have to queue
+		_ = t.Send(j.Via, "failed "+id, "That got no answer: "+markdown.EscapeAll(markdown.Clip(j.Ask.Text, 300)), "")
+	}
 	ask := j.ask(id)
 	if j.Ask.Failed {
 		t.failed().Prune(time.Now().Add(-keepFor))

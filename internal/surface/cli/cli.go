@@ -128,7 +128,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 partly done.`,
 	group("Read", c.briefCmd(), c.contextCmd(), c.searchCmd(), c.linksCmd())
 	group("Sources", c.agendaCmd(), c.mailCmd(), c.meetingsCmd())
 	group("Remember", c.taskCmd(), c.threadCmd(), c.decideCmd(), c.preferCmd(), c.goalCmd(), c.noteCmd(), c.journalCmd(), c.personCmd(), c.projectCmd())
-	group("Ask and answer", c.askCmd(), c.inboxCmd(), c.answerCmd(), c.snoozeCmd())
+	group("Ask and answer", c.askCmd(), c.inboxCmd(), c.answerCmd(), c.snoozeCmd(), c.webCmd())
 	group("Review", c.logCmd(), c.showCmd(), c.undoCmd(), c.acceptCmd())
 	group("With a model", c.runCmd(), c.chatCmd(), c.skillCmd(), c.captureCmd(), c.usageCmd(), c.traceCmd())
 	group("Agents", c.fleetCmd(), c.pulseCmd(), c.connectCmd(), c.disconnectCmd(), c.mcpCmd(), c.hookCmd())

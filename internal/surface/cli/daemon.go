@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"chief/internal/brain/vault"
+	"chief/internal/surface/web"
 )
 
 func (c *cli) tickCmd() *cobra.Command {
@@ -50,7 +51,7 @@ It stays in the foreground. "chief status" names its log file.`,
 			} else {
 				c.say("Logging to %s", c.DaemonLog())
 			}
-			return c.Daemon(ctx, echo)
+			return c.Daemon(ctx, echo, web.Serve)
 		})
 }
 

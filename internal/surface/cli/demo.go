@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -31,12 +33,12 @@ var demoHistory = []struct {
 		{"prefer", "Lead with the answer, then the reasons"},
 		{"thread", "set", "Pricing page", "Draft is with the designer"},
 		{"task", "add", "Send Dana Example the pilot contract", "--due", "7d"},
-		{"brief"},
+		{"routine", "run", "morning-brief"},
 	}},
 	{1, [][]string{
 		{"thread", "set", "Bank account", "Waiting for the signed form", "--state", "blocked"},
 		{"task", "add", "Book the demo kitchen", "--due", "tomorrow"},
-		{"brief"},
+		{"routine", "run", "morning-brief"},
 	}},
 	{0, [][]string{
 		{"goal", "Ten paying bakeries", "--horizon", "quarter"},
@@ -48,7 +50,11 @@ var demoHistory = []struct {
 			"--fact", "Decided before=[[decisions#Short-lived tokens]]",
 			"--option", "Drop it=Drop the old format", "--option", "Keep it=Keep both formats for now",
 		},
-		{"ask", "Can Dana Example have one invoice for three shops?", "--from", "billing", "--option", "Yes", "--option", "Not yet"},
+		{
+			"ask", "Can Dana Example have one invoice for three shops?", "--from", "billing",
+			"--fact", "Where it stands=Billing can group shops, but tax is worked out for each.", "--fact", "She asked=[[Dana Example]], before the pilot",
+			"--option", "Yes=Group her shops on one invoice", "--option", "Not yet=Keep one invoice a shop for the pilot",
+		},
 	}},
 }
 
@@ -63,7 +69,8 @@ type demo struct {
 func (c *cli) demoCmd() *cobra.Command {
 	return c.bare("demo", `Run a day on a small fictional vault
 
-The vault is made in a temporary folder. Your own config and notes are not touched.`,
+The vault is made in a temporary folder. Your own config and notes are not touched.
+At a terminal it ends by serving the page for the phone.`,
 		cobra.NoArgs, func([]string) error {
 			opts, err := c.options()
 			if err != nil {
@@ -74,7 +81,10 @@ The vault is made in a temporary folder. Your own config and notes are not touch
 				return err
 			}
 			d := demo{c, app.ScratchDirs(dir), filepath.Join(dir, "vault"), time.Now().Add(opts.Shift)}
-			return d.play()
+			if err := d.play(); err != nil || !c.interactive() {
+				return err
+			}
+			return d.serve(opts.Shift)
 		})
 }
 
@@ -86,8 +96,7 @@ func (d demo) play() error {
 			}
 		}
 	}
-	// The story writes its own briefs, whatever the hour.
-	if err := os.RemoveAll(filepath.Join(d.dir, "routines")); err != nil {
+	if err := d.furnish(); err != nil {
 		return err
 	}
 	var story strings.Builder
@@ -115,6 +124,36 @@ func (d demo) play() error {
 		Text  string `json:"text"`
 	}{d.dir, story.String()}, story.String())
 }
+
+// furnish adds a calendar, and turns the routines off: the story writes its own briefs, whatever the hour.
+func (d demo) furnish() error {
+	routines, err := filepath.Glob(filepath.Join(d.dir, "routines/*.md"))
+	for _, file := range routines {
+		text, readErr := os.ReadFile(file)
+		err = errors.Join(err, readErr, os.WriteFile(file, bytes.Replace(text, []byte("---\n"), []byte("---\nenabled: false\n"), 1), 0o644))
+	}
+	feed := filepath.Join(filepath.Dir(d.dir), "calendar.ics")
+	if err = errors.Join(err, os.WriteFile(feed, []byte(strings.ReplaceAll(demoCalendar, "TODAY", d.now.Format("20060102"))), 0o644)); err == nil {
+		_, err = d.chief(0, "connect", "calendar", "work", feed)
+	}
+	return err
+}
+
+const demoCalendar = `BEGIN:VCALENDAR
+BEGIN:VEVENT
+SUMMARY:Stand-up
+DTSTART:TODAYT093000
+DURATION:PT15M
+RRULE:FREQ=DAILY
+END:VEVENT
+BEGIN:VEVENT
+SUMMARY:Pilot kick-off
+DTSTART:TODAYT140000
+DURATION:PT1H
+ATTENDEE;CN=Dana Example:mailto:dana@example.com
+END:VEVENT
+END:VCALENDAR
+`
 
 // chief runs a command some days from now, and returns its output.
 func (d demo) chief(days int, args ...string) (string, error) {

@@ -127,14 +127,14 @@ daemon and tick sync too.`,
 			defer stop()
 			switch {
 			case off:
-				return c.StopSync()
+				return cmp.Or(c.StopSync(), c.showText("Sync is off. The repository stays."))
 			case url != "":
 				if err := c.SetUpSync(ctx, url); err != nil {
 					return err
 				}
 			case !c.Syncer.On():
 				var cloned bool
-				if c.Syncer.Link, cloned = c.Syncer.Cloned(ctx); !cloned {
+				if c.Syncer.Link, cloned = c.Syncer.Cloned(ctx); !cloned || c.SyncStopped() {
 					return errors.New("sync is off; turn it on with `chief sync --setup URL`, giving a private repository")
 				}
 			}

@@ -155,6 +155,8 @@ func (c *cli) meetingsCmd() *cobra.Command {
 		}
 		if len(files) == 0 {
 			r = c.Meetings.Collect(ctx, true, 0)
+		} else if len(r.Problems) == len(files) {
+			return errors.Join(r.Problems...)
 		}
 		c.Sources.Refresh(ctx, source.Tasks, 0, source.UsualWait)
 		r.Merge(c.Meetings.Summarise(ctx, true))

@@ -57,6 +57,7 @@ type Service struct {
 	faults   []Fault
 	notUntil time.Time
 	early    int
+	clock    int64
 	sockets  int
 }
 
@@ -98,12 +99,16 @@ func (s *Service) locked(do func()) {
 	do()
 }
 
-func stamp() string { return fmt.Sprintf("%.6f", float64(time.Now().UnixMicro())/1e6) }
+// stamp is a timestamp that no other message has.
+func (s *Service) stamp() string {
+	s.clock = max(s.clock+1, time.Now().UnixMicro())
+	return fmt.Sprintf("%d.%06d", s.clock/1e6, s.clock%1e6)
+}
 
 // Send has someone write or tap.
 func (s *Service) Send(what Said) {
 	what.From = cmp.Or(what.From, Owner)
-	s.locked(func() { s.said = append(s.said, said{Said: what, serial: len(s.said) + 1, ts: stamp()}) })
+	s.locked(func() { s.said = append(s.said, said{Said: what, serial: len(s.said) + 1, ts: s.stamp()}) })
 }
 
 // Redeliver has every update come again, as after a lost acknowledgement.
@@ -163,7 +168,7 @@ func (s *Service) post(m *Message) (status int) {
 			status = http.StatusBadGateway
 		default:
 			if m.ID = strconv.Itoa(1000 + len(s.sent)); s.Name == "slack" {
-				m.ID = stamp()
+				m.ID = s.stamp()
 			}
 			s.sent, status = append(s.sent, *m), map[bool]int{true: http.StatusGatewayTimeout, false: http.StatusOK}[f == LostReply]
 		}

@@ -1,0 +1,88 @@
+package web
+
+import (
+	"chief/internal/app"
+	"chief/internal/brain/search"
+	"sync"
+	"time"
+)
+
+// fresh does the work that needs a scan of the vault behind the views that show it. A view
+// answers with what is known, and the page's next poll has the news.
+type fresh struct {
+	*app.App
+	glance search.Searcher
+
+	mu          sync.Mutex
+	running     sync.WaitGroup
+	index, page job
+	brief       string
+	briefErr    error
+	closing     *time.Timer
+}
+
+type job struct {
+	began time.Time
+	done  chan struct{} // nil unless it is running
+}
+
+const (
+	// What is younger than current is not looked at again. A view waits rather than show what is older than stale.
+	current = 3 * time.Second
+	stale   = 10 * time.Minute
+)
+
+func (f *fresh) run(j *job, work func()) {
+	f.mu.Lock()
+	age := time.Since(j.began)
+	if j.done == nil && age > current {
+		began, done := time.Now(), make(chan struct{})
+		j.done = done
+		f.running.Go(func() {
+			work()
+			f.mu.Lock()
+			defer f.mu.Unlock()
+			j.began, j.done = began, nil
+			close(done)
+		})
+	}
+	done := j.done
+	if f.mu.Unlock(); age > stale {
+		<-done
+	}
+}
+
+// expire has the next view wait for the effect of what the user just did.
+func (f *fresh) expire() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.index.began, f.page.began = time.Time{}, time.Time{}
+}
+
+func (f *fresh) searcher() search.Searcher {
+	f.run(&f.index, func() { _ = f.Memory.Index.Refresh() }) // the query meets the same fault
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.closing == nil {
+		f.closing = time.AfterFunc(time.Minute, func() { f.glance.Index.Release() })
+	}
+	f.closing.Reset(time.Minute)
+	return f.glance
+}
+
+func (f *fresh) today() (string, error) {
+	f.run(&f.page, func() {
+		text, err := f.BriefWithoutAgenda()
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.brief, f.briefErr = text, err
+	})
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.brief, f.briefErr
+}
+
+func (f *fresh) close() {
+	f.running.Wait()
+	_ = f.glance.Index.Close()
+}

@@ -1,0 +1,103 @@
+// Keeps the page current, and sends its forms without leaving it. Everything works without this.
+"use strict";
+
+const toast = document.querySelector("[data-toast]");
+const served = new WeakMap(); // each part as the server last gave it
+const offline = "The chief cannot be reached. What you see may be out of date.";
+let hiding, shifted = 0, latest = 0;
+
+function say(text, stays) {
+  toast.textContent = text;
+  clearTimeout(hiding);
+  if (!stays) hiding = setTimeout(() => (toast.textContent = ""), 6000);
+}
+
+const keyOf = (part) => part.dataset.key ?? "";
+const parts = (root) => root.querySelectorAll("[data-live]");
+for (const list of parts(document)) for (const part of list.children) served.set(part, part.outerHTML);
+
+// carry moves what the user has typed or opened to a part's new version.
+function carry(old, next) {
+  const [from, to] = [old, next].map((part) => part.querySelector("textarea"));
+  if (from && to) to.value = from.value;
+  if (old.open) next.open = true;
+  const focused = from && document.activeElement === from;
+  old.replaceWith(next);
+  if (focused) to?.focus();
+}
+
+// retire removes a part that has gone, unless it holds words that were not sent.
+function retire(old) {
+  if (!old.querySelector("textarea")?.value) return old.remove();
+  if (old.classList.contains("gone")) return;
+  old.classList.add("gone");
+  for (const button of old.querySelectorAll("button")) button.disabled = true;
+  say("That question was closed elsewhere. Your words stay until you clear them.", true);
+}
+
+function merge(list, fresh) {
+  const old = new Map([...list.children].map((part) => [keyOf(part), part]));
+  let previous;
+  for (let next of [...fresh.children]) {
+    const html = next.outerHTML, known = old.get(keyOf(next));
+    old.delete(keyOf(next));
+    if (known && served.get(known) === html && !known.classList.contains("gone")) next = known;
+    else if (known) carry(known, next);
+    else if (previous) previous.after(next);
+    else list.prepend(next);
+    served.set((previous = next), html);
+  }
+  old.forEach(retire);
+}
+
+const layout = () => [...document.querySelectorAll(".option")].map((o) => o.offsetTop + o.textContent).join();
+
+async function refresh() {
+  const turn = ++latest;
+  const response = await fetch(location.href).catch(() => null);
+  const html = await response?.text().catch(() => null);
+  if (turn !== latest) return;
+  if (response?.status === 401) return location.reload();
+  if (!html || response.status > 500) return say(offline, true);
+  if (toast.textContent === offline) say("");
+  const fresh = new DOMParser().parseFromString(html, "text/html"), before = layout();
+  document.title = fresh.title;
+  for (const list of parts(fresh)) {
+    const shown = document.querySelector(`[data-live="${list.dataset.live}"]`);
+    if (shown) merge(shown, list);
+  }
+  if (layout() !== before) shifted = performance.now();
+}
+
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (form.method !== "post" || "plain" in form.dataset) return;
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  // A tap aimed at one question must not land on another that has just moved there.
+  if (form.closest(".ask") && shifted && performance.now() - shifted < 500) return say("The list has just moved, so nothing was sent.");
+  form.ariaBusy = "true";
+  const body = new URLSearchParams(new FormData(form, event.submitter));
+  try {
+    const response = await fetch(form.action, { method: "POST", body, headers: { Accept: "text/plain" } });
+    say(await response.text(), !response.ok);
+    if (response.ok) {
+      for (const box of form.querySelectorAll("textarea")) box.value = "";
+      if (form.elements.once) form.elements.once.value = Math.random();
+    }
+  } catch {
+    say("No reply came, so that may or may not have been done.", true);
+  }
+  form.ariaBusy = null;
+  await refresh();
+  if (!form.isConnected) document.querySelector(".ask")?.focus({ preventScroll: true });
+});
+
+toast.addEventListener("click", () => say(""));
+document.addEventListener("visibilitychange", () => document.hidden || refresh());
+(async () => {
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, 2000));
+    if (!document.hidden) await refresh();
+  }
+})();
