@@ -32,7 +32,8 @@ const (
 	stale   = 10 * time.Minute
 )
 
-func (f *fresh) run(j *job, work func()) {
+// run starts some work if it is due. It reports whether what is known can be shown.
+func (f *fresh) run(j *job, patience time.Duration, work func()) bool {
 	f.mu.Lock()
 	age := time.Since(j.began)
 	if j.done == nil && age > current {
@@ -48,8 +49,13 @@ func (f *fresh) run(j *job, work func()) {
 	}
 	done := j.done
 	if f.mu.Unlock(); age > stale {
-		<-done
+		select {
+		case <-done:
+		case <-time.After(patience):
+			return false
+		}
 	}
+	return true
 }
 
 // expire has the next view wait for the effect of what the user just did.
@@ -60,7 +66,7 @@ func (f *fresh) expire() {
 }
 
 func (f *fresh) searcher() search.Searcher {
-	f.run(&f.index, func() { _ = f.Memory.Index.Refresh() }) // the query meets the same fault
+	f.run(&f.index, time.Minute, func() { _ = f.Memory.Index.Refresh() }) // the query meets the same fault
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.closing == nil {
@@ -71,12 +77,15 @@ func (f *fresh) searcher() search.Searcher {
 }
 
 func (f *fresh) today() (string, error) {
-	f.run(&f.page, func() {
+	known := f.run(&f.page, 30*time.Millisecond, func() {
 		text, err := f.BriefWithoutAgenda()
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.brief, f.briefErr = text, err
 	})
+	if !known {
+		return "*Reading the vault…*", nil
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.brief, f.briefErr

@@ -141,3 +141,12 @@ func readable(doc *markdown.Doc) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+var marks = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(^|\s)#{1,6} |\*\*|%%.*?%%|\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]`)
+})
+
+// plain is a passage without its commonest marks.
+func plain(snippet string) string {
+	return markdown.Unescape(marks().ReplaceAllString(snippet, "$1$2"))
+}

@@ -67,6 +67,8 @@ func (s *server) follow(w http.ResponseWriter, r *http.Request) {
 	p := s.fresh.searcher().Resolve(r.FormValue("from"), strings.TrimSpace(target))
 	if _, err := s.Vault.Visible(p); p == "" || err != nil {
 		s.refuse(w, r, http.StatusNotFound, "Not found", fmt.Sprintf("No note is named “%s”.", markdown.Clip(target, 200)))
+	} else if path.Dir(p) == s.Vault.Layout.Inbox() {
+		http.Redirect(w, r, "/", http.StatusSeeOther) // where it can be answered
 	} else if vault.IsNote(path.Base(p)) {
 		http.Redirect(w, r, strings.TrimSuffix(noteURL(p)+"#"+url.PathEscape(anchor(heading)), "#"+anchor("")), http.StatusSeeOther)
 	} else {

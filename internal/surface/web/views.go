@@ -20,7 +20,7 @@ import (
 func parseViews() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"markdown": toHTML, "links": withLinks, "note": noteURL, "stem": vault.Stem, "clip": markdown.Clip, "join": strings.Join, "same": strings.EqualFold,
-		"plain": func(snippet string) string { return markdown.Unescape(linkInText().ReplaceAllString(snippet, "$1")) },
+		"plain": plain,
 		"next":  func(i int) int { return i + 1 },
 		"when":  func(t time.Time) string { return t.Format("Mon 2 Jan 15:04") },
 		"tabs": func() []struct{ View, Path, Name string } {

@@ -1,4 +1,4 @@
-// Keeps the page current, and sends its forms without leaving it. Everything works without this.
+// Keeps the page current, and sends its forms without leaving it.
 "use strict";
 
 const toast = document.querySelector("[data-toast]");
@@ -96,8 +96,8 @@ document.addEventListener("submit", async (event) => {
 toast.addEventListener("click", () => say(""));
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 (async () => {
-  for (;;) {
-    await new Promise((resolve) => setTimeout(resolve, 2000));
+  for (let wait = 700; ; wait = 2000) {
+    await new Promise((resolve) => setTimeout(resolve, wait));
     if (!document.hidden) await refresh();
   }
 })();
