@@ -1,8 +1,10 @@
 DATA ?= ../shared/data
 TESTFLAGS ?=
 MODEL ?= default
+SEEDS ?= 100
+FUZZTIME ?= 1m
 
-.PHONY: build tools test lint conformance bench eval soak
+.PHONY: build tools test lint conformance bench eval soak fuzz release reference
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/chief ./cmd/chief
@@ -33,4 +35,14 @@ eval:
 	go run ./eval -model $(MODEL)
 
 soak: tools
-	SYNC_ROUNDS=500 go test -count=1 -timeout 2h -v -run Soak ./e2e
+	SYNC_ROUNDS=500 KILLS=500 MONTH_SEEDS=$(SEEDS) go test -count=1 -timeout 3h -v -run 'Soak|Month' ./e2e
+
+fuzz:
+	scripts/fuzz.sh $(FUZZTIME)
+
+release:
+	scripts/release.sh dist darwin/amd64 darwin/arm64 linux/amd64 linux/arm64
+
+# Rewrites the command reference from the commands' own help.
+reference:
+	UPDATE=1 go test ./internal/surface/cli -run Reference

@@ -48,7 +48,7 @@ func (a *App) duties() []duty {
 		{every: clerk.TidyEvery, whilePaused: true, pass: func(context.Context) vault.Report { return c.Restock() }},
 		{every: 2 * time.Second, pass: a.Fleet.Watch},
 		{every: 2 * time.Second, pass: func(ctx context.Context) vault.Report { return a.Fleet.Think(ctx, a.Fleet.Patience/2) }},
-		{every: clerk.TidyEvery, once: c.TidyOnce, pass: func(context.Context) vault.Report { return c.Tidy(clerk.TidyPatience) }},
+		{every: clerk.TidyEvery, once: c.TidyOnce, pass: func(context.Context) vault.Report { return c.Tidy(c.Patience()) }},
 		{every: time.Second, pass: a.Talker.Answer},
 		{every: time.Minute, atHome: true, pass: a.pollSources},
 		{every: time.Minute, atHome: true, pass: a.processMeetings(false), once: nothing},
@@ -59,6 +59,7 @@ func (a *App) duties() []duty {
 		{every: 20 * time.Second, pass: a.Routines.Tick},
 		{every: 10 * time.Minute, pass: a.Rhythm.Remind},
 		{every: 5 * time.Minute, pass: a.Capture},
+		{every: 6 * time.Hour, pass: c.Fold},
 		{every: time.Hour, atHome: true, pass: func(context.Context) (r vault.Report) {
 			r.Add(a.Skills.Install(skill.Shipped(), true))
 			return r

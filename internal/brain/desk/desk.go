@@ -184,5 +184,8 @@ func (d *Desk) Find(id string) (Note, error) {
 			return n, nil
 		}
 	}
+	if n, found := d.findFolded(id); found {
+		return n, nil
+	}
 	return Note{}, errors.Join(fmt.Errorf("%w: %s; `chief inbox` lists the open ones", ErrNoAsk, id), err)
 }

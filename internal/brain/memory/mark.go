@@ -30,6 +30,8 @@ func markOf(doc *markdown.Doc) string {
 func (m Memory) SourceOf(p string) string {
 	if vault.Within(p, m.Vault.Layout.Drop()) {
 		return "transcript"
+	} else if vault.Within(p, m.Vault.Layout.Archive()) && strings.HasSuffix(p, vault.OutsideFold) {
+		return "outside"
 	}
 	doc, err := m.Vault.Doc(p)
 	if err != nil {

@@ -23,9 +23,10 @@ func (v *Vault) logPath(c Change) string {
 	return path.Join(v.Layout.Folders.Log, string(dates.Of(c.Time))+"--"+c.Host+".md")
 }
 
-// IsLog reports whether p is one of the daily logs of changes.
+// IsLog reports whether p is a day's or a month's log of changes.
 func (l Layout) IsLog(p string) bool {
-	return path.Dir(p) == l.Folders.Log && strings.Index(path.Base(p), "--") == len(time.DateOnly)
+	at := strings.Index(path.Base(p), "--")
+	return path.Dir(p) == l.Folders.Log && (at == len(time.DateOnly) || at == len("2006-01") && path.Base(p)[4] == '-')
 }
 
 // checkLog refuses a change that could not be logged, before any of it is made.
@@ -182,8 +183,21 @@ func (v *Vault) Did(key string, since time.Time) (Change, error) {
 	return stands, err
 }
 
+// ErrUnlogged means that something was done outside the vault, and could not be logged.
+var ErrUnlogged = errors.New("it was done, but could not be logged")
+
 // Outside logs something that was done outside the vault, as a change of no file.
 func (v *Vault) Outside(actor, summary string) (Change, error) {
 	c := v.newChange(actor, summary)
-	return c, v.Locked(func() error { return v.appendLog(c) })
+	err := v.Locked(func() error {
+		if err := v.saveIntent(c); err != nil {
+			return err
+		}
+		_ = v.logChange(c) // the next writer does, otherwise
+		return nil
+	})
+	if err != nil {
+		err = fmt.Errorf("%w: %w", ErrUnlogged, cmp.Or(errors.Unwrap(err), err))
+	}
+	return c, err
 }

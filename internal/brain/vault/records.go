@@ -77,7 +77,7 @@ func readLast[T any](v *Vault, file, containing string, most int) ([]T, error) {
 // tail reads enough of a file's end to hold so many lines; 0 means all.
 func tail(f *os.File, lines int) ([]byte, error) {
 	size, err := f.Seek(0, io.SeekEnd)
-	for window := int64(lines) << 11; err == nil; window *= 4 {
+	for window := min(int64(lines), size) << 11; err == nil; window *= 4 {
 		if lines == 0 || window > size {
 			window = size
 		}

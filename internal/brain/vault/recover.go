@@ -34,7 +34,7 @@ func (v *Vault) finishInterrupted() error {
 		return fmt.Errorf("read the interrupted change: %w; delete %s to go on", err, v.intentPath())
 	}
 	var todo []*file
-	landed, unsure := false, false
+	landed, unsure := len(change.Files) == 0, false
 	for _, edit := range change.Files {
 		v.removeTemps(edit.Path)
 		text, err := v.Read(edit.Path)

@@ -151,9 +151,3 @@ func (r Repo) Fetch(ctx context.Context, remote, branch string) (string, error) 
 func (r Repo) Push(ctx context.Context, remote, commit, branch string) error {
 	return r.do(ctx, "push", "--quiet", "--no-verify", "--", remote, commit+":refs/heads/"+branch)
 }
-
-// Advance moves the branch and the files on to a later commit. It changes nothing if
-// that would overwrite an edit.
-func (r Repo) Advance(ctx context.Context, commit string) error {
-	return r.do(ctx, "merge", "--quiet", "--ff-only", "--no-overwrite-ignore", commit)
-}

@@ -52,7 +52,7 @@ func (k Keeper) Request(actor string, ask desk.Ask, actions []desk.Action) (desk
 	ask.Options = []desk.Option{{Label: "Approve", Sends: approveAll}}
 	for i, a := range actions {
 		identity = append(identity, a.Tool, string(a.Args))
-		ask.Quote += fmt.Sprintf("**%d.** %s\n", i+1, markdown.OneLine(a.Label))
+		ask.Quote += fmt.Sprintf("**%d.** %s\n", i+1, markdown.EscapeAll(strings.ReplaceAll(a.Label, "[[", "[ [")))
 		if a.Detail != "" {
 			ask.Quote += strings.Join(markdown.Fence("diff", a.Detail), "\n") + "\n"
 		}
@@ -100,7 +100,7 @@ func (k Keeper) deliver(n desk.Note, answer desk.Answer) (string, error) {
 	for i, a := range h.Actions {
 		if !slices.Contains(chosen, approveAll) && !slices.Contains(chosen, only(i)) {
 			continue
-		} else if err := k.Do(h.Actor, a); err != nil {
+		} else if err := k.Do(h.Actor, a); err != nil && !errors.Is(err, vault.ErrUnlogged) { // the receipt records that
 			outcomes = append(outcomes, fmt.Sprintf("item %d failed: %v", i+1, err))
 		} else {
 			outcomes = append(outcomes, fmt.Sprint("item ", i+1, " done"))

@@ -46,7 +46,7 @@ func askSpans(n desk.Note, numbered bool) []messenger.Span {
 	for i, f := range n.Facts {
 		w.add([]string{"\n\n", "\n"}[min(i, 1)], "")
 		w.add(f.Label+":", messenger.Bold)
-		w.add(" "+wikilink().ReplaceAllString(f.Text, "$1"), "")
+		w.add(" "+f.Text, "")
 	}
 	for i, o := range n.Options {
 		if i == 0 {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"chief/internal/brain/desk"
 	"chief/internal/brain/markdown"
@@ -52,11 +53,15 @@ func (c *Clerk) stillOpen(n desk.Note) error {
 // intent marks an answer whose delivery has begun, and has its receipt once it has ended.
 type intent struct{ Answer, Receipt string }
 
+func (c *Clerk) intents() spool.Dir[intent] {
+	return spool.Dir[intent](filepath.Join(c.Vault.StateDir, "sending"))
+}
+
 const mayHaveBeenSent = desk.Refusal("chief stopped while carrying out your answer, so it may have been sent. Check, and answer again only if it was not")
 
 // deliverBy lets one process at a time act on an ask, and records its intent first.
 func (c *Clerk) deliverBy(h desk.Handler, actor string, n desk.Note, answer desk.Answer, outcome desk.Outcome) (closed desk.Note, change vault.Change, err error) {
-	intents := spool.Dir[intent](filepath.Join(c.Vault.StateDir, "sending"))
+	intents := c.intents()
 	unlock, err := intents.Lock(context.Background(), "deliver")
 	defer unlock()
 	if err = cmp.Or(err, c.stillOpen(n)); err != nil {
@@ -67,6 +72,8 @@ func (c *Clerk) deliverBy(h desk.Handler, actor string, n desk.Note, answer desk
 	case err != nil:
 	case begun && earlier.Receipt != "" && earlier.Answer == now.Answer:
 		outcome.Receipt = earlier.Receipt
+	case begun && outcome.Answer == nil:
+		err = mayHaveBeenSent // the intent stays until the note has left the outbox
 	case begun:
 		err = cmp.Or[error](intents.Remove(n.ID), mayHaveBeenSent)
 	case !h.Once:
@@ -110,7 +117,7 @@ func (c *Clerk) close(actor string, n desk.Note, answer desk.Answer, outcome des
 
 // unsent builds the ask about words that are kept at path but were not acted on.
 func unsent(question, path, words string, facts ...desk.Fact) desk.Ask {
-	ask := desk.Ask{Type: unsentAsk, From: vault.Chief, Question: question, Facts: facts, Subject: path, Key: desk.Occurrence(unsentAsk, question, fmt.Sprint(facts), words)}
+	ask := desk.Ask{Type: unsentAsk, From: vault.Chief, Question: question, Facts: facts, Subject: path, Key: desk.Occurrence(unsentAsk, question, idOf(path), fmt.Sprint(facts), words)}
 	if text := excerpt(words); text != "" {
 		ask.Facts = append(ask.Facts, desk.Fact{Label: "You wrote", Text: text})
 		ask.Options = []desk.Option{{Label: "Keep it as a task", Sends: keepAsTask}}
@@ -132,4 +139,11 @@ func (c *Clerk) keepAsTask(actor string, n desk.Note) (string, error) {
 		return "", desk.Refusal(err.Error())
 	}
 	return t.ID, err
+}
+
+// idOf is the ask's id in an archived note's name, if it has one.
+func idOf(p string) string {
+	_, rest, _ := strings.Cut(p, "(")
+	id, _, _ := strings.Cut(rest, ")")
+	return id
 }

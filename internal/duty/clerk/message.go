@@ -31,7 +31,8 @@ func messageType(n desk.Note) string {
 // need none.
 func isBlank(n desk.Note) bool {
 	kind := messageType(n)
-	return n.Body == "" && kind != desk.Pulse && kind != desk.Kill
+	// Dashes alone are the start of a note that is still arriving.
+	return strings.Trim(n.Body, "-") == "" && kind != desk.Pulse && kind != desk.Kill
 }
 
 // handleMessage carries out a message and archives it. One that nothing can

@@ -153,7 +153,10 @@ func (c *Clerk) handleAsk(r *vault.Report, submitted desk.Note, overdue bool) er
 	_, change, err := c.deliver(vault.User, n, answer, false)
 	r.Add(change, nil)
 	if reason, refused := errors.AsType[desk.Refusal](err); refused {
-		return c.giveBack(r, submitted, string(reason)+". Keep the note here, or answer again")
+		if err := c.giveBack(r, submitted, string(reason)+". Keep the note here, or answer again"); err != nil {
+			return err
+		}
+		return c.intents().Remove(n.ID)
 	} else if err != nil {
 		return err
 	}
@@ -237,7 +240,7 @@ func (c *Clerk) Wait(ctx context.Context, id string) (desk.Note, error) {
 	for {
 		c.Poll()
 		if time.Since(lastTidy) > TidyEvery && !c.Paused() {
-			c.Tidy(TidyPatience)
+			c.Tidy(c.Patience())
 			lastTidy = time.Now()
 		}
 		// A note that sync is moving can be nowhere for a while.

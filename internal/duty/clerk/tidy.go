@@ -13,11 +13,11 @@ import (
 	"chief/internal/brain/vault"
 )
 
-// The pace of Tidy in a process that keeps running.
-const (
-	TidyEvery    = 2 * time.Second
-	TidyPatience = 3 * time.Second
-)
+// TidyEvery is the pace of Tidy in a process that keeps running.
+const TidyEvery = 2 * time.Second
+
+// Patience is how long such a process lets an ask be moot: a little longer than a file takes to settle.
+func (c *Clerk) Patience() time.Duration { return c.Timing.Settle * 3 / 2 }
 
 // Tidy withdraws asks that no longer apply, wakes snoozed ones and clears stale
 // copies from the inbox. An ask must have been moot for the given patience, so
@@ -68,12 +68,12 @@ func (c *Clerk) Tidy(patience time.Duration) vault.Report {
 
 // TidyOnce is Tidy for a process that does not stay: it waits out the patience itself.
 func (c *Clerk) TidyOnce(ctx context.Context) vault.Report {
-	r := c.Tidy(TidyPatience)
+	r := c.Tidy(c.Patience())
 	c.tidyMu.Lock()
 	unsure := len(c.mootSince) > 0
 	c.tidyMu.Unlock()
-	if unsure && sleep(ctx, TidyPatience) {
-		r.Merge(c.Tidy(TidyPatience))
+	if unsure && sleep(ctx, c.Patience()) {
+		r.Merge(c.Tidy(c.Patience()))
 	}
 	return r
 }

@@ -4,6 +4,7 @@ package dossier
 import (
 	"cmp"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
@@ -156,8 +157,10 @@ func (c Compiler) addAsks(d *Dossier, about search.About) error {
 	}
 	hits, err := c.Searcher.AsIndexed(search.Query{About: []search.About{about}, Folders: []string{c.Memory.Vault.Layout.Archive()}, Limit: notesRead})
 	for _, h := range hits {
-		if n, err := c.Desk.Read(h.Path); err == nil && n.IsAsk() && n.Status == desk.Delivered && (!c.Guard || n.Source == "") {
-			d.AnsweredAsks = append(d.AnsweredAsks, n.Ask)
+		for _, n := range c.Desk.Unfold(h.Path) {
+			if n.Status == desk.Delivered && (!c.Guard || n.Source == "") && (path.Dir(h.Path) == c.Memory.Vault.Layout.Archive() || about.In(askText(n.Ask))) {
+				d.AnsweredAsks = append(d.AnsweredAsks, n.Ask)
+			}
 		}
 	}
 	slices.SortStableFunc(d.AnsweredAsks, func(a, b desk.Ask) int { return b.Closed.Compare(a.Closed) })

@@ -103,8 +103,9 @@ func (s Syncer) screen(ctx context.Context, edits []git.Edit) (asks []desk.Ask, 
 			}, fmt.Sprint(why, keys), e.Path)
 		}
 	}
+	folded := s.folded(edits)
 	for _, e := range edits {
-		if e.Deleted && !e.New && !s.Vault.Exists(e.Path) && !slices.Contains(added, path.Base(e.Path)) && !vault.Within(e.Path, s.Vault.Layout.Inbox()) && !vault.Within(e.Path, s.Vault.Layout.Outbox()) {
+		if e.Deleted && !folded[e.Path] && !e.New && !s.Vault.Exists(e.Path) && !slices.Contains(added, path.Base(e.Path)) && !vault.Within(e.Path, s.Vault.Layout.Inbox()) && !vault.Within(e.Path, s.Vault.Layout.Outbox()) {
 			deleted = append(deleted, e.Path)
 		}
 	}
@@ -118,6 +119,21 @@ func (s Syncer) screen(ctx context.Context, edits []git.Edit) (asks []desk.Ask, 
 		}
 	}
 	return asks, held, err
+}
+
+// folded lists the logs and archived notes that a logged change took away, if any is among the deletions.
+func (s Syncer) folded(edits []git.Edit) map[string]bool {
+	l, paths := s.Vault.Layout, map[string]bool{}
+	isOld := func(p string) bool { return l.IsLog(p) || vault.Within(p, l.Archive()) }
+	if slices.ContainsFunc(edits, func(e git.Edit) bool { return e.Deleted && isOld(e.Path) }) {
+		changes, _ := s.Vault.Log(1000) // the user is asked then
+		for _, c := range changes {
+			for _, f := range c.Files {
+				paths[f.Path] = paths[f.Path] || f.Removed && isOld(f.Path)
+			}
+		}
+	}
+	return paths
 }
 
 // suspect says why a file should not go out unasked, if it should not.

@@ -69,7 +69,7 @@ func (s Syncer) repo() git.Repo {
 }
 
 // What differs by machine, or is only ever half there.
-const excluded = "\n# chief\n.DS_Store\n.trash/\n.stfolder/\n.stversions/\n.syncthing.*\n.*.icloud\n*.swp\n/.obsidian/workspace*\n/.claude/settings.local.json\n/.*.md[0-9]*\n"
+const excluded = "\n# chief\n.DS_Store\n.trash/\n.stfolder/\n.stversions/\n.syncthing.*\n.*.icloud\n*.swp\n/.obsidian/workspace*\n/.claude/settings.local.json\n/.*.md[0-9]*\n/" + git.Stage + "/\n"
 
 // SetUp makes the vault a repository if it is none, and returns its link to an address.
 func (s Syncer) SetUp(ctx context.Context, url string) (Link, error) {

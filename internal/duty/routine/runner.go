@@ -85,7 +85,9 @@ func (r *Runner) Notice() error {
 	for _, one := range routines {
 		when := fmt.Sprint(one.Schedule, one.At, one.On, one.Off)
 		last, known := all.last(one.Name)
-		if known && (last.Detail == when || one.Host != r.Vault.Host) {
+		// One that has no slots is marked anew each month, so that no tick reads years of records.
+		faded := (one.Off || one.On != "") && r.Vault.Now().Sub(last.Slot) > 30*24*time.Hour
+		if known && (last.Detail == when && !faded || one.Host != r.Vault.Host) {
 			continue
 		}
 		// Its own minute counts.

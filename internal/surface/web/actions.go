@@ -65,13 +65,19 @@ func (s *server) capture(r *http.Request) (string, error) {
 		_, err := s.Talker.Queue(id, talk.Turn{Text: text})
 		return "Sent. The reply comes to this inbox.", err
 	}
-	t, _, err := s.Memory.AddTask(actor, text, "", memory.Inbox)
+	t, change, err := s.Memory.AddTask(actor, text, "", memory.Inbox)
+	if !change.Made() {
+		return "Already there: " + t.Text, err
+	}
 	return "Added: " + t.Text, err
 }
 
 func (s *server) undo(r *http.Request) (string, error) {
 	change, err := s.Vault.Undo(actor, r.PostFormValue("id"))
-	return change.Summary, err
+	if strings.HasPrefix(change.Summary, "Undo: Answer ") {
+		return "The answer is taken back from its note. What it set in motion is not: undo those changes too.", err
+	}
+	return strings.Replace(change.Summary, "Undo:", "Undone:", 1), err
 }
 
 func (s *server) pulse(r *http.Request) (string, error) {

@@ -58,15 +58,11 @@ func (f *fresh) run(j *job, patience time.Duration, work func()) bool {
 	return true
 }
 
-// expire has the next view wait for the effect of what the user just did.
-func (f *fresh) expire() {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.index.began, f.page.began = time.Time{}, time.Time{}
-}
+// briefly is as long as a view waits. A link that is followed has no next poll, so it waits for longer.
+const briefly = 20 * time.Millisecond
 
-func (f *fresh) searcher() search.Searcher {
-	f.run(&f.index, time.Minute, func() { _ = f.Memory.Index.Refresh() }) // the query meets the same fault
+func (f *fresh) searcher(patience time.Duration) search.Searcher {
+	f.run(&f.index, patience, func() { _ = f.Memory.Index.Refresh() }) // the query meets the same fault
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.closing == nil {
@@ -77,7 +73,7 @@ func (f *fresh) searcher() search.Searcher {
 }
 
 func (f *fresh) today() (string, error) {
-	known := f.run(&f.page, 30*time.Millisecond, func() {
+	known := f.run(&f.page, briefly, func() {
 		text, err := f.BriefWithoutAgenda()
 		f.mu.Lock()
 		defer f.mu.Unlock()

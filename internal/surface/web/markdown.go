@@ -27,9 +27,9 @@ var converter = sync.OnceValue(func() goldmark.Markdown {
 	return goldmark.New(goldmark.WithParser(parser.NewParser(
 		parser.WithBlockParsers(p(parser.NewSetextHeadingParser(), 1), p(parser.NewThematicBreakParser(), 2), p(parser.NewListParser(), 3), p(parser.NewListItemParser(), 4),
 			p(parser.NewCodeBlockParser(), 5), p(parser.NewATXHeadingParser(), 6), p(parser.NewFencedCodeBlockParser(), 7), p(parser.NewBlockquoteParser(), 8), p(parser.NewParagraphParser(), 9)),
-		parser.WithInlineParsers(p(parser.NewCodeSpanParser(), 100), p(wikilinks{}, 150), p(parser.NewLinkParser(), 200), p(parser.NewAutoLinkParser(), 300), p(parser.NewEmphasisParser(), 500)),
+		parser.WithInlineParsers(p(parser.NewCodeSpanParser(), 100), p(wikilinks{}, 100), p(parser.NewLinkParser(), 200), p(parser.NewAutoLinkParser(), 300), p(parser.NewEmphasisParser(), 500)),
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
-	)), goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), extension.Strikethrough, extension.TaskList, extension.Linkify),
+	)), goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), extension.Strikethrough, extension.TaskList, extension.Linkify, extension.Footnote),
 		goldmark.WithRendererOptions(html.WithHardWraps()))
 })
 
@@ -49,7 +49,7 @@ func (wikilinks) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Node
 	target, label, _ := strings.Cut(strings.ReplaceAll(inside, `\|`, "|"), "|")
 	link := ast.NewLink()
 	link.Destination = []byte(strings.NewReplacer("%", "%25", ":", "%3A", "//", "/").Replace(target))
-	link.AppendChild(link, ast.NewString([]byte(cmp.Or(label, strings.Replace(path.Base(target), "#", " › ", 1)))))
+	link.AppendChild(link, ast.NewString([]byte(cmp.Or(label, strings.Replace(strings.TrimPrefix(path.Base(target), "#"), "#", " › ", 1)))))
 	if embed {
 		return ast.NewImage(link)
 	}
@@ -76,7 +76,13 @@ func inVault(from string, destination []byte) (address string, local bool) {
 
 // toHTML renders a note's markdown. Only an image in the vault is shown; another becomes a link.
 func toHTML(from, source string) template.HTML {
-	root := converter().Parser().Parse(text.NewReader([]byte(source)))
+	for line := range strings.Lines(source) {
+		if strings.Count(line, "](")+strings.Count(line, ">") > 500 { // the parser would take seconds
+			return template.HTML("<pre>" + template.HTMLEscapeString(source) + "</pre>")
+		}
+	}
+	data := []byte(source)
+	root := converter().Parser().Parse(text.NewReader(data))
 	var images []*ast.Image
 	_ = ast.Walk(root, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
@@ -85,7 +91,7 @@ func toHTML(from, source string) template.HTML {
 		switch n := n.(type) {
 		case *ast.Heading: // below the page's own
 			n.Level = min(6, n.Level+1)
-			n.SetAttributeString("id", []byte(anchor(string(n.Lines().Value([]byte(source))))))
+			n.SetAttributeString("id", []byte(anchor(string(n.Lines().Value(data)))))
 		case *ast.Link:
 			address, _ := inVault(from, n.Destination)
 			n.Destination = []byte(address)
@@ -107,33 +113,33 @@ func toHTML(from, source string) template.HTML {
 		}
 	}
 	var out strings.Builder
-	_ = converter().Renderer().Render(&out, []byte(source), root) // a builder takes anything
+	_ = converter().Renderer().Render(&out, data, root) // a builder takes anything
 	return template.HTML(out.String())
 }
 
-var linkInText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\[([^\s\[\]|][^\[\]|]*)(?:\|([^\[\]]*))?\]\]`) })
+var linkInText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\[([^\s\[\]|][^\[\]|]*)(?:\|[^\[\]]*)?\]\]`) })
 
-// withLinks shows plain text exactly, but for its wikilinks.
+// withLinks makes the wikilinks of plain text work. It hides no word, as the text may be a command.
 func withLinks(plain string) template.HTML {
 	var out string
 	done := 0
 	for _, at := range linkInText().FindAllStringSubmatchIndex(plain, -1) {
-		target := plain[at[2]:at[3]]
-		label := strings.Replace(path.Base(target), "#", " › ", 1)
-		if at[4] >= 0 {
-			label = plain[at[4]:at[5]]
-		}
-		out += fmt.Sprintf(`%s<a href="/go?to=%s">%s</a>`, template.HTMLEscapeString(plain[done:at[0]]), url.QueryEscape(target), template.HTMLEscapeString(label))
+		out += fmt.Sprintf(`%s<a href="/go?to=%s">%s</a>`,
+			template.HTMLEscapeString(plain[done:at[0]]), url.QueryEscape(plain[at[2]:at[3]]), template.HTMLEscapeString(plain[at[0]+2:at[1]-2]))
 		done = at[1]
 	}
 	return template.HTML(out + template.HTMLEscapeString(plain[done:]))
 }
 
-// readable is a note's body without its comments.
+var callout = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^((?:> ?)+)\[!(\w+)\][+-]?`) })
+
+// readable is a note's body without its comments, and with a callout's title in bold.
 func readable(doc *markdown.Doc) string {
 	var lines []string
 	for _, l := range doc.Lines[doc.Body:] {
-		if shown := l.Visible(0); shown == strings.TrimSpace(l.Text) {
+		if found := callout().FindStringSubmatch(l.Prose); found != nil {
+			lines = append(lines, found[1]+"**"+cmp.Or(strings.TrimSpace(l.Text[len(found[0]):]), found[2])+"**")
+		} else if shown := l.Visible(0); shown == strings.TrimSpace(l.Text) {
 			lines = append(lines, l.Text)
 		} else {
 			lines = append(lines, l.Text[:len(l.Text)-len(strings.TrimLeft(l.Text, " \t"))]+shown)
@@ -143,10 +149,10 @@ func readable(doc *markdown.Doc) string {
 }
 
 var marks = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|\s)#{1,6} |\*\*|%%.*?%%|\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]`)
+	return regexp.MustCompile(`(^|\s)#{1,6} |\*\*|%%.*?%%|!\[\[([^\[\]|]*)[^\[\]]*\]\]|\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]|\[([^\[\]]*)\]\([^()]*\)`)
 })
 
 // plain is a passage without its commonest marks.
 func plain(snippet string) string {
-	return markdown.Unescape(marks().ReplaceAllString(snippet, "$1$2"))
+	return markdown.Unescape(marks().ReplaceAllString(snippet, "$1$2$3$4"))
 }

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -24,9 +25,9 @@ func (s *server) search(r *http.Request) (page, error) {
 	}
 	var err error
 	if data.Query = markdown.Clip(strings.TrimSpace(r.FormValue("q")), 500); data.Query != "" {
-		data.Hits, err = s.fresh.searcher().Search(search.Query{Text: data.Query, Limit: 20})
+		data.Hits, err = s.fresh.searcher(briefly).Search(search.Query{Text: data.Query, Limit: 20})
 	} else {
-		go s.fresh.searcher() // so that the index is current by the time of the query
+		go s.fresh.searcher(briefly) // so that the index is current by the time of the query
 	}
 	return page{View: "search", Title: "Search", Data: data}, err
 }
@@ -57,18 +58,21 @@ func (s *server) note(r *http.Request) (page, error) {
 	data.Properties, _ = doc.Properties() // broken frontmatter is left out
 	body := strings.TrimPrefix(strings.TrimSpace(readable(doc)), "# "+vault.Stem(p)+"\n")
 	data.Body, data.Cut = toHTML(p, markdown.Clip(body, mostShown)), utf8.RuneCountInString(body) > mostShown
-	data.Backlinks, err = s.fresh.searcher().Backlinks(p, data.Properties, mostBacklinks)
+	data.Backlinks, err = s.fresh.searcher(briefly).Backlinks(p, data.Properties, mostBacklinks)
+	data.Backlinks = slices.CompactFunc(data.Backlinks, func(a, b search.Link) bool { return a.Path == b.Path })
 	return page{View: "note", Title: vault.Stem(p), Data: data}, err
 }
 
 // follow resolves a link only once it is tapped, so that a note with many costs nothing more.
 func (s *server) follow(w http.ResponseWriter, r *http.Request) {
 	target, heading, _ := strings.Cut(r.FormValue("to"), "#")
-	p := s.fresh.searcher().Resolve(r.FormValue("from"), strings.TrimSpace(target))
+	heading, _, _ = strings.Cut(heading, "^") // a block has no anchor
+	p := s.fresh.searcher(time.Minute).Resolve(r.FormValue("from"), strings.TrimSpace(target))
 	if _, err := s.Vault.Visible(p); p == "" || err != nil {
 		s.refuse(w, r, http.StatusNotFound, "Not found", fmt.Sprintf("No note is named “%s”.", markdown.Clip(target, 200)))
 	} else if path.Dir(p) == s.Vault.Layout.Inbox() {
-		http.Redirect(w, r, "/", http.StatusSeeOther) // where it can be answered
+		n, _ := s.Desk.Read(p)
+		http.Redirect(w, r, "/#ask-"+url.PathEscape(n.ID), http.StatusSeeOther) // where it can be answered
 	} else if vault.IsNote(path.Base(p)) {
 		http.Redirect(w, r, strings.TrimSuffix(noteURL(p)+"#"+url.PathEscape(anchor(heading)), "#"+anchor("")), http.StatusSeeOther)
 	} else {

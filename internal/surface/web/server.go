@@ -55,7 +55,7 @@ func Serve(ctx context.Context, a *app.App, onFault func(error)) {
 }
 
 func publicURL(c app.WebConfig) (*url.URL, error) {
-	u, err := url.Parse(strings.TrimSuffix(c.URL, "/"))
+	u, err := url.Parse(strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(c.URL), "/"), ":443"))
 	if err != nil || c.URL != "" && (u.Host == "" || u.Path != "" || u.Scheme != "http" && u.Scheme != "https") {
 		return nil, fmt.Errorf("web.url = %q is not an address such as https://laptop.example.net", c.URL)
 	}
@@ -220,8 +220,7 @@ func (s *server) action(act func(*http.Request) (string, error)) http.HandlerFun
 			s.refuse(w, r, http.StatusRequestEntityTooLarge, "Not done", "That is over the limit of 256 KB, or cannot be read. Nothing was done.")
 			return
 		}
-		said, err := act(r)
-		switch s.fresh.expire(); {
+		switch said, err := act(r); {
 		case err != nil:
 			s.refuse(w, r, http.StatusConflict, "Not done", "Not done: "+redact.All(err.Error()))
 		case scripted(r):

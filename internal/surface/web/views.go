@@ -69,7 +69,7 @@ func (s *server) today(*http.Request) (page, error) {
 	}{Brief: strings.TrimPrefix(brief, "# "+day.Long()), Now: now.Format("15:04"), Faults: agenda.Faults, HasCalendar: len(s.Sources.Calendars) > 0}
 	sources := s.Sources
 	if sources.Memory.Index = s.fresh.glance.Index; data.HasCalendar {
-		s.fresh.searcher()
+		s.fresh.searcher(0)
 		for _, l := range sources.WithPeople(agenda).Day(day, now) {
 			if l.Start.Before(now) && !l.Free {
 				data.Before = append(data.Before, l)

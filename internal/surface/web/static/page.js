@@ -4,6 +4,7 @@
 const toast = document.querySelector("[data-toast]");
 const served = new WeakMap(); // each part as the server last gave it
 const offline = "The chief cannot be reached. What you see may be out of date.";
+const unanswered = "The chief did not reply. Once it is back, this page shows whether that was done.";
 let hiding, shifted = 0, latest = 0;
 
 function say(text, stays) {
@@ -16,11 +17,21 @@ const keyOf = (part) => part.dataset.key ?? "";
 const parts = (root) => root.querySelectorAll("[data-live]");
 for (const list of parts(document)) for (const part of list.children) served.set(part, part.outerHTML);
 
+// A half-typed reply outlasts a look at another view.
+const draftKey = (box) => "draft " + (box.closest(".ask")?.id ?? "");
+function restoreDrafts() {
+  for (const box of document.querySelectorAll("textarea")) box.value ||= sessionStorage.getItem(draftKey(box)) ?? "";
+}
+restoreDrafts();
+document.addEventListener("input", ({ target }) => target.matches("textarea") && sessionStorage.setItem(draftKey(target), target.value));
+
 // carry moves what the user has typed or opened to a part's new version.
 function carry(old, next) {
   const [from, to] = [old, next].map((part) => part.querySelector("textarea"));
   if (from && to) to.value = from.value;
   if (old.open) next.open = true;
+  const ticked = [...old.querySelectorAll("label:has(:checked)")].map((label) => label.textContent);
+  for (const label of next.querySelectorAll("label")) label.control.checked = ticked.includes(label.textContent);
   const focused = from && document.activeElement === from;
   old.replaceWith(next);
   if (focused) to?.focus();
@@ -32,7 +43,7 @@ function retire(old) {
   if (old.classList.contains("gone")) return;
   old.classList.add("gone");
   for (const button of old.querySelectorAll("button")) button.disabled = true;
-  say("That question was closed elsewhere. Your words stay until you clear them.", true);
+  say("That question is no longer waiting. Your words stay until you clear them.", true);
 }
 
 function merge(list, fresh) {
@@ -50,7 +61,7 @@ function merge(list, fresh) {
   old.forEach(retire);
 }
 
-const layout = () => [...document.querySelectorAll(".option")].map((o) => o.offsetTop + o.textContent).join();
+const layout = () => [...document.querySelectorAll(".ask")].map((a) => [a.id, a.querySelector("[name=revision]").value, a.offsetTop, a.offsetHeight]).join();
 
 async function refresh() {
   const turn = ++latest;
@@ -58,14 +69,15 @@ async function refresh() {
   const html = await response?.text().catch(() => null);
   if (turn !== latest) return;
   if (response?.status === 401) return location.reload();
-  if (!html || response.status > 500) return say(offline, true);
-  if (toast.textContent === offline) say("");
+  if (!html || response.status > 500) return toast.textContent === unanswered || say(offline, true);
+  if ([offline, unanswered].includes(toast.textContent)) say("");
   const fresh = new DOMParser().parseFromString(html, "text/html"), before = layout();
   document.title = fresh.title;
   for (const list of parts(fresh)) {
     const shown = document.querySelector(`[data-live="${list.dataset.live}"]`);
     if (shown) merge(shown, list);
   }
+  restoreDrafts();
   if (layout() !== before) shifted = performance.now();
 }
 
@@ -82,11 +94,15 @@ document.addEventListener("submit", async (event) => {
     const response = await fetch(form.action, { method: "POST", body, headers: { Accept: "text/plain" } });
     say(await response.text(), !response.ok);
     if (response.ok) {
-      for (const box of form.querySelectorAll("textarea")) box.value = "";
+      for (const box of (form.closest(".ask") ?? form).querySelectorAll("textarea")) {
+        if (form.contains(box)) sessionStorage.removeItem(draftKey(box));
+        box.value = "";
+      }
       if (form.elements.once) form.elements.once.value = Math.random();
     }
   } catch {
-    say("No reply came, so that may or may not have been done.", true);
+    form.ariaBusy = null;
+    return say(unanswered, true);
   }
   form.ariaBusy = null;
   await refresh();

@@ -1,0 +1,148 @@
+package e2e
+
+import (
+	"chief/internal/testkit/chats"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+// audit checks the promises, and returns each breach.
+func (m *month) audit() []string {
+	laptop := m.machines[0]
+	notes := laptop.stamps()
+	if !maps.Equal(notes, m.machines[1].stamps()) {
+		m.fault("the machines differ: %.500s", laptop.git("status", "--short")+m.machines[1].git("status", "--short"))
+	}
+	var all strings.Builder
+	for p, text := range notes {
+		if !strings.HasPrefix(p, "desk/") && !strings.HasPrefix(p, "daily/") {
+			all.WriteString(text)
+		}
+	}
+	for _, line := range m.lines {
+		if !strings.Contains(all.String(), line) {
+			m.fault("the user's %q is lost", line)
+		}
+	}
+	for machine, paths := range m.unlogged {
+		for p := range paths {
+			m.fault("machine %d wrote %s, and the log does not say so", machine, p)
+		}
+	}
+	for cause := range m.calls {
+		if strings.HasPrefix(cause, "Tell") && !m.said[cause] {
+			m.fault("nobody said %s", cause)
+		}
+	}
+	for text := range m.said {
+		failed := slices.ContainsFunc(slices.Collect(maps.Values(notes)), func(note string) bool { return strings.Contains(note, "got no answer") && strings.Contains(note, text) })
+		if n := m.arrived("Done: " + text); n > 1 || n == 0 && !failed {
+			m.fault("%q got %d replies", text, n)
+		}
+	}
+	m.auditAsks(notes)
+	m.auditSlots(notes)
+	return m.faults
+}
+
+// arrived counts the phone's copies of a text. One that says it may be a repeat counts only if it is alone.
+func (m *month) arrived(text string) int {
+	all := m.phone.Sent(text)
+	return max(min(1, len(all)), len(slices.DeleteFunc(all, func(sent chats.Message) bool { return strings.HasPrefix(sent.Text, "(This may be a repeat.)") })))
+}
+
+func (m *month) auditAsks(notes map[string]string) {
+	closings := map[string]int{}
+	for _, c := range records[loggedChange](m.machines[0], "changes") {
+		closings[c.Key]++
+	}
+	open, closed, byKey := map[string]string{}, map[string]string{}, map[string]string{}
+	for p, text := range notes {
+		switch id, key := property(text, "id"), property(text, "key"); {
+		case id == "" || strings.HasSuffix(p, " copy.md"):
+		case strings.HasPrefix(p, "desk/outbox/"):
+			m.fault("%s is stuck", p)
+		case strings.HasPrefix(p, "desk/inbox/"):
+			open[id] = text
+			fallthrough
+		default:
+			if strings.HasPrefix(p, "desk/archive/") {
+				closed[id] = text
+			}
+			// A routine that fails again, or a file that sticks again, is a new occurrence.
+			if other := byKey[key]; other != "" && other != id && !slices.Contains([]string{"routine-failed", "notice"}, property(text, "type")) {
+				m.fault("%s is raised again, as %s", other, p)
+			}
+			byKey[key] = id
+		}
+	}
+	for id := range closed {
+		if open[id] != "" || closings["close "+id] != 1 {
+			m.fault("%s is open again, or closed twice (%d)", id, closings["close "+id])
+		}
+	}
+	for _, sent := range m.phone.Sent("") {
+		if id, _, _ := strings.Cut(append(sent.Buttons, chats.Button{})[0].Data, ":"); closed[id] != "" && len(m.phone.Sent("(This may be a repeat.)\n"+sent.Text)) == 0 {
+			m.fault("%s is closed, and still has its buttons", id)
+		}
+	}
+	returned := 0
+	for _, a := range m.asks {
+		delivered, times := property(closed[a.id], "status") == "delivered", m.received[a.token]
+		unsure := strings.Contains(open[a.id]+closed[a.id], "may have been sent") || len(m.phone.Sent("may have been sent")) > 0 && open[a.id] != "" && a.approval
+		switch {
+		case open[a.id]+closed[a.id] == "":
+			m.fault("the ask %s (%s) is lost", a.id, a.token)
+		case times > 1 && !unsure:
+			m.fault("%s was carried out %d times", a.token, times)
+		case unsure:
+			returned++
+		case a.answered && !delivered, delivered && a.approval && times != 1, delivered && !a.approval && !strings.Contains(closed[a.id], "Reply "+a.token):
+			m.fault("the answer to %s (%s) is lost:\n%s", a.id, a.token, open[a.id]+closed[a.id])
+		}
+	}
+	m.t.Logf("%d asks (%d may have been sent), %d actions, %d lines, %d messages on the phone", len(m.asks), returned, len(m.received), len(m.lines), len(m.phone.Sent("")))
+}
+
+func (m *month) auditSlots(notes map[string]string) {
+	var runs []struct {
+		Routine, Status string
+		Slot            time.Time
+	}
+	out, err := m.run(0, "routine", "runs", "-n", "0", "--json")
+	check(m.t, errors.Join(err, json.Unmarshal(out, &runs)))
+	receipts := map[string]int{}
+	for _, run := range runs {
+		day := run.Slot.In(berlin).Format(time.DateOnly)
+		receipts[run.Routine+" "+day]++
+		landed := map[string]bool{
+			"report": strings.Count(notes["reports/"+day+".md"], "Done: ") == 1 && m.arrived("Done: reports/"+day) == 1,
+			"plan":   notes["notes/Plan "+day+".md"] != "",
+			"brief":  true, // counted below, as a late one has a later date
+		}
+		if run.Status == "ok" && !landed[run.Routine] || run.Status == "running" {
+			m.fault("%s of %s is %s, but did not land once", run.Routine, day, run.Status)
+		}
+		if run.Status == "ok" && run.Routine == "brief" {
+			receipts["briefs"]++
+		}
+	}
+	if got := m.arrived("\nDrifting\n"); got < receipts["briefs"] {
+		m.fault("%d briefs are ok, but %d arrived", receipts["briefs"], got)
+	}
+	for day := range 30 {
+		date := monthStart.AddDate(0, 0, day)
+		for name, want := range map[string]int{"report": 1, "plan": 1, "brief": min(1, int(date.Weekday())%6)} {
+			if got := receipts[name+" "+date.Format(time.DateOnly)]; got != want {
+				m.fault("%s of %s has %d receipts", name, date.Format(time.DateOnly), got)
+			}
+		}
+	}
+	if status := m.machines[0].git("status", "--short", "--branch"); strings.Contains(status, "ahead") || strings.Contains(status, ".md") {
+		m.fault("the remote lacks something: %s", status)
+	}
+}

@@ -1,0 +1,177 @@
+package e2e
+
+import (
+	"chief/internal/testkit/chats"
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// act is what the user and their agents do at one machine between two ticks.
+func (m *month) act(machine int) {
+	if m.chance(35) {
+		a := &monthAsk{token: m.token()}
+		var filed ask
+		if out, err := m.run(machine, "ask", "Question "+a.token+"?", "--option", "Yes", "--json"); err == nil && json.Unmarshal(out, &filed) == nil {
+			a.id, m.asks = filed.ID, append(m.asks, a)
+		}
+	}
+	if m.chance(20) {
+		m.propose(machine)
+	}
+	if m.chance(30) {
+		line := "Task " + m.token()
+		if _, err := m.run(machine, "task", "add", line); err == nil {
+			m.lines = append(m.lines, line)
+		}
+	}
+	if m.chance(40) {
+		m.edit(machine)
+	}
+	if m.chance(8) {
+		text := "Tell " + m.token()
+		m.said[text] = true
+		m.phone.Send(said{Text: text})
+	}
+	var open []struct {
+		ask
+		Type    string
+		Options []struct{}
+	}
+	out, _ := m.run(machine, "inbox", "--json")
+	_ = json.Unmarshal(out, &open) // on a full disk there may be no list
+	for _, shown := range open {
+		i := slices.IndexFunc(m.asks, func(a *monthAsk) bool { return a.id == shown.ID })
+		if i >= 0 && !m.asks[i].answered && m.chance(60) {
+			m.answer(machine, m.asks[i], shown.Path)
+		} else if i < 0 && shown.Type != "approval" && m.chance(40) { // one of chief's own: the last option leaves things as they are
+			_, _ = m.run(machine, "answer", shown.ID, "--option", strconv.Itoa(len(shown.Options)))
+		}
+	}
+}
+
+// propose has an agent ask for an action at the far end.
+func (m *month) propose(machine int) {
+	a, u := &monthAsk{token: m.token(), approval: true}, m.machines[machine]
+	m.watch(machine, func() {
+		session, err := mcp.NewClient(&mcp.Implementation{Name: "agent"}, nil).Connect(m.t.Context(), &mcp.CommandTransport{Command: m.command(machine, "mcp")}, nil)
+		check(m.t, err)
+		_, _ = session.CallTool(m.t.Context(), &mcp.CallToolParams{Name: "far_pay", Arguments: json.RawMessage(`{"text":"` + a.token + `"}`)})
+		_ = session.Close()
+	})
+	for p, text := range u.stamps() {
+		if strings.HasPrefix(p, "desk/inbox/") && strings.Contains(text, a.token) {
+			a.id, m.asks = property(text, "id"), append(m.asks, a)
+		}
+	}
+}
+
+func property(note, key string) string {
+	_, rest, _ := strings.Cut(note, "\n"+key+": ")
+	value, _, _ := strings.Cut(rest, "\n")
+	return strings.Trim(value, `"`)
+}
+
+func (m *month) write(machine int, p, text string) {
+	m.touched[p] = true
+	m.machines[machine].write(p, text)
+}
+
+// edit adds a line by hand, to a file that chief or the other machine also writes.
+func (m *month) edit(machine int) {
+	p, line := []string{"todos.md", "notes/Shared.md", "compass/context.md"}[m.dice.IntN(3)], "My line "+m.token()
+	text, _ := os.ReadFile(m.machines[machine].path(p))
+	lines := strings.SplitAfter(string(text), "\n")
+	at := m.dice.IntN(len(lines))
+	m.write(machine, p, strings.Join(lines[:at], "")+"- "+line+"\n"+strings.Join(lines[at:], ""))
+	m.lines = append(m.lines, line)
+}
+
+// answer gives an ask its one answer, from any surface. A surface that reports a failure has not taken it.
+func (m *month) answer(machine int, a *monthAsk, p string) {
+	words := "Reply " + a.token
+	if a.approval {
+		words = ""
+	}
+	shown := slices.DeleteFunc(m.phone.Sent(a.token), func(sent chats.Message) bool { return len(sent.Buttons) == 0 })
+	switch surface := m.dice.IntN(10); {
+	case len(shown) > 0 && surface < 6:
+		if a.answered = true; !a.approval {
+			m.phone.Send(said{Text: words, ReplyTo: shown[0].ID})
+			return
+		}
+		for range 1 + m.dice.IntN(2) {
+			m.phone.Send(said{Tap: shown[0].Buttons[0].Data, ReplyTo: shown[0].ID})
+		}
+	case surface < 3:
+		_, err := m.run(machine, "answer", a.id, "--option", "1", "--reply", words)
+		a.answered = err == nil
+	case surface == 3 && !m.diskFull:
+		a.answered = m.onThePage(machine, a, words)
+	default:
+		a.answered = true
+		m.inObsidian(machine, p, words)
+	}
+}
+
+// inObsidian answers in the note, under a sync service that halves and doubles files.
+func (m *month) inObsidian(machine int, p, words string) {
+	u, to := m.machines[machine], strings.Replace(p, "/inbox/", "/outbox/", 1)
+	blank := u.read(p)
+	filled := strings.Replace(blank, "\n- [ ]", "\n- [x]", 1) + words
+	m.touched[p] = true
+	check(m.t, os.Remove(u.path(p)))
+	if m.chance(25) {
+		m.write(machine, to, filled[:m.dice.IntN(strings.Index(filled, "**Reply"))])
+		_, _ = m.run(machine, "tick")
+	}
+	m.write(machine, to, filled)
+	switch m.dice.IntN(8) {
+	case 0:
+		m.write(machine, strings.TrimSuffix(to, ".md")+" 1.md", filled)
+	case 1:
+		_, _ = m.run(machine, "tick")
+		if !u.has(p) {
+			m.write(machine, p, blank)
+		}
+	case 2:
+		_, _ = m.run(machine, "tick")
+		m.write(machine, to, filled)
+	}
+}
+
+func (m *month) onThePage(machine int, a *monthAsk, words string) (taken bool) {
+	// Stopping the daemon can cut a run short, which is a cause to call again.
+	m.set(func() { m.cutShort = true })
+	defer m.set(func() { m.cutShort = false })
+	m.watch(machine, func() {
+		daemon := m.command(machine, "daemon")
+		check(m.t, daemon.Start())
+		defer func() { _, _ = daemon.Process.Signal(syscall.SIGTERM), daemon.Wait() }()
+		var link string
+		eventually(m.t, "the page is served", func() bool {
+			link = strings.TrimSpace(string(must(m.command(machine, "web").CombinedOutput())))
+			return strings.HasPrefix(link, "http")
+		})
+		client := http.Client{Jar: must(cookiejar.New(nil))}
+		page, err := client.Get(link)
+		check(m.t, err)
+		defer page.Body.Close() //nolint:errcheck // only read
+		if shown := regexp.MustCompile(`value="` + a.id + `">\s*<input type="hidden" name="revision" value="(\w+)"`).FindSubmatch(must(io.ReadAll(page.Body))); shown != nil {
+			response, err := client.PostForm(page.Request.URL.String()+"answer", url.Values{"id": {a.id}, "revision": {string(shown[1])}, "option": {"1"}, "reply": {words}})
+			check(m.t, err)
+			taken = response.Body.Close() == nil && response.StatusCode == http.StatusOK
+		}
+	})
+	return taken
+}

@@ -1,0 +1,70 @@
+package desk
+
+import (
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/vault"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+)
+
+// A month of old archived notes is folded into one, archive/2027/2027-01.md, which holds each whole.
+const foldOpens = "<!-- chief:note "
+
+// FoldPath is where a month's notes go. Those that hold outside text are kept apart, so that they stay marked.
+func (d *Desk) FoldPath(month string, outside bool) string {
+	if outside {
+		return path.Join(d.v.Layout.Archive(), month[:4], month+vault.OutsideFold)
+	}
+	return path.Join(d.v.Layout.Archive(), month[:4], month+".md")
+}
+
+// Folded is a note as a part of a fold. Its properties become a code block.
+func Folded(name string, n Note) string {
+	doc := markdown.Parse(n.Src)
+	text := foldOpens + name + " -->\n# " + markdown.Escape(vault.Stem(name)) + "\n"
+	if n.Project != "" {
+		text += markdown.Escape(n.Project) + "\n"
+	}
+	if doc.Body > 0 {
+		text += strings.Join(markdown.Fence("yaml", strings.Join(doc.Texts(0, doc.Body), "\n")), "\n") + "\n"
+	}
+	return text + strings.ReplaceAll(strings.Join(doc.Texts(doc.Body, len(doc.Lines)), "\n"), foldOpens, "<!-- note ") + "\n\n"
+}
+
+// Unfold returns the asks that an archived file holds: itself, or those folded into it.
+func (d *Desk) Unfold(p string) (asks []Note) {
+	if path.Dir(p) == d.v.Layout.Archive() {
+		if n, err := d.Read(p); err == nil && n.IsAsk() {
+			asks = append(asks, n)
+		}
+		return asks
+	}
+	text, _ := d.v.Read(p) // the index reports it
+	for _, part := range strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), foldOpens)[1:] {
+		_, part, _ = strings.Cut(part, "`yaml\n")
+		head, body, _ := strings.Cut(part, "\n```")
+		if n, err := ParseNote(p, head+strings.TrimLeft(body, "`"), d.v.Now().Location()); err == nil && n.IsAsk() {
+			asks = append(asks, n)
+		}
+	}
+	return asks
+}
+
+func (d *Desk) findFolded(id string) (Note, bool) {
+	folds, _ := fs.Glob(os.DirFS(d.v.Abs(d.v.Layout.Archive())), "????/????-??*.md")
+	for _, name := range slices.Backward(folds) {
+		p := path.Join(d.v.Layout.Archive(), name)
+		if text, _ := d.v.Read(p); !strings.Contains(text, "("+id+").md") {
+			continue
+		}
+		for _, n := range d.Unfold(p) {
+			if n.ID == id {
+				return n, true
+			}
+		}
+	}
+	return Note{}, false
+}
