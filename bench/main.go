@@ -21,7 +21,7 @@ func main() {
 	parts := []struct {
 		name string
 		run  func(*bench) error
-	}{{"desk", (*bench).desk}, {"search", (*bench).search}, {"fleet", (*bench).fleet}, {"web", (*bench).web}, {"calendar", (*bench).calendar}}
+	}{{"desk", (*bench).desk}, {"search", (*bench).search}, {"fleet", (*bench).fleet}, {"web", (*bench).web}, {"calendar", (*bench).calendar}, {"growth", (*bench).growth}}
 	fmt.Printf("%s/%s, %d cores, %s\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
 	missed := false
 	for _, part := range parts {

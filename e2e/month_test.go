@@ -112,7 +112,7 @@ func newMonth(t *testing.T, program string, seed uint64) *month {
 	for i, u := range m.machines {
 		u.useModel("default", model)
 		u.configure(fmt.Sprintf("[mcp.far]\nurl = %q\n[web]\nlisten = '127.0.0.1:0'\n[fleet]\noff = true", farEnd.URL))
-		m.run(i, "tick")
+		must(m.run(i, "tick"))
 	}
 	return m
 }

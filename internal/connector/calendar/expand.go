@@ -81,7 +81,8 @@ func (x *expander) entry(c *ical.Component) (e entry, err error) {
 		end, err := x.read(*p, p.Value, e.start.zone)
 		if err != nil {
 			return e, err
-		} else if e.start.isDate {
+		}
+		if e.start.isDate {
 			e.days = int(end.wall.Sub(e.start.wall) / day)
 		} else {
 			e.length = max(0, end.instant().Sub(e.start.instant()))

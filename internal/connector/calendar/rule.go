@@ -30,13 +30,14 @@ func repeats(rule string, start stamp, from, to time.Time) (walls []time.Time, e
 	for part := range strings.SplitSeq(strings.ToUpper(strings.ReplaceAll(rule, " ", "")), ";") {
 		if value, ends := strings.CutPrefix(part, "UNTIL="); ends {
 			until, isDate, err := parseWall(value)
-			if err != nil {
+			switch {
+			case err != nil:
 				return nil, err
-			} else if isDate {
+			case isDate:
 				until = until.Add(day - time.Second)
-			} else if strings.HasSuffix(value, "Z") && !start.isDate {
+			case strings.HasSuffix(value, "Z") && !start.isDate:
 				until = start.zone.wall(until)
-			} else if strings.HasSuffix(value, "00Z") { // Exchange gives the organiser's midnight
+			case strings.HasSuffix(value, "00Z"): // Exchange gives the organiser's midnight
 				until = until.Round(day)
 			}
 			to = slices.MinFunc([]time.Time{to, until}, time.Time.Compare)

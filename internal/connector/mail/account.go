@@ -137,7 +137,7 @@ func (s *session) findFolders() error {
 	}
 	s.Sent = cmp.Or(s.Sent, find(imap.MailboxAttrSent, "sent", "sent items", "sent messages"))
 	s.Drafts = cmp.Or(s.Drafts, find(imap.MailboxAttrDrafts, "drafts"))
-	s.Account.Archive = cmp.Or(s.Account.Archive, find(imap.MailboxAttrArchive, "archive", "archives"), find(imap.MailboxAttrAll))
+	s.Archive = cmp.Or(s.Archive, find(imap.MailboxAttrArchive, "archive", "archives"), find(imap.MailboxAttrAll))
 	return err
 }
 

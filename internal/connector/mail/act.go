@@ -113,14 +113,14 @@ func (a Account) PutAway(ctx context.Context, m Message) error {
 		switch {
 		case m.Folder != inbox:
 			return errors.New("it is not in the inbox")
-		case s.Account.Archive == "":
+		case s.Archive == "":
 			return errors.New("the account has no archive folder; name one with `archive` in its config")
 		case !s.Caps().Has(imap.CapMove):
 			return errors.New("this server can move a message only by deleting it, which chief never does")
 		}
 		err := s.open(m, false)
 		if err == nil {
-			_, err = s.Move(imap.UIDSetNum(m.UID), s.Account.Archive).Wait()
+			_, err = s.Move(imap.UIDSetNum(m.UID), s.Archive).Wait()
 		}
 		return err
 	})

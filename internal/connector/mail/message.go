@@ -148,6 +148,8 @@ var zeroFont = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)font-size\s*:\s*(?:([01](?:px|pt)|0\w*%?)\s*(?:;|!|$))?`)
 })
 
+var blockTags = strings.Fields("p div br li tr h1 h2 h3 h4 h5 h6 blockquote pre hr")
+
 // visibleText is what a reader of some HTML would see.
 func visibleText(r io.Reader) string {
 	data, _ := io.ReadAll(r) // as much as there is
@@ -174,7 +176,7 @@ func visibleText(r io.Reader) string {
 			return
 		case n.Data == "td" || n.Data == "th":
 			edge = " "
-		case strings.Contains(" p div br li tr h1 h2 h3 h4 h5 h6 blockquote pre hr ", " "+n.Data+" "):
+		case slices.Contains(blockTags, n.Data):
 			edge = "\n"
 		}
 		b.WriteString(edge)

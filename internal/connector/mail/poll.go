@@ -26,7 +26,7 @@ func (a Account) Poll(ctx context.Context, known Box, since time.Time) (box Box,
 	err = a.with(ctx, func(s session) error {
 		box.Sent = s.Sent
 		// The archive tells whether someone has answered.
-		for _, folder := range slices.Compact([]string{inbox, s.Sent, s.Account.Archive}) {
+		for _, folder := range slices.Compact([]string{inbox, s.Sent, s.Archive}) {
 			if folder != "" {
 				if err := s.poll(folder, known, &box, since); err != nil {
 					return fmt.Errorf("read %s: %w", folder, err)

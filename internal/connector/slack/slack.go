@@ -126,7 +126,8 @@ func render(m messenger.Message) url.Values {
 		text, kind := element{Type: "text", Text: encode(s.Text)}, "rich_text_section"
 		if s.Text == "" {
 			continue
-		} else if s.Style == messenger.Block {
+		}
+		if s.Style == messenger.Block {
 			kind = "rich_text_preformatted"
 		} else if s.Style != "" {
 			text.Style = map[messenger.Style]bool{s.Style: true}

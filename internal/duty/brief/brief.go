@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"path"
+	"slices"
 	"strings"
 
 	"chief/internal/brain/dates"
@@ -129,7 +130,7 @@ func (b Briefer) Build() (Brief, error) {
 	if found {
 		brief.Moved = moved(f, moves, last)
 	}
-	brief.Wayfinding, brief.Today, brief.Asks = wayfinding(f), append(today, b.onToday(f)...), questions(f)
+	brief.Wayfinding, brief.Today, brief.Asks = wayfinding(f), append(slices.Clip(today), b.onToday(f)...), questions(f)
 	brief.outside = len(today)
 	brief.Drifting = append(b.drifting(f, brief.now), drifting...)
 	template, err := loadTemplate(v)

@@ -92,11 +92,12 @@ func resolve(old, ours, theirs []string, list bool) (withOurs, withTheirs []stri
 	}
 	// Each side's block stays whole, since two entries may well share a line.
 	added := theirs
-	if len(old) > 0 {
+	switch {
+	case len(old) > 0:
 		added = without(theirNew, ours)
-	} else if len(without(theirs, ours)) == 0 {
+	case len(without(theirs, ours)) == 0:
 		added = nil
-	} else if len(without(ours, theirs)) == 0 {
+	case len(without(ours, theirs)) == 0:
 		ours = nil
 	}
 	joined := append(without(ours, without(old, theirs)), added...)

@@ -256,7 +256,7 @@ func (k Keeper) RecapHandler() desk.Handler {
 
 // Month writes what the month before a day held, and what is still open.
 func (k Keeper) Month(actor string, day dates.Day) (p Page) {
-	last := dates.Day(day[:8] + "01").Add(-1)
+	last := (day[:8] + "01").Add(-1)
 	lines, err := k.happened(last[:8]+"01", last)
 	threads, threadsErr := k.Memory.Threads()
 	if p.Fail(errors.Join(err, threadsErr)); len(p.Problems) > 0 {

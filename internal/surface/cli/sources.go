@@ -103,11 +103,12 @@ func (c *cli) mailCmd() *cobra.Command {
 	list := c.command("list", "List the last 30 days' mail that awaits a reply either way, or is unread", cobra.NoArgs, c.freshMail(func(context.Context, []string) error {
 		letters, faults := c.Sources.Letters()
 		none := "No mail needs you."
-		if len(c.Machine.Mail) == 0 {
+		switch {
+		case len(c.Machine.Mail) == 0:
 			none = "No mailbox is connected; see `chief connect mail --help`."
-		} else if len(faults) > 0 {
+		case len(faults) > 0:
 			none = "No mail is known."
-		} else if c.Sources.MailCut() {
+		case c.Sources.MailCut():
 			c.say("Only the newest %d messages of the inbox were looked at.", mail.Most)
 		}
 		return cmp.Or(showList(c, letters, none, func(l source.Letter) []string { return []string{l.String()} }), c.partly(faults...))

@@ -29,7 +29,8 @@ func (s *server) answer(r *http.Request) (string, error) {
 		box, err := strconv.Atoi(value)
 		if err != nil {
 			return "", fmt.Errorf("%q is not an option", value)
-		} else if answer.Option == 0 {
+		}
+		if answer.Option == 0 {
 			answer.Option = box
 		} else {
 			answer.More = append(answer.More, box)

@@ -68,14 +68,15 @@ func (s *server) follow(w http.ResponseWriter, r *http.Request) {
 	target, heading, _ := strings.Cut(r.FormValue("to"), "#")
 	heading, _, _ = strings.Cut(heading, "^") // a block has no anchor
 	p := s.fresh.searcher(time.Minute).Resolve(r.FormValue("from"), strings.TrimSpace(target))
-	if _, err := s.Vault.Visible(p); p == "" || err != nil {
+	switch _, err := s.Vault.Visible(p); {
+	case p == "" || err != nil:
 		s.refuse(w, r, http.StatusNotFound, "Not found", fmt.Sprintf("No note is named “%s”.", markdown.Clip(target, 200)))
-	} else if path.Dir(p) == s.Vault.Layout.Inbox() {
+	case path.Dir(p) == s.Vault.Layout.Inbox():
 		n, _ := s.Desk.Read(p)
 		http.Redirect(w, r, "/#ask-"+url.PathEscape(n.ID), http.StatusSeeOther) // where it can be answered
-	} else if vault.IsNote(path.Base(p)) {
+	case vault.IsNote(path.Base(p)):
 		http.Redirect(w, r, strings.TrimSuffix(noteURL(p)+"#"+url.PathEscape(anchor(heading)), "#"+anchor("")), http.StatusSeeOther)
-	} else {
+	default:
 		s.attachment(w, r, p)
 	}
 }
