@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"chief/internal/testkit/chats"
-	"encoding/json"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -25,7 +23,7 @@ func (m *month) audit() []string {
 	}
 	for _, line := range m.lines {
 		if !strings.Contains(all.String(), line) {
-			m.fault("the user's %q is lost", line)
+			m.fault("the user's %q is lost:\n%.3000s", line, laptop.git("log", "--all", "--patch", "-m", "--format=%h %an: %s", "-S"+line, "--", "*.md"))
 		}
 	}
 	for machine, paths := range m.unlogged {
@@ -53,6 +51,11 @@ func (m *month) audit() []string {
 func (m *month) arrived(text string) int {
 	all := m.phone.Sent(text)
 	return max(min(1, len(all)), len(slices.DeleteFunc(all, func(sent chats.Message) bool { return strings.HasPrefix(sent.Text, "(This may be a repeat.)") })))
+}
+
+// toldUnsure reports whether the phone said of a tap on an ask that it may have been sent.
+func (m *month) toldUnsure(a *monthAsk) bool {
+	return len(m.phone.Sent("may have been sent")) > 0 && slices.ContainsFunc(m.phone.Sent(a.token), func(sent chats.Message) bool { return strings.Contains(sent.Text, "Not done.") })
 }
 
 func (m *month) auditAsks(notes map[string]string) {
@@ -93,11 +96,11 @@ func (m *month) auditAsks(notes map[string]string) {
 	returned := 0
 	for _, a := range m.asks {
 		delivered, times := property(closed[a.id], "status") == "delivered", m.received[a.token]
-		unsure := strings.Contains(open[a.id]+closed[a.id], "may have been sent") || len(m.phone.Sent("may have been sent")) > 0 && open[a.id] != "" && a.approval
+		unsure := strings.Contains(open[a.id]+closed[a.id], "may have been sent") || m.toldUnsure(a)
 		switch {
 		case open[a.id]+closed[a.id] == "":
 			m.fault("the ask %s (%s) is lost", a.id, a.token)
-		case times > 1 && !unsure:
+		case times > 1:
 			m.fault("%s was carried out %d times", a.token, times)
 		case unsure:
 			returned++
@@ -109,12 +112,22 @@ func (m *month) auditAsks(notes map[string]string) {
 }
 
 func (m *month) auditSlots(notes map[string]string) {
-	var runs []struct {
-		Routine, Status string
-		Slot            time.Time
+	type record struct {
+		Routine, Status, Host string
+		Slot                  time.Time
+		Revision              int
 	}
-	out, err := m.run(0, "routine", "runs", "-n", "0", "--json")
-	check(m.t, errors.Join(err, json.Unmarshal(out, &runs)))
+	// Each change to a slot's receipt is a record. A second run would repeat a revision, or be another machine's.
+	var runs []record
+	for _, r := range records[record](m.machines[0], "runs") {
+		switch i := slices.IndexFunc(runs, func(old record) bool { return old.Routine == r.Routine && old.Slot.Equal(r.Slot) }); {
+		case r.Status == "since":
+		case i >= 0 && r.Revision > runs[i].Revision && r.Host == runs[i].Host && runs[i].Status != "ok":
+			runs[i] = r
+		default:
+			runs = append(runs, r)
+		}
+	}
 	receipts := map[string]int{}
 	for _, run := range runs {
 		day := run.Slot.In(berlin).Format(time.DateOnly)

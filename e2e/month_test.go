@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -226,6 +227,18 @@ func (m *month) watch(machine int, work func()) {
 			}
 		}
 	}
+	// Only a full disk may put the log off until later.
+	for p := range m.unlogged[machine] {
+		if !m.diskFull && before[p] != after[p] {
+			m.fault("machine %d wrote %s, and the log does not say so", machine, p)
+			delete(m.unlogged[machine], p)
+		}
+	}
+	// Once both machines have the user's edit of a shared note, a change to it is chief's again.
+	maps.DeleteFunc(m.touched, func(p string, _ bool) bool {
+		other, _ := os.ReadFile(m.machines[1-machine].path(p))
+		return !strings.HasPrefix(p, "desk/") && string(other) == after[p]
+	})
 }
 
 // ageLocks has time pass for the locks of a git that died on the full disk. The remote's disk is

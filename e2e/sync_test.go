@@ -303,3 +303,27 @@ func TestASecondHoldOnAFileIsAskedAgain(t *testing.T) {
 	u.chief("sync")
 	wantIn(t, u.onlyAsk().Question, "keys.md")
 }
+
+func TestSyncNeitherFollowsALinkNorRemovesWhatItCannotReplace(t *testing.T) {
+	t.Parallel()
+	laptop, server, _ := twoMachines(t)
+	laptop.write("y/keep.md", "Kept")
+	laptop.write("old.md", "Old")
+	check(t, os.Symlink("y", laptop.path("x")))
+	laptop.chief("sync")
+	server.chief("sync")
+	check(t, os.Remove(laptop.path("x")))
+	laptop.write("x/a.md", "A")
+	laptop.write("private/.keep", "")
+	check(t, os.Rename(laptop.path("old.md"), laptop.path("private/old.md")))
+	laptop.chief("sync")
+	server.write("private", "Ignored")
+	server.write(".git/info/exclude", "/private\n")
+	if wantIn(t, server.fails("sync"), "private"); !server.has("old.md") {
+		t.Fatal("a note is in neither place")
+	}
+	check(t, os.Remove(server.path("private")))
+	if server.chief("sync"); server.has("y/a.md") || server.read("x/a.md")+server.read("private/old.md") != "AOld" {
+		t.Error("a note went through the link")
+	}
+}

@@ -109,7 +109,7 @@ func TestThePageInChromium(t *testing.T) {
 			first := chiefJSON[ask](u, "ask", "Keep the old format?", "--option", "Drop it=Drop the old format", "--option", "Keep it")
 			second, third := chiefJSON[ask](u, "ask", "Second "+script, "--fact", "Subject="+script, "--option", "Go="+script), chiefJSON[ask](u, "ask", "Third?")
 			b.shows("Third?", true)
-			b.shows("Subject "+script, true)
+			b.shows("Subject: "+script, true)
 			b.do(chromedp.SendKeys("[data-key="+third.ID+"] textarea", "half typed"))
 			b.tap("button", "sends Drop the old format")
 			b.shows("Drop the old format · recorded for user", true)
@@ -117,7 +117,7 @@ func TestThePageInChromium(t *testing.T) {
 				t.Errorf("the ask is %+v", got)
 			}
 			u.chief("answer", second.ID, "--reply", "elsewhere")
-			b.shows("Subject ", false)
+			b.shows("Subject: ", false)
 			b.tap("button", "Send")
 			b.shows("half typed · recorded", true)
 			b.do(chromedp.SendKeys(".capture textarea", "Buy flour\t\t\r")) // by keyboard alone

@@ -39,7 +39,7 @@ func ParseDay(s string, today Day) (Day, error) {
 	case errors.Is(err, ErrNoDate) || n < len(s):
 		return "", fmt.Errorf("cannot read %q as a date; write %s, tomorrow, friday or 3d", s, today)
 	case err != nil:
-		return "", fmt.Errorf("%w; write it as %s", err, today)
+		return "", fmt.Errorf("%w; write the year, month and day, as today is %s", err, today)
 	}
 	return day, nil
 }

@@ -177,3 +177,9 @@ func (d *Desk) ClosedBy(changes []vault.Change) (notes []Note) {
 	}
 	return notes
 }
+
+// Reopens reports whether a change undoes the closing of an ask.
+func Reopens(c vault.Change) bool { return c.Undoes != "" && strings.HasPrefix(c.Key, closeKey("")) }
+
+// AnswerStands is what to tell the user then.
+const AnswerStands = "The note is back as it was. Whatever its answer sent or changed still stands."

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -62,4 +63,11 @@ func TestAHostileAnswerReadsBackWordForWord(t *testing.T) {
 			t.Fatalf("wrote\n%s\nread %+v, %v", src, got, err)
 		}
 	})
+}
+
+func TestNonBreakingSpacesDoNotChangeWhatABoxSends(t *testing.T) {
+	n, err := ParseNote("a.md", "---\nid: a7k2m\n---\n## Go?\n- [x] "+strings.ReplaceAll("Drop it (sends `Drop the old`)", " ", "\u00a0")+"\n\n**Reply:**\n", time.UTC)
+	if answer, _ := n.Given(); err != nil || n.Text(answer) != "Drop the old" {
+		t.Errorf("got %+v, %v", n.Options, err)
+	}
 }

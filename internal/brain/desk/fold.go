@@ -44,6 +44,9 @@ func (d *Desk) Unfold(p string) (asks []Note) {
 	}
 	text, _ := d.v.Read(p) // the index reports it
 	for _, part := range strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), foldOpens)[1:] {
+		if name, _, _ := strings.Cut(part, " -->"); idInName(name) == "" { // a message, or a spare copy
+			continue
+		}
 		_, part, _ = strings.Cut(part, "`yaml\n")
 		head, body, _ := strings.Cut(part, "\n```")
 		if n, err := ParseNote(p, head+strings.TrimLeft(body, "`"), d.v.Now().Location()); err == nil && n.IsAsk() {

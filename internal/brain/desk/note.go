@@ -141,7 +141,10 @@ var doneStamp = sync.OnceValue(func() *regexp.Regexp {
 // readOption also returns anything that the user typed after the option.
 func readOption(it markdown.Item) (Option, string) {
 	o := Option{Ticked: it.Box != ' ' && it.Box != '-' && it.Box != '\u00a0', line: it.Line}
-	if label, rest, ok := strings.Cut(it.Text, sendsOpen+"`"); ok {
+	if !strings.Contains(it.Text, " ") { // an editor has made every space a non-breaking one
+		it.Text = strings.ReplaceAll(it.Text, "\u00a0", " ")
+	}
+	if label, rest, ok := strings.Cut(strings.Replace(it.Text, "(sends\u00a0", sendsOpen, 1), sendsOpen+"`"); ok {
 		if sends, rest, ok := markdown.CutCode("`" + rest); ok {
 			o.Label, o.Sends = markdown.Unescape(strings.TrimSpace(label)), sends
 			return o, strings.TrimSpace(doneStamp().ReplaceAllString(strings.TrimPrefix(rest, ")"), ""))

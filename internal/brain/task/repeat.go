@@ -31,7 +31,7 @@ func daysToNext(t Task, today dates.Day) (int, error) {
 
 func nextDay(text string, from dates.Day) (dates.Day, bool) {
 	opt, ok := parseRule(text)
-	if !ok {
+	if !ok || from < "1000" { // the library cannot count in the year 0
 		return "", false
 	}
 	opt.Dtstart = from.Time()

@@ -22,6 +22,9 @@ const Stage = ".chief-stage"
 // the next commit would take for an edit. Here each file is whole, as it was or as it will be.
 func (r Repo) Advance(ctx context.Context, commit string) error {
 	head := r.Resolve(ctx, "HEAD")
+	if head != "" && r.Base(ctx, head, commit) != head {
+		return errors.New("the commit to move on to lacks some of this machine's; it will be tried again")
+	}
 	before, err := r.Tree(ctx, head)
 	after, afterErr := r.Tree(ctx, commit)
 	root, rootErr := os.OpenRoot(r.Dir)
@@ -40,7 +43,7 @@ func (r Repo) Advance(ctx context.Context, commit string) error {
 		_, err = staging.run(ctx, strings.Join(changed, "\x00"), "checkout-index", "--prefix="+Stage+"/files/", "-z", "--stdin")
 	}
 	if err == nil {
-		err = r.checkUnedited(ctx, root, before, changed, head, commit)
+		err = r.checkUnedited(ctx, head, commit)
 	}
 	if err == nil {
 		err = swap(root, before, after, changed)
@@ -54,26 +57,52 @@ func (r Repo) Advance(ctx context.Context, commit string) error {
 	return r.do(ctx, "reset", "--quiet")
 }
 
-func (r Repo) checkUnedited(ctx context.Context, root *os.Root, before Tree, changed []string, head, commit string) error {
-	for _, p := range changed {
-		if info, err := root.Lstat(p); err == nil && !info.IsDir() && before[p] == (File{}) {
-			return fmt.Errorf("%s is not synced from here, and another machine has added a file of that name; rename it", p)
-		}
-	}
+func (r Repo) checkUnedited(ctx context.Context, head, commit string) error {
 	_ = r.do(ctx, "update-index", "-q", "--refresh") // an edited file fails the next step
 	return r.do(ctx, slices.DeleteFunc([]string{"read-tree", "--dry-run", "-m", "-u", head, commit}, func(arg string) bool { return arg == "" })...)
 }
 
+// inTheWay reports whether a new path must wait for an old one to go: a file where its folder
+// will be, a folder where it will be, or itself in another letter case. What git does not track never goes.
+func inTheWay(root *os.Root, before, after Tree, p string) (bool, error) {
+	for at, parts := "", strings.Split(p, "/"); len(parts) > 0; parts = parts[1:] {
+		at = path.Join(at, parts[0])
+		info, err := root.Lstat(at)
+		switch {
+		case err != nil:
+			return false, nil
+		case info.IsDir() && at != p:
+			continue
+		case before[at] != File{} || info.IsDir():
+			return at != p || info.IsDir(), nil
+		}
+		for old := range before {
+			if after[old] == (File{}) && strings.EqualFold(old, at) {
+				return true, nil
+			}
+		}
+		return false, fmt.Errorf("%s is not synced from here, and another machine has used that name; rename it", at)
+	}
+	return false, nil
+}
+
 // swap puts the new files in place before it removes the old, so that a moved note is never nowhere.
 func swap(root *os.Root, before, after Tree, changed []string) error {
-	place := func(p string) error {
-		if err := root.MkdirAll(path.Dir(p), 0o755); err != nil {
+	var free, blocked []string
+	for _, p := range changed {
+		waits, err := inTheWay(root, before, after, p)
+		if err != nil {
 			return err
 		}
-		return root.Rename(path.Join(Stage, "files", p), p)
+		if waits {
+			blocked = append(blocked, p)
+		} else {
+			free = append(free, p)
+		}
 	}
-	// A file can stand where a folder must go, or the other way round.
-	blocked := slices.DeleteFunc(slices.Clone(changed), func(p string) bool { return place(p) == nil })
+	if err := place(root, free); err != nil {
+		return err
+	}
 	for p := range before {
 		if after[p] != (File{}) {
 			continue
@@ -84,8 +113,12 @@ func swap(root *os.Root, before, after Tree, changed []string) error {
 			dir = path.Dir(dir)
 		}
 	}
-	for _, p := range blocked {
-		if err := place(p); err != nil {
+	return place(root, blocked)
+}
+
+func place(root *os.Root, paths []string) error {
+	for _, p := range paths {
+		if err := cmp.Or(root.MkdirAll(path.Dir(p), 0o755), root.Rename(path.Join(Stage, "files", p), p)); err != nil {
 			return err
 		}
 	}

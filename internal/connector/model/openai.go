@@ -74,7 +74,7 @@ func streamOpenAI(ctx context.Context, client *openai.Client, p openai.ChatCompl
 		}
 	}
 	if finish != openai.FinishReasonStop && finish != openai.FinishReasonToolCalls {
-		return t, fmt.Errorf("%w (%s)", ErrCutOff, cmp.Or(finish, "the stream ended early"))
+		return t, fmt.Errorf("%w (%s)", ErrCutOff, cmp.Or(finish, "the stream ended early, or the server does not stream"))
 	}
 	// Some local servers leave a model's reasoning in its text.
 	if _, answer, thought := strings.Cut(t.text, "</think>"); thought && strings.HasPrefix(strings.TrimSpace(t.text), "<think>") {

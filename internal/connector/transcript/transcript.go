@@ -110,7 +110,7 @@ func Text(data []byte, ext string) (text string, err error) {
 	if ext == ".srt" {
 		read = astisub.ReadFromSRT
 	}
-	cues, err := read(strings.NewReader(text + "\n"))
+	cues, err := read(strings.NewReader(strings.ReplaceAll(text, "\u00a0", " ") + "\n"))
 	if err != nil || len(cues.Items) == 0 {
 		return "", fmt.Errorf("%w; save it as .txt to have it read as it is", cmp.Or(err, errors.New("it holds no cue")))
 	}

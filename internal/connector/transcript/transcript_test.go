@@ -18,6 +18,7 @@ func TestFilesAsTheyAreSaved(t *testing.T) {
 		{vtt, ".vtt", "Dana Example: We & you agree.\nAnn: Yes."},
 		{"\ufeff" + strings.ReplaceAll(vtt, "\n", "\r\n"), ".vtt", "Dana Example: We & you agree.\nAnn: Yes."},
 		{"1\n00:00:01,000 --> 00:00:02,000\nAnn: It costs\n42\n\n2\n00:00:03,000 --> 00:00:04,000\nLast", ".srt", "Ann: It costs 42\nLast"},
+		{strings.ReplaceAll(vtt, "v Dana", "v\u00a0Dana"), ".vtt", "Dana Example: We & you agree.\nAnn: Yes."},
 		{"\xff\xfeH\x00i\x00", ".txt", "Hi"},
 	} {
 		if got, err := Text([]byte(c[0]), c[1]); got != c[2] || err != nil {

@@ -66,13 +66,15 @@ func (c *Clerk) deliverBy(h desk.Handler, actor string, n desk.Note, answer desk
 	defer unlock()
 	if err = cmp.Or(err, c.stillOpen(n)); err != nil {
 		return closed, change, err
+	} else if now, err := c.Desk.Read(n.Path); err != nil || now.Src != n.Src { // another process has returned it
+		return closed, change, fmt.Errorf("%s %w", n.Path, vault.ErrMoved)
 	}
 	earlier, begun, err := intents.Get(n.ID)
 	switch now := (intent{Answer: vault.Sum(n.Text(answer))}); {
 	case err != nil:
 	case begun && earlier.Receipt != "" && earlier.Answer == now.Answer:
 		outcome.Receipt = earlier.Receipt
-	case begun && outcome.Answer == nil:
+	case begun && c.Desk.Submitted(n):
 		err = mayHaveBeenSent // the intent stays until the note has left the outbox
 	case begun:
 		err = cmp.Or[error](intents.Remove(n.ID), mayHaveBeenSent)

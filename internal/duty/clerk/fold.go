@@ -2,6 +2,7 @@ package clerk
 
 import (
 	"chief/internal/brain/desk"
+	"chief/internal/brain/redact"
 	"chief/internal/brain/vault"
 	"cmp"
 	"context"
@@ -32,8 +33,8 @@ func (c *Clerk) Fold(context.Context) (r vault.Report) {
 	if c.owns(desk.Note{}) {
 		c.fold(&r, l.Archive(), before, func(name, month string) (string, string, error) {
 			n, err := c.Desk.Read(path.Join(l.Archive(), name))
-			if err != nil || !n.Status.Closed() {
-				return "", "", nil //nolint:nilerr // it stays as it is
+			if err != nil || !n.Status.Closed() || len(redact.KeysIn(n.Src)) > 0 { // sync would hold the whole month back
+				return "", "", nil
 			}
 			return c.Desk.FoldPath(month, n.Source != ""), desk.Folded(name, n), nil
 		})

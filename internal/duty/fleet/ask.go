@@ -68,6 +68,9 @@ func (f *Fleet) askAbout(s sighting) desk.Ask {
 	switch d := s.Screen.Dialog; {
 	case d != nil:
 		a.Question, a.Many = shown(d.Question), d.Kind == agentcli.Checklist
+		if d.Kind == agentcli.Permission && d.Command != "" { // a list of them shows only their questions
+			a.Question += " " + s.Name + ": " + markdown.Clip(shown(d.Command), 80)
+		}
 		s.describeDialog(&a)
 	case s.Screen.Agent == "":
 		a.Question = s.Name + " needs you, at a screen that chief cannot answer. Can you look at it?"

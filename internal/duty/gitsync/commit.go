@@ -104,6 +104,14 @@ func (s Syncer) screen(ctx context.Context, edits []git.Edit) (asks []desk.Ask, 
 		}
 	}
 	folded := s.folded(edits)
+	// While a fold is held back, the notes that went into it stay on the remote.
+	if slices.ContainsFunc(held, s.isOld) {
+		for _, e := range edits {
+			if e.Deleted && folded[e.Path] {
+				held = append(held, e.Path)
+			}
+		}
+	}
 	for _, e := range edits {
 		if e.Deleted && !folded[e.Path] && !e.New && !s.Vault.Exists(e.Path) && !slices.Contains(added, path.Base(e.Path)) && !vault.Within(e.Path, s.Vault.Layout.Inbox()) && !vault.Within(e.Path, s.Vault.Layout.Outbox()) {
 			deleted = append(deleted, e.Path)
@@ -121,15 +129,18 @@ func (s Syncer) screen(ctx context.Context, edits []git.Edit) (asks []desk.Ask, 
 	return asks, held, err
 }
 
+func (s Syncer) isOld(p string) bool {
+	return s.Vault.Layout.IsLog(p) || vault.Within(p, s.Vault.Layout.Archive())
+}
+
 // folded lists the logs and archived notes that a logged change took away, if any is among the deletions.
 func (s Syncer) folded(edits []git.Edit) map[string]bool {
-	l, paths := s.Vault.Layout, map[string]bool{}
-	isOld := func(p string) bool { return l.IsLog(p) || vault.Within(p, l.Archive()) }
-	if slices.ContainsFunc(edits, func(e git.Edit) bool { return e.Deleted && isOld(e.Path) }) {
+	paths := map[string]bool{}
+	if slices.ContainsFunc(edits, func(e git.Edit) bool { return e.Deleted && s.isOld(e.Path) }) {
 		changes, _ := s.Vault.Log(1000) // the user is asked then
 		for _, c := range changes {
 			for _, f := range c.Files {
-				paths[f.Path] = paths[f.Path] || f.Removed && isOld(f.Path)
+				paths[f.Path] = paths[f.Path] || f.Removed && s.isOld(f.Path)
 			}
 		}
 	}

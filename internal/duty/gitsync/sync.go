@@ -219,7 +219,7 @@ func (s Syncer) exchange(ctx context.Context, state *State, r *vault.Report) err
 		}
 		theirs, err := repo.Fetch(ctx, s.Link.Remote, branch)
 		ours := repo.Resolve(ctx, "HEAD")
-		switch {
+		switch err = cmp.Or(err, ctx.Err()); { // a lookup that is cut short reads as "no commit"
 		case err != nil:
 			return fmt.Errorf("%w; your changes are committed, and will be pushed later", err)
 		case round == rounds || refused != nil && theirs+ours == last:

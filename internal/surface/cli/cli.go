@@ -133,6 +133,9 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 partly done.`,
 	group("With a model", c.runCmd(), c.chatCmd(), c.skillCmd(), c.captureCmd(), c.usageCmd(), c.traceCmd())
 	group("Agents", c.fleetCmd(), c.pulseCmd(), c.connectCmd(), c.disconnectCmd(), c.mcpCmd(), c.hookCmd())
 	group("Run", c.tickCmd(), c.daemonCmd(), c.serviceCmd(), c.routineCmd(), c.syncCmd(), c.pauseCmd(), c.resumeCmd())
+	for _, cmd := range root.Commands() {
+		cmd.SuggestFor = map[string][]string{"decide": {"decision"}, "prefer": {"preference"}, "task": {"todo"}, "agenda": {"calendar"}}[cmd.Name()]
+	}
 	return root
 }
 
@@ -207,4 +210,4 @@ func untilSignal() (context.Context, context.CancelFunc) {
 func words(args []string) string { return strings.Join(args, " ") }
 
 // lists reports whether a command that takes text was asked for its list instead.
-func lists(args []string) bool { return len(args) == 0 || words(args) == "list" }
+func lists(args []string) bool { return len(args) == 0 || words(args) == "list" || words(args) == "ls" }

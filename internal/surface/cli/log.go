@@ -92,6 +92,9 @@ func (c *cli) undoCmd() *cobra.Command {
 If that cannot be done with certainty, nothing is changed and it says why.`,
 		cobra.ExactArgs(1), func(args []string) error {
 			change, err := c.Vault.Undo(c.actor, args[0])
+			if desk.Reopens(change) {
+				c.say("%s", desk.AnswerStands)
+			}
 			return c.saved(c.entryOf(change), change.Summary, change, err)
 		})
 }

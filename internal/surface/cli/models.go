@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -51,6 +52,8 @@ func (c *cli) connectModel(name string, config model.Config) error {
 	defer stop()
 	if err := c.ConnectModel(ctx, name, config); err != nil {
 		return err
+	} else if old, replaced := c.Machine.Models[name]; replaced {
+		c.say("It replaces %s. Use --name to keep several.", strings.Join(strings.Fields(old.Engine+" "+old.Model+" "+old.BaseURL), " "))
 	}
 	c.say("The model answered, and is saved as [models.%s] in %s.\nIt may use %d tokens a day. Sessions of connected agents now go to it for capture.",
 		name, c.Options.Dirs.Short(c.Options.Dirs.ConfigFile), c.Meter.DailyTokens)
@@ -80,6 +83,9 @@ func (c *cli) offerModels(name string) error {
 func (c *cli) usageCmd() *cobra.Command {
 	var days int
 	cmd := c.command("usage", "Show tokens and cost, by day and by skill", cobra.NoArgs, func([]string) error {
+		if days < 1 {
+			return usagef("--days must be 1 or more")
+		}
 		totals, err := c.Meter.Totals(c.Vault.Today().Add(1 - days))
 		used, allowed, todayErr := c.Meter.Today()
 		if err = cmp.Or(err, todayErr); err != nil {
@@ -138,6 +144,9 @@ Hooks and the daemon run this for you. TRANSCRIPT is a session file of Claude Co
 				return err
 			}
 			r := c.Capture(ctx)
+			if len(r.Problems) == 0 {
+				c.Options.Dirs.NoteHook("capture", nil)
+			}
 			if queued := c.Capturer.Queued(); queued > 0 {
 				c.say("%s queued; `chief trace` and `chief usage` say why.", count(queued, "session"))
 			} else if len(r.Changes) == 0 {

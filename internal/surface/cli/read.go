@@ -59,6 +59,9 @@ func (c *cli) statusCmd() *cobra.Command {
 		}
 		text := fmt.Sprintf("Vault:    %s (%s, %s)\nMachine:  %s\nZone:     %s\nDaemon:   %s\nDesk:     %s, %s in the outbox\n",
 			s.Vault, count(s.Notes, "note"), count(s.OpenTasks, "open task"), machine, s.Timezone, daemon, count(s.OpenAsks, "open ask"), count(s.Outbox, "file"))
+		if s.Outbox > 0 && !s.Daemon {
+			text += "          Nothing reads the outbox until you run `chief tick` or start the daemon.\n"
+		}
 		text += agentsText(s)
 		if len(s.Models) == 0 {
 			text += "Models:   none; see `chief connect model --help`\n"

@@ -53,6 +53,8 @@ It exits 3 if a calendar could not be read, and then shows no time as free.`, co
 		switch {
 		case err != nil:
 			return err
+		case days < 1:
+			return usagef("--days must be 1 or more")
 		case !to.After(from) || to.After(from.AddDate(50, 0, 0)):
 			return usagef("--to must be after --from, by 50 years at most; a date means its midnight")
 		case len(c.Machine.Calendars) == 0:

@@ -75,8 +75,8 @@ func (s *server) capture(r *http.Request) (string, error) {
 
 func (s *server) undo(r *http.Request) (string, error) {
 	change, err := s.Vault.Undo(actor, r.PostFormValue("id"))
-	if strings.HasPrefix(change.Summary, "Undo: Answer ") {
-		return "The answer is taken back from its note. What it set in motion is not: undo those changes too.", err
+	if desk.Reopens(change) {
+		return desk.AnswerStands, err
 	}
 	return strings.Replace(change.Summary, "Undo:", "Undone:", 1), err
 }
