@@ -80,6 +80,12 @@ func (b *bench) idle(what string, daemon *exec.Cmd, megabytes float64) error {
 		return err
 	}
 	b.target(what+", resident memory", resident/1e6, "MB", megabytes)
+	if status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", daemon.Process.Pid)); err == nil {
+		var own float64
+		_, rest, _ := strings.Cut(string(status), "RssAnon:")
+		_, _ = fmt.Sscan(rest, &own)
+		b.figure("  of which not pages of the binary", own*1024/1e6, "MB")
+	}
 	b.target(what+", share of a core", 100*(after-before).Seconds()/idleFor.Seconds(), "%", 0.5)
 	return nil
 }
