@@ -136,7 +136,8 @@ func (ix *Index) open() error {
 	if stamp.Size == 0 {
 		return errMissing
 	}
-	return ix.connect(ix.file(), "busy_timeout(60000)", "synchronous(normal)", "journal_mode(truncate)")
+	// A small cache, since the driver keeps what it frees and the system caches the file anyway.
+	return ix.connect(ix.file(), "busy_timeout(60000)", "synchronous(normal)", "journal_mode(truncate)", "cache_size(-256)")
 }
 
 func (ix *Index) connect(file string, pragmas ...string) (err error) {

@@ -59,7 +59,7 @@ const mostDeadlines = 50
 
 func (n Noticer) deadlines() (causes []cause, err error) {
 	today := n.Memory.Vault.Today()
-	tasks, err := n.Memory.Tasks(false)
+	tasks, err := n.Memory.OpenTasksAsIndexed()
 	moved := n.movement(today.Add(-progressDays))
 	for _, t := range tasks {
 		if t.Due < today || t.Due.Since(today) > n.DeadlineDays || len(causes) == mostDeadlines || n.begun(t) || moved(t.Text, t.Path) {
@@ -154,7 +154,7 @@ func (n Noticer) goals() (causes []cause, err error) {
 	since, err := n.since(Goal, marks)
 	moved := n.movement(today.Add(-n.GoalDays))
 	for i, g := range goals {
-		if today.Since(since[marks[i]]) >= n.GoalDays && n.Memory.Index.Refresh() == nil && !moved(g.Text, g.Path) {
+		if today.Since(since[marks[i]]) >= n.GoalDays && !moved(g.Text, g.Path) {
 			causes = append(causes, cause{Ask: desk.Ask{
 				Key: desk.Occurrence(string(Goal), marks[i]), Subject: markdown.Clip(g.Text, desk.MaxLine), Options: options(done, makeTask, drop, snooze, dismiss),
 				Question: fmt.Sprintf("The week's goal %s shows no movement. What now?", quoted(g.Text)),
@@ -165,7 +165,7 @@ func (n Noticer) goals() (causes []cause, err error) {
 }
 
 func (n Noticer) tooActive() ([]cause, error) {
-	tasks, err := n.Memory.Tasks(false)
+	tasks, err := n.Memory.OpenTasksAsIndexed()
 	if err != nil {
 		return nil, err
 	}

@@ -157,6 +157,9 @@ func (n Noticer) Pass(kinds ...Kind) (r vault.Report) {
 	unlock, err := n.store().Lock(context.Background(), "pass")
 	defer unlock()
 	open, openErr := n.Desk.Open()
+	if err == nil && slices.ContainsFunc(kinds, func(k Kind) bool { return k == Deadline || k == Goal || k == TooActive }) {
+		err = n.Memory.Index.Refresh() // once, for all that read the notes
+	}
 	if r.Fail(cmp.Or(err, openErr)); len(r.Problems) > 0 {
 		return r
 	}
