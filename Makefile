@@ -19,7 +19,7 @@ test: tools
 
 lint:
 	scripts/tools.sh golangci-lint
-	test -z "$$(gofmt -l cmd internal e2e bench eval | tee /dev/stderr)"
+	test -z "$$(gofmt -l cmd internal e2e bench eval | tee -a /dev/stderr)"
 	go vet -tags conformance ./...
 	.tools/bin/golangci-lint run
 

@@ -19,7 +19,7 @@ func TestSoakOfKillsTearsNothing(t *testing.T) {
 	dice, busy := rand.New(rand.NewPCG(9, 9)), 0
 	for round := range soak("KILLS", 20) {
 		// Each of these also shows that the last kill left no lock behind.
-		for i := range 4 {
+		for i := range max(1, 6-len(p.list("desk/outbox"))) {
 			a := chiefJSON[ask](p.user, "ask", fmt.Sprintf("Question %d of %d?", i, round), "--option", "Yes")
 			asks = append(asks, a)
 			p.submit(a)
