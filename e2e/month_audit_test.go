@@ -47,10 +47,17 @@ func (m *month) audit() []string {
 	return m.faults
 }
 
-// arrived counts the phone's copies of a text. One that says it may be a repeat counts only if it is alone.
-func (m *month) arrived(text string) int {
-	all := m.phone.Sent(text)
-	return max(min(1, len(all)), len(slices.DeleteFunc(all, func(sent chats.Message) bool { return strings.HasPrefix(sent.Text, "(This may be a repeat.)") })))
+// arrived counts the phone's copies of a text. One that says it may be a repeat counts only if it is not one.
+func (m *month) arrived(text string) (n int) {
+	seen := map[string]bool{}
+	for _, sent := range m.phone.Sent(text) {
+		words, marked := strings.CutPrefix(sent.Text, "(This may be a repeat.)\n")
+		if !marked || !seen[words] {
+			n++
+		}
+		seen[words] = true
+	}
+	return n
 }
 
 // toldUnsure reports whether the phone said of a tap on an ask that it may have been sent.

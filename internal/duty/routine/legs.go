@@ -143,16 +143,18 @@ func (a attempt) take(w Work) error {
 }
 
 func (a attempt) step() (string, error) {
-	if pull := a.leg("pull"); pull.Status == Skipped {
-		defer func() { a.Text += "\n\nNote: " + pull.Receipt + "." }()
-	}
 	if a.one.Step == Remind {
 		first, rest, _ := strings.Cut(cmp.Or(a.one.Prompt, a.one.Name), "\n")
 		a.Text = a.one.Prompt
 		return a.file(desk.Ask{Question: "Reminder: " + markdown.Clip(strings.TrimLeft(first, "# "), 300), Quote: strings.TrimSpace(rest + "\n" + a.eventText())})
 	}
 	w, err := a.Steps[a.one.Step](a.one.Actor(), a.Slot)
-	if err = cmp.Or(err, a.take(w)); err == nil && w.Quiet && a.one.Skill+a.one.Prompt != "" {
+	if pull := a.leg("pull"); pull.Status == Skipped {
+		w.Text += "\n\nNote: " + pull.Receipt + "."
+	}
+	if err = cmp.Or(err, a.take(w)); err != nil {
+		a.Text = "" // half of a step must not go out as the whole
+	} else if w.Quiet && a.one.Skill+a.one.Prompt != "" {
 		a.put(Leg{stepLeg, OK, ""}) // to keep its place before the model's
 		a.put(Leg{modelLeg, Skipped, "nothing has happened for it to judge"})
 	}
