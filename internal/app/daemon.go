@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"strconv"
 	"sync"
@@ -76,6 +77,9 @@ func (a *App) Daemon(ctx context.Context, echo io.Writer, page Surface) error {
 		return err
 	}
 	defer lock.Close()
+	// Each core in use keeps memory of its own, and so does a heap that is left to double.
+	runtime.GOMAXPROCS(min(2, runtime.GOMAXPROCS(0)))
+	debug.SetGCPercent(50)
 	file := &lumberjack.Logger{Filename: a.DaemonLog(), MaxSize: logMegabytes, MaxBackups: 1}
 	defer file.Close()
 	j := &daemonLog{Logger: log.New(io.MultiWriter(file, echo), "", log.LstdFlags), told: map[string]time.Time{}}

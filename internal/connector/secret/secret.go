@@ -7,18 +7,30 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/zalando/go-keyring"
 )
 
 // Ref is "env:NAME", "file:PATH", "cmd:COMMAND", "keyring:NAME" or the secret itself.
 type Ref string
 
-// Service is the name that chief's secrets have in the system's keyring.
-const Service = "chief"
+// lookUp is the system's own command for reading its keyring.
+func lookUp(name string) []string {
+	if runtime.GOOS == "darwin" {
+		return []string{"/usr/bin/security", "find-generic-password", "-s", "chief", "-a", name, "-w"}
+	}
+	return []string{"secret-tool", "lookup", "--", "service", "chief", "username", name}
+}
+
+func output(ctx context.Context, argv ...string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.WaitDelay = time.Second
+	return cmd.Output()
+}
 
 // Get returns the secret, or "" for an empty Ref. No error holds any of it.
 func (r Ref) Get(ctx context.Context) (value string, err error) {
@@ -32,13 +44,12 @@ func (r Ref) Get(ctx context.Context) (value string, err error) {
 		}
 		data, err = os.ReadFile(name)
 	case "cmd":
-		ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-		defer cancel()
-		cmd := exec.CommandContext(ctx, "sh", "-c", name)
-		cmd.WaitDelay, r = time.Second, "cmd:…" // the command may hold it
-		data, err = cmd.Output()
+		r = "cmd:…" // the command may hold it
+		data, err = output(ctx, "sh", "-c", name)
 	case "keyring":
-		value, err = keyring.Get(Service, name)
+		if data, err = output(ctx, lookUp(name)...); err != nil {
+			err = fmt.Errorf("the keyring is locked or lacks it (%w); docs/security.md says how to store it", err)
+		}
 	default:
 		return string(r), nil
 	}

@@ -2,10 +2,12 @@ package web
 
 import (
 	"bytes"
+
+	template "github.com/DataDog/datadog-agent/pkg/template/html"
+
 	"chief/internal/brain/markdown"
 	"cmp"
 	"fmt"
-	"html/template"
 	"net/url"
 	"path"
 	"regexp"

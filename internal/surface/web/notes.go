@@ -1,12 +1,13 @@
 package web
 
 import (
+	template "github.com/DataDog/datadog-agent/pkg/template/html"
+
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/search"
 	"chief/internal/brain/vault"
 	"cmp"
 	"fmt"
-	"html/template"
 	"mime"
 	"net/http"
 	"net/url"

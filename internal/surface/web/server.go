@@ -3,6 +3,9 @@ package web
 
 import (
 	"bytes"
+
+	template "github.com/DataDog/datadog-agent/pkg/template/html"
+
 	"chief/internal/app"
 	"chief/internal/brain/redact"
 	"cmp"
@@ -10,7 +13,6 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"html/template"
 	"io"
 	"log"
 	"maps"

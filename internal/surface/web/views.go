@@ -1,6 +1,8 @@
 package web
 
 import (
+	template "github.com/DataDog/datadog-agent/pkg/template/html"
+
 	"chief/internal/brain/dates"
 	"chief/internal/brain/desk"
 	"chief/internal/brain/markdown"
@@ -9,7 +11,6 @@ import (
 	"chief/internal/duty/routine"
 	"chief/internal/duty/source"
 	"errors"
-	"html/template"
 	"net/http"
 	"slices"
 	"strconv"
@@ -17,12 +18,14 @@ import (
 	"time"
 )
 
+// These are Go's templates without method calls, which would make the linker keep every
+// method of every package, and add 3 MB to the idle daemon.
 func parseViews() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"markdown": toHTML, "links": withLinks, "note": noteURL, "stem": vault.Stem, "clip": markdown.Clip, "join": strings.Join, "same": strings.EqualFold,
-		"plain": plain,
-		"next":  func(i int) int { return i + 1 },
-		"when":  func(t time.Time) string { return t.Format("Mon 2 Jan 15:04") },
+		"plain": plain, "closed": desk.Status.Closed, "revision": desk.Note.Revision,
+		"next": func(i int) int { return i + 1 },
+		"when": func(t time.Time) string { return t.Format("Mon 2 Jan 15:04") },
 		"tabs": func() []struct{ View, Path, Name string } {
 			return []struct{ View, Path, Name string }{
 				{"inbox", "/", "Inbox"}, {"today", "/today", "Today"}, {"fleet", "/fleet", "Fleet"}, {"changes", "/changes", "Changes"}, {"routines", "/routines", "Routines"}, {"search", "/search", "Search"},
