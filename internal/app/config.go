@@ -13,6 +13,7 @@ import (
 
 	"chief/internal/brain/vault"
 	"chief/internal/connector/calendar"
+	"chief/internal/connector/conffile"
 	"chief/internal/connector/mail"
 	"chief/internal/connector/model"
 	"chief/internal/connector/owntool"
@@ -178,4 +179,12 @@ func localZone() Zone {
 	z := Zone{time.Local}
 	_ = z.UnmarshalText([]byte(strings.TrimPrefix(name, ":")))
 	return z
+}
+
+func setConfig[T any](d Dirs, values T, table ...string) error {
+	return conffile.Update(d.ConfigFile, func(text string) (string, error) { return conffile.SetTable(text, table, values) })
+}
+
+func dropConfig(d Dirs, table ...string) error {
+	return conffile.Update(d.ConfigFile, func(text string) (string, error) { return conffile.RemoveTable(text, table) })
 }

@@ -7,12 +7,9 @@ import (
 	"io"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/prose"
 	"chief/internal/brain/redact"
 	"chief/internal/brain/spool"
 	"chief/internal/brain/vault"
@@ -141,44 +138,4 @@ func middleOut(text string, limit int) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:limit/2]+" […] "+text[len(text)-limit/2:], "")
-}
-
-var (
-	// Words that make even a question or a short line worth a look.
-	cues = strings.Fields("always never prefer no not wrong don dont stop use instead decided blocked shipped remember")
-	// Words that start a routine order or a pleasantry.
-	routine = strings.Fields("run fix commit push show list open read check try continue go explain test build hi hello hey thanks thank ok okay good great")
-	// A sentence, with its closing mark. A full stop inside a word does not end one.
-	sentence = regexp.MustCompile(`(?:[^.!?？。\n]|[.!?][^\s.!?])+[.!?？。]*`)
-)
-
-// trivial reports whether there can be nothing to save: the user only greeted, asked
-// or gave short routine orders, and the agent had little to report.
-func (p part) trivial() bool {
-	const report = 1500 // bytes
-	reported := 0
-	for _, turn := range p.turns {
-		if !turn.Human {
-			reported += len(turn.Text)
-		} else if slices.ContainsFunc(sentence.FindAllString(turn.Text, -1), matters) {
-			return false
-		}
-	}
-	return reported < report
-}
-
-func matters(sentence string) bool {
-	words := prose.NewPhrase(sentence)
-	if len(words) > 1 && hasAny(sentence, cues) || strings.Contains(markdown.Words(sentence), "from now on") {
-		return true
-	}
-	return len(words) > 1 && !asks(sentence) && (len(words) > 5 || !slices.Contains(routine, words[0]))
-}
-
-func asks(sentence string) bool {
-	return strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, "？")
-}
-
-func hasAny(text string, words []string) bool {
-	return slices.ContainsFunc(strings.Fields(markdown.Words(text)), func(w string) bool { return slices.Contains(words, w) })
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -19,22 +18,6 @@ It waits for files in the outbox to settle. It exits 3 if anything was left undo
 			defer stop()
 			return c.showReport(c.Tick(ctx))
 		})
-}
-
-func (c *cli) showReport(r vault.Report) error {
-	done := struct {
-		Changes  []logEntry `json:"changes"`
-		Problems []string   `json:"problems"`
-	}{[]logEntry{}, []string{}}
-	var text string
-	for _, change := range r.Changes {
-		done.Changes = append(done.Changes, c.entryOf(change))
-		text += change.ID + "  " + change.Summary + "\n"
-	}
-	for _, err := range r.Problems {
-		done.Problems = append(done.Problems, err.Error())
-	}
-	return cmp.Or(c.show(done, text), c.partly(r.Problems...))
 }
 
 func (c *cli) daemonCmd() *cobra.Command {

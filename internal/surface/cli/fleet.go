@@ -63,26 +63,6 @@ func (c *cli) order(use, help string, args cobra.PositionalArgs, run func(contex
 	})
 }
 
-func (c *cli) showReceipt(receipt string, err error) error {
-	if err != nil {
-		return err
-	}
-	return c.show(struct {
-		Receipt string `json:"receipt"`
-	}{receipt}, receipt)
-}
-
-// partly ends a command that did the rest of its work.
-func (c *cli) partly(problems ...error) (err error) {
-	for _, problem := range problems {
-		if problem != nil {
-			c.say("chief: %v", problem)
-			err = errPartial
-		}
-	}
-	return err
-}
-
 func (c *cli) pulseCmd() *cobra.Command {
 	return c.command("pulse", "Write an overview of the terminals, and an ask for each that needs you", cobra.NoArgs, func([]string) error {
 		ctx, stop := untilSignal()

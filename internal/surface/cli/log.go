@@ -98,3 +98,12 @@ If that cannot be done with certainty, nothing is changed and it says why.`,
 			return c.saved(c.entryOf(change), change.Summary, change, err)
 		})
 }
+
+func (c *cli) acceptCmd() *cobra.Command {
+	return c.command("accept TASK|NOTE", "Lift the mark from a task or note that came from outside", cobra.ExactArgs(1), func(args []string) error {
+		if insideAgent() != "" {
+			return errors.New("only the user can accept outside text, in a terminal of their own")
+		}
+		return c.showDone(c.Memory.Accept(c.actor, args[0]))
+	})
+}

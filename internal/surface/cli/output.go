@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -131,4 +132,44 @@ func count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func (c *cli) showDone(change vault.Change, err error) error {
+	return c.saved(c.entryOf(change), change.Summary, change, err)
+}
+
+func (c *cli) showReceipt(receipt string, err error) error {
+	if err != nil {
+		return err
+	}
+	return c.show(struct {
+		Receipt string `json:"receipt"`
+	}{receipt}, receipt)
+}
+
+// partly ends a command that did the rest of its work.
+func (c *cli) partly(problems ...error) (err error) {
+	for _, problem := range problems {
+		if problem != nil {
+			c.say("chief: %v", problem)
+			err = errPartial
+		}
+	}
+	return err
+}
+
+func (c *cli) showReport(r vault.Report) error {
+	done := struct {
+		Changes  []logEntry `json:"changes"`
+		Problems []string   `json:"problems"`
+	}{[]logEntry{}, []string{}}
+	var text string
+	for _, change := range r.Changes {
+		done.Changes = append(done.Changes, c.entryOf(change))
+		text += change.ID + "  " + change.Summary + "\n"
+	}
+	for _, err := range r.Problems {
+		done.Problems = append(done.Problems, err.Error())
+	}
+	return cmp.Or(c.show(done, text), c.partly(r.Problems...))
 }

@@ -3,14 +3,11 @@ package app
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"chief/internal/brain/memory"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/agentcli"
 	"chief/internal/connector/conffile"
@@ -115,65 +112,4 @@ func (d Dirs) install(agent agentcli.Agent, wanted []agentcli.Addition, dryRun b
 func (a *App) SetEverywhere(on bool) error {
 	a.Machine.Agents.Everywhere = on
 	return setConfig(a.Options.Dirs, a.Machine.Agents, "agents")
-}
-
-func setConfig[T any](d Dirs, values T, table ...string) error {
-	return conffile.Update(d.ConfigFile, func(text string) (string, error) { return conffile.SetTable(text, table, values) })
-}
-
-func dropConfig(d Dirs, table ...string) error {
-	return conffile.Update(d.ConfigFile, func(text string) (string, error) { return conffile.RemoveTable(text, table) })
-}
-
-// Register makes a folder's agent sessions belong to a project, whose note is
-// created if there is none.
-func (a *App) Register(actor, name, dir string, edit memory.SubjectEdit) (memory.Subject, vault.Change, error) {
-	dir, err := a.Options.Dirs.Expand(dir)
-	if info, missing := os.Stat(dir); err != nil || missing != nil || !info.IsDir() {
-		return memory.Subject{}, vault.Change{}, fmt.Errorf("%s is not a folder", dir)
-	}
-	project, change, err := a.Memory.SaveSubject(actor, memory.Project, name, edit)
-	folder := ProjectFolder{Name: vault.Stem(project.Path)}
-	if !a.isDefaultVault() {
-		folder.Vault = a.Vault.Dir
-	}
-	if err == nil {
-		err = setConfig(a.Options.Dirs, folder, "projects", a.folderKey(dir))
-	}
-	return project, change, err
-}
-
-// folderKey spells a folder as the config already does, if it does.
-func (a *App) folderKey(dir string) string {
-	for key := range a.Machine.Projects {
-		if known, _ := a.Options.Dirs.Expand(key); vault.RealPath(known) == vault.RealPath(dir) {
-			return key
-		}
-	}
-	return a.Options.Dirs.Short(dir)
-}
-
-// Unregister reverses Register for a folder. The project's note stays.
-func (a *App) Unregister(dir string) error {
-	dir, err := a.Options.Dirs.Expand(dir)
-	if _, known := a.Machine.Projects[a.folderKey(dir)]; !known || err != nil {
-		return fmt.Errorf("%s is not registered; `chief status` lists the folders that are", dir)
-	}
-	return dropConfig(a.Options.Dirs, "projects", a.folderKey(dir))
-}
-
-// Unregistered lists the folders that the agents were lately used in, and whose
-// sessions do not belong to the vault.
-func (a *App) Unregistered(agents []agentcli.Agent) []string {
-	const perAgent = 5
-	var offer []string
-	for _, agent := range agents {
-		recent := slices.DeleteFunc(agent.RecentFolders(), func(dir string) bool {
-			_, belongs := a.Scope(dir)
-			// Registering the home folder would be everywhere by another name.
-			return belongs || slices.Contains(offer, dir) || dir == "/" || vault.Within(a.Options.Dirs.Home, dir)
-		})
-		offer = append(offer, recent[:min(perAgent, len(recent))]...)
-	}
-	return offer
 }

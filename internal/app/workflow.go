@@ -1,0 +1,116 @@
+package app
+
+import (
+	_ "embed"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"chief/internal/brain/vault"
+	"chief/internal/connector/calendar"
+	"chief/internal/connector/mail"
+	"chief/internal/connector/model"
+	"chief/internal/connector/secret"
+	"chief/internal/duty/meeting"
+)
+
+//go:embed workflow.yml
+var workflow string
+
+// Workflow is what was written for GitHub Actions.
+type Workflow struct {
+	Path    string   `json:"path"`
+	Secrets []string `json:"secrets"`
+	// Left lists what is in this machine's config, but cannot work on a runner.
+	Left []string `json:"left_out"`
+}
+
+// secret replaces a credential by a variable that the workflow must be given.
+func (w *Workflow) secret(name string) secret.Ref {
+	name = "CHIEF_" + strings.ToUpper(strings.ReplaceAll(hostName(name), "-", "_"))
+	w.Secrets = append(w.Secrets, name)
+	return secret.Ref("env:" + name)
+}
+
+func isLocal(address string) bool {
+	u, err := url.Parse(address)
+	return err != nil || u.User != nil || slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, u.Hostname())
+}
+
+// cloudConfig is this machine's config as a runner can use it, with no secret in it.
+func (a *App) cloudConfig(w *Workflow) (m Machine) {
+	m.Host, m.Models = "github", map[string]model.Config{}
+	for _, name := range slices.Sorted(maps.Keys(a.Machine.Models)) {
+		if c := a.Machine.Models[name]; (c.Engine == model.Anthropic || c.Engine == model.OpenAI) && !isLocal(c.BaseURL) {
+			c.APIKey = w.secret("model-" + name + "-key")
+			m.Models[name] = c
+		} else {
+			w.Left = append(w.Left, "the model "+name)
+		}
+	}
+	m.Calendars, m.Mail, m.Meetings = map[string]calendar.Account{}, map[string]mail.Account{}, map[string]meeting.Source{}
+	for _, name := range slices.Sorted(maps.Keys(a.Machine.Calendars)) {
+		c := a.Machine.Calendars[name]
+		if c.IsFile() || isLocal(c.CalDAV) {
+			w.Left = append(w.Left, "the calendar "+name)
+			continue
+		} else if c.URL != "" {
+			c.URL = w.secret("calendar-" + name + "-url")
+		}
+		if c.Password != "" {
+			c.Password = w.secret("calendar-" + name + "-password")
+		}
+		m.Calendars[name] = c
+	}
+	for _, name := range slices.Sorted(maps.Keys(a.Machine.Mail)) {
+		if box := a.Machine.Mail[name]; box.Token == "" && box.CAFile == "" {
+			box.Password = w.secret("mail-" + name + "-password")
+			m.Mail[name] = box
+		} else {
+			w.Left = append(w.Left, "the mailbox "+name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(a.Machine.Meetings)) {
+		if s := a.Machine.Meetings[name]; s.Notion != "" {
+			s.Token = w.secret("meetings-" + name + "-token")
+			m.Meetings[name] = s
+		} else {
+			w.Left = append(w.Left, "the transcripts in "+name)
+		}
+	}
+	if m.Telegram = a.Machine.Telegram; m.Telegram.Token != "" {
+		m.Telegram.Token = w.secret("telegram-token")
+	}
+	if m.Slack = a.Machine.Slack; m.Slack.Token != "" {
+		m.Slack.Token, m.Slack.AppToken = w.secret("slack-token"), ""
+	}
+	if len(a.Machine.Tools)+len(a.Machine.MCP) > 0 || a.Sources.HasManager() {
+		w.Left = append(w.Left, "your own tools")
+	}
+	return m
+}
+
+// WriteWorkflow has GitHub Actions tick the vault's repository.
+func (a *App) WriteWorkflow(actor string) (Workflow, vault.Change, error) {
+	w := Workflow{Path: ".github/workflows/chief.yml", Secrets: []string{}, Left: []string{}}
+	config, err := toml.Marshal(a.cloudConfig(&w))
+	if err != nil {
+		return w, vault.Change{}, err
+	}
+	text := workflow
+	for line := range strings.Lines(strings.TrimSpace(string(config)) + "\n") {
+		text += strings.TrimRight("            "+line, " \n") + "\n"
+	}
+	for _, name := range w.Secrets {
+		text += fmt.Sprintf("          %s: ${{ secrets.%[1]s }}\n", name)
+	}
+	change, err := a.Vault.Change(actor, func(tx *vault.Tx) error {
+		tx.Summary = "Write the workflow that ticks this vault"
+		return tx.Write(w.Path, text)
+	})
+	return w, change, err
+}

@@ -1,0 +1,115 @@
+package memory
+
+import (
+	"fmt"
+	"strings"
+
+	"chief/internal/brain/dates"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/task"
+	"chief/internal/brain/vault"
+)
+
+// editTask runs edit on the task as its note holds it now.
+func (m Memory) editTask(actor, ref string, edit func(*vault.Tx, *markdown.Doc, *task.Task) error) (task.Task, vault.Change, error) {
+	listed, err := m.FindTask(ref)
+	if err != nil {
+		return task.Task{}, vault.Change{}, err
+	} else if listed.Manager != "" {
+		return task.Task{}, vault.Change{}, fmt.Errorf("task %s is in %s; do that there", listed.ID, listed.Manager)
+	}
+	var t task.Task
+	change, err := m.Vault.Change(actor, func(tx *vault.Tx) error {
+		doc, found, err := findIn(tx, listed.Path, func(t task.Task) bool { return t.ID == listed.ID && t.Line == listed.Line })
+		if err == nil && found.ID == "" {
+			doc, found, err = findIn(tx, listed.Path, func(t task.Task) bool { return t.ID == listed.ID })
+		}
+		if t = found; err != nil {
+			return err
+		} else if t.ID == "" {
+			return fmt.Errorf("task %s has just been changed in %s; `chief task list` shows it now", listed.ID, listed.Path)
+		}
+		return edit(tx, doc, &t)
+	})
+	return t, change, err
+}
+
+// CompleteTask ticks a task where it stands.
+func (m Memory) CompleteTask(actor, ref string) (task.Task, vault.Change, error) {
+	return m.editEither(actor, ref, "Complete task", func(t *task.Task) error {
+		t.Done = true
+		return m.Manager.Complete(*t)
+	}, m.complete)
+}
+
+// DropTask cancels a task where it stands.
+func (m Memory) DropTask(actor, ref string) (task.Task, vault.Change, error) {
+	return m.editEither(actor, ref, "Drop task", func(t *task.Task) error { return m.Manager.Drop(*t) }, func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
+		if t.Done {
+			return nil
+		} else if t.Repeat != "" { // only this occurrence goes
+			if err := m.complete(tx, doc, t); err != nil {
+				return err
+			}
+			doc, _ = tx.Doc(t.Path) // it has just been written
+		}
+		it, _ := doc.Item(t.Line - 1)
+		return tx.Write(t.Path, doc.Splice(it.Line, it.Line+1, strings.Replace(doc.WithBox(it, '-'), "✅ ", "❌ ", 1)))
+	})
+}
+
+// SetTaskDue moves a task's due date.
+func (m Memory) SetTaskDue(actor, ref string, day dates.Day) (task.Task, vault.Change, error) {
+	t, change, err := m.editEither(actor, ref, "Move the due date to "+string(day), func(t *task.Task) error { return m.Manager.SetDue(*t, day) },
+		func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
+			return tx.Write(t.Path, task.SetDue(doc, *t, day))
+		})
+	t.Due = day
+	return t, change, err
+}
+
+func (m Memory) complete(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
+	if t.Done {
+		return nil
+	}
+	out, err := task.Complete(doc, *t, m.Vault.Today())
+	if err != nil {
+		return &vault.Problem{Path: t.Path, Line: t.Line, What: err.Error(), Fix: "the task was left open"}
+	}
+	if t.Done = true; t.Repeat != "" {
+		t.Line++ // below its next occurrence
+	}
+	return tx.Write(t.Path, out)
+}
+
+// MoveTask moves a task, with what is nested under it, to a bucket of the todo
+// list. Moving it to Done ticks it, and moving it out again reopens it.
+func (m Memory) MoveTask(actor, ref, bucket string) (task.Task, vault.Change, error) {
+	return m.editTask(actor, ref, func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) (err error) {
+		tx.Summary = fmt.Sprintf("Move task to %s: %s", bucket, t.Text)
+		if bucket == Done {
+			err = m.complete(tx, doc, t)
+		} else if it, _ := doc.Item(t.Line - 1); t.Done {
+			t.Done, t.Cancelled = false, false
+			err = tx.Write(t.Path, doc.Splice(it.Line, it.Line+1, doc.WithBox(it, ' ')))
+		}
+		if err != nil || m.InBucket(*t, bucket) {
+			return err
+		}
+		if doc, err = tx.Doc(t.Path); err != nil {
+			return err
+		}
+		it, _ := doc.Item(t.Line - 1)
+		if err := tx.Write(t.Path, doc.Splice(it.Line, doc.ItemEnd(it))); err != nil {
+			return err
+		}
+		to := m.bucket(bucket)
+		if err := to.add(tx, task.Unmark(doc, *t)[it.BoxAt-1:], doc.Children(it)...); err != nil {
+			return err
+		}
+		_, *t, err = findIn(tx, to.path, func(moved task.Task) bool {
+			return moved.Under(bucket) && moved.Text == t.Text && moved.Done == t.Done && moved.Due == t.Due
+		})
+		return err
+	})
+}

@@ -1,0 +1,99 @@
+package chat
+
+import (
+	"chief/internal/brain/dates"
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/connector/messenger"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+func numbers(text string) (all []int) {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '.' || unicode.IsSpace(r) }) {
+		n, err := strconv.Atoi(word)
+		if err != nil || n < 1 {
+			return nil
+		}
+		all = append(all, n)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(all)))
+}
+
+func (h handling) reply(to sent) (string, error) {
+	n, err := h.Desk.Find(to.Ask)
+	if err != nil {
+		return "", err
+	}
+	answer := desk.Answer{Reply: h.Text}
+	labelled := slices.IndexFunc(n.Options, func(o desk.Option) bool { return o.Label == strings.TrimSpace(h.Text) })
+	if boxes := numbers(h.Text); to.Numbered && len(boxes) > 0 && len(n.Options) > 0 {
+		answer = desk.Answer{Option: boxes[0], More: boxes[1:]}
+	} else if labelled >= 0 && countsOptions(n) {
+		answer = desk.Answer{Option: labelled + 1}
+	}
+	if slices.Max(append(answer.Boxes(), 0)) > len(n.Options) {
+		return fmt.Sprintf("That question has %d options, so nothing was done.", len(n.Options)), nil
+	}
+	if n.Status.Closed() || n.Status == desk.Answered {
+		if n.Answer == n.Text(answer) {
+			return "", nil
+		}
+		return "That question has closed, so your reply was not sent. " + markdown.EscapeAll(outcome(n)), nil
+	}
+	if to.Revision != n.Revision() {
+		return changed, nil
+	} else if markdown.Words(h.Text) == "later" && n.Type != desk.Pulse {
+		return "", h.snooze(n)
+	}
+	return "", h.answer(n, answer)
+}
+
+const changed = "That question has changed, so nothing was done. Look again."
+
+func (h handling) snooze(n desk.Note) error {
+	now := h.Memory.Vault.Now()
+	_, change, err := h.Clerk.Snooze(h.Actor(), n.ID, dates.Of(now).Add(1).At(9, 0, now.Location()))
+	h.report.Add(change, nil)
+	return err
+}
+
+func (h handling) answer(n desk.Note, answer desk.Answer) error {
+	_, change, err := h.Clerk.Answer(h.Actor(), n.ID, answer)
+	h.report.Add(change, nil)
+	return err
+}
+
+// tap acts only on a button that still means what it showed.
+func (h handling) tap(to sent) (string, error) {
+	id, _, _ := strings.Cut(h.Tap, ":")
+	n, err := h.Desk.Find(id)
+	chosen := slices.IndexFunc(buttons(n), func(b messenger.Button) bool { return b.Data == h.Tap })
+	switch {
+	case err != nil:
+		return "", err
+	case n.Status.Closed() || n.Status == desk.Answered:
+		if chosen >= 0 && chosen < len(n.Options) && n.Options[chosen].Sends == n.Answer {
+			return "", nil // a double tap
+		}
+		return "That question has closed, so nothing was done. " + markdown.EscapeAll(outcome(n)), nil
+	case chosen < 0 || to.Closed:
+		return changed, nil
+	case chosen == len(n.Options):
+		return "", h.snooze(n)
+	}
+	if err = h.answer(n, desk.Answer{Option: chosen + 1}); err == nil {
+		return "", nil
+	}
+	// Its outcome may be unknown, so a second tap that is already on its way must not act.
+	to.Closed = true
+	if to.Key != "" {
+		_ = h.Transport.Edit(h.ctx, to.IDs[len(to.IDs)-1], closed(n, to, "Not done. It follows again below.")) // the reply says so too
+		err = errors.Join(err, h.write(record{Sent: &to}))
+	}
+	return "", errors.New(err.Error())
+}

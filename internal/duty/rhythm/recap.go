@@ -1,0 +1,162 @@
+package rhythm
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"chief/internal/brain/dates"
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/memory"
+	"chief/internal/brain/task"
+	"chief/internal/brain/vault"
+)
+
+const unknown = "not known yet"
+
+func (k Keeper) recapPath(day dates.Day) string {
+	return path.Join(k.Memory.Vault.Layout.Folders.Weekly, day.Week()+"-recap.md")
+}
+
+func goalLine(goal, outcome string) string {
+	return "- " + markdown.Escape(goal) + " — " + markdown.Escape(outcome)
+}
+
+// Recap writes the week's page, and asks about each goal that it cannot verify.
+func (k Keeper) Recap(actor string, day dates.Day) (p Page) {
+	goals, goalsErr := k.goalsOf(day)
+	tasks, tasksErr := k.Memory.Tasks(true)
+	happened, logErr := k.happened(day.Monday(), day.Monday().Add(6))
+	if p.Fail(errors.Join(goalsErr, tasksErr, logErr)); len(p.Problems) > 0 {
+		return p
+	}
+	lines := []string{"## Goals", ""}
+	for _, g := range goals {
+		outcome := unknown
+		if g.Done || slices.ContainsFunc(tasks, func(t task.Task) bool {
+			return t.Done && !t.Cancelled && t.Repeat == "" && markdown.Words(t.Text) == markdown.Words(g.Text)
+		}) {
+			outcome = "reached"
+		} else {
+			p.Add(k.Desk.FileOnce(desk.Ask{
+				Type: RecapAsk, From: actor, Subject: string(day) + " " + markdown.Clip(g.Text, 300), Key: desk.Occurrence(RecapAsk, day.Week(), g.Text),
+				Question: "Did “" + markdown.Clip(g.Text, 300) + "” happen?", Facts: []desk.Fact{{Label: "A goal for", Text: day.Week()}},
+				Options: []desk.Option{{Label: "Yes"}, {Label: "Partly"}, {Label: "No"}},
+			}, 14))
+		}
+		lines = append(lines, goalLine(g.Text, outcome))
+	}
+	if len(goals) == 0 {
+		lines = append(lines, "None were set.")
+	}
+	p.Quiet = len(goals)+len(happened) == 0
+	k.write(&p, actor, k.recapPath(day), "Recap of "+day.Week(), append(lines, happened...))
+	return p
+}
+
+// write adds a page's lines once. The answers and the user's edits then keep it.
+func (k Keeper) write(p *Page, actor, file, title string, lines []string) {
+	p.Path, p.Text = file, "# "+title+"\n\n"+strings.Join(lines, "\n")
+	p.Add(k.Memory.Vault.Change(actor, func(tx *vault.Tx) error {
+		tx.Summary = "Write: " + title
+		doc, err := tx.Doc(file)
+		if err != nil || slices.Contains(doc.Texts(0, len(doc.Lines)), "# "+title) {
+			return err
+		}
+		return tx.Write(file, doc.AppendBlock(strings.Split(p.Text, "\n")...))
+	}))
+}
+
+// happened lists what was decided and done between two days.
+func (k Keeper) happened(from, to dates.Day) (lines []string, err error) {
+	const most = 25
+	span := dates.Span{From: from, To: to}
+	decisions, decisionsErr := k.Memory.Decisions()
+	changes, logErr := k.Memory.Vault.Log(3000)
+	undone, undoErr := k.Memory.Vault.Undone()
+	var decided, done []string
+	for _, d := range decisions {
+		if span.Holds(d.Date) {
+			decided = append(decided, "- "+markdown.Escape(d.Title))
+		}
+	}
+	for _, c := range slices.Backward(changes) {
+		if kind, what, _ := strings.Cut(c.Summary, ": "); span.Holds(dates.Of(c.Time)) && !undone[c.ID] && slices.Contains([]string{"Complete task", "Close thread", "Reach goal"}, kind) {
+			done = append(done, "- "+markdown.Escape(what))
+		}
+	}
+	for i, list := range [][]string{decided, done} {
+		if more := len(list) - most; more > 0 {
+			list = append(list[:most], fmt.Sprintf("- …and %d more", more))
+		}
+		if len(list) > 0 {
+			lines = slices.Concat(lines, []string{"", "## " + []string{"Decided", "Finished"}[i], ""}, list)
+		}
+	}
+	return lines, errors.Join(decisionsErr, logErr, undoErr)
+}
+
+// RecapHandler completes the recap with each answer.
+func (k Keeper) RecapHandler() desk.Handler {
+	subject := func(n desk.Note) (dates.Day, memory.Goal) {
+		day, text, _ := strings.Cut(n.Subject, " ")
+		goals, _ := k.goalsOf(dates.Day(day))
+		if i := slices.IndexFunc(goals, func(g memory.Goal) bool { return markdown.Clip(g.Text, 300) == text }); i >= 0 {
+			return dates.Day(day), goals[i]
+		}
+		return dates.Day(day), memory.Goal{Text: text}
+	}
+	return desk.Handler{
+		Deliver: func(n desk.Note, answer desk.Answer) (string, error) {
+			day, goal := subject(n)
+			outcome := markdown.Clip(strings.ReplaceAll(n.Text(answer), "\n", ": "), memory.MaxText)
+			if first, _, _ := strings.Cut(markdown.Words(outcome), " "); first == "yes" && goal.Path != "" {
+				if _, _, err := k.weekOf(day).FinishGoal(vault.User, goal.Text, false); err != nil {
+					return "", desk.Refusal(err.Error())
+				}
+			}
+			_, err := k.Memory.Vault.Change(vault.User, func(tx *vault.Tx) error {
+				tx.Summary = "Complete the recap: " + goal.Text
+				doc, err := tx.Doc(k.recapPath(day))
+				if err != nil || strings.Contains(doc.Src, goalLine(goal.Text, outcome)) {
+					return err
+				} else if i := slices.Index(doc.Texts(0, len(doc.Lines)), goalLine(goal.Text, unknown)); i >= 0 {
+					return tx.Write(k.recapPath(day), doc.Splice(i, i+1, goalLine(goal.Text, outcome)))
+				}
+				return tx.Write(k.recapPath(day), doc.AppendBlock(goalLine(goal.Text, outcome)))
+			})
+			return "written in " + k.recapPath(day), err
+		},
+		Moot: func(n desk.Note) string {
+			if _, goal := subject(n); goal.Done {
+				return "the goal is reached"
+			} else if k.Memory.Vault.Today().Since(dates.Of(n.Created)) > 14 {
+				return "two weeks have passed"
+			}
+			return ""
+		},
+	}
+}
+
+// Month writes what the month before a day held, and what is still open.
+func (k Keeper) Month(actor string, day dates.Day) (p Page) {
+	last := (day[:8] + "01").Add(-1)
+	lines, err := k.happened(last[:8]+"01", last)
+	threads, threadsErr := k.Memory.Threads()
+	if p.Fail(errors.Join(err, threadsErr)); len(p.Problems) > 0 {
+		return p
+	}
+	p.Quiet, lines = len(lines) == 0, append([]string{fmt.Sprintf("Threads still open at its end: %d.", len(threads))}, lines...)
+	if len(threads) > 0 {
+		lines = append(lines, "", "## Still open", "")
+	}
+	for _, t := range threads {
+		lines = append(lines, "- "+markdown.Escape(t.String()))
+	}
+	title := string(last[:7]) + " in review"
+	k.write(&p, actor, path.Join(k.Memory.Vault.Layout.Folders.Notes, title+".md"), title, lines)
+	return p
+}

@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+)
+
+func (c *cli) syncCmd() *cobra.Command {
+	var url string
+	var off bool
+	cmd := c.command("sync", `Commit, merge and push the vault over git
+It pushes nowhere until you give it a private repository with --setup. From then on the
+daemon and tick sync too.`,
+		cobra.NoArgs, func([]string) error {
+			ctx, stop := untilSignal()
+			defer stop()
+			switch {
+			case off:
+				return cmp.Or(c.StopSync(), c.showText("Sync is off. The repository stays."))
+			case url != "":
+				if err := c.SetUpSync(ctx, url); err != nil {
+					return err
+				}
+			case !c.Syncer.On():
+				var cloned bool
+				if c.Syncer.Link, cloned = c.Syncer.Cloned(ctx); !cloned || c.SyncStopped() {
+					return errors.New("sync is off; turn it on with `chief sync --setup URL`, giving a private repository")
+				}
+			}
+			state, r := c.Syncer.Sync(ctx)
+			for _, change := range r.Changes {
+				c.say("%s", change.Summary)
+			}
+			text := fmt.Sprintf("In step with %s, at %.10s.", c.Syncer.Link.Remote, state.Commit)
+			if len(state.Held) > 0 {
+				text += fmt.Sprintf(" Held back: %s.", count(len(state.Held), "file"))
+			}
+			if len(r.Problems) > 0 {
+				text = ""
+			}
+			return cmp.Or(c.show(state, text), c.partly(r.Problems...))
+		})
+	cmd.Flags().StringVar(&url, "setup", "", "turn sync on, with the repository at this `address`")
+	cmd.Flags().BoolVar(&off, "off", false, "turn it off again")
+	return cmd
+}
