@@ -25,14 +25,14 @@ func (u *user) git(args ...string) string {
 func cloneAs(t *testing.T, remote, host string) *user {
 	u := newUser(t)
 	u.env = append(u.env, "CHIEF_HOST="+host, "CHIEF_VAULT="+u.vault)
-	check(t, u.command("git", "clone", "--quiet", "--branch", "main", remote, u.vault).Run())
+	check(t, u.command("git", "clone", "--quiet", remote, u.vault).Run())
 	return u
 }
 
 func twoMachines(t *testing.T) (laptop, server *user, remote string) {
 	laptop = withVault(t)
 	remote = filepath.Join(laptop.home, "remote.git")
-	laptop.git("init", "--bare", remote)
+	laptop.git("init", "--bare", "--initial-branch=trunk", remote) // which a plain clone must find
 	laptop.chief("sync", "--setup", remote)
 	server = cloneAs(t, remote, "server")
 	server.chief("sync", "--setup", remote)
@@ -167,7 +167,7 @@ func TestSyncWorksUnattendedAndKeepsOutOfTheWay(t *testing.T) {
 	wantIn(t, u.fails("sync"), "not checked out")
 	u.write("a.md", "three\n")
 	u.git("commit", "-am", "Mine")
-	u.git("checkout", "main")
+	u.git("checkout", "trunk")
 	u.git("merge", "side")
 	wantIn(t, u.fails("sync"), "a merge is under way")
 	wantIn(t, u.read("a.md"), "<<<<<<<")
@@ -192,7 +192,7 @@ func TestSyncWorksUnattendedAndKeepsOutOfTheWay(t *testing.T) {
 	u.git("remote", "set-url", "origin", remote)
 	u.chief("sync")
 	u.wantNoAsk()
-	wantNotIn(t, u.git("log", "--patch", "main"), "<<<<<<<")
+	wantNotIn(t, u.git("log", "--patch", "trunk"), "<<<<<<<")
 }
 
 func TestAConflictKeepsBothAndAsks(t *testing.T) {
@@ -233,7 +233,7 @@ func TestCredentialsAndMassDeletionsWaitForApproval(t *testing.T) {
 	u.write(".env", "A=1")
 	u.chief("sync")
 	u.chief("sync")
-	wantNotIn(t, u.git("ls-tree", "-r", "origin/main"), "\tkeys.md", "\t.env")
+	wantNotIn(t, u.git("ls-tree", "-r", "origin/trunk"), "\tkeys.md", "\t.env")
 	for _, a := range chiefJSON[[]ask](u, "inbox") {
 		u.chief("answer", a.ID, "--option", map[bool]string{true: "2", false: "1"}[strings.Contains(a.Question, "keys.md")])
 	}
@@ -242,8 +242,8 @@ func TestCredentialsAndMassDeletionsWaitForApproval(t *testing.T) {
 	u.wantNoAsk()
 	check(t, os.RemoveAll(u.path("new")))
 	u.chief("sync")
-	wantIn(t, u.git("ls-tree", "-r", "origin/main"), "\tkeys.md", "new/29.md")
-	wantNotIn(t, u.git("ls-tree", "-r", "origin/main"), "\t.env")
+	wantIn(t, u.git("ls-tree", "-r", "origin/trunk"), "\tkeys.md", "new/29.md")
+	wantNotIn(t, u.git("ls-tree", "-r", "origin/trunk"), "\t.env")
 	if u.chief("answer", u.onlyAsk().ID, "--option", "1"); !u.has("new/29.md") {
 		t.Error("the files did not come back")
 	}
@@ -259,7 +259,7 @@ func TestAnAnswerGivenElsewhereArrivesOnce(t *testing.T) {
 	laptop.chief("sync")
 	server.start(binary, "daemon")
 	server.submit(a)
-	eventually(t, "the daemon pushes it", func() bool { return strings.Contains(server.git("ls-tree", "-r", "origin/main"), "outbox/Ship it") })
+	eventually(t, "the daemon pushes it", func() bool { return strings.Contains(server.git("ls-tree", "-r", "origin/trunk"), "outbox/Ship it") })
 	laptop.chief("tick")
 	laptop.wantNoAsk()
 	if log := laptop.chief("log"); strings.Count(log, "Answer "+a.ID) != 1 || len(laptop.list("desk/archive")) != 1 {
@@ -284,7 +284,7 @@ func TestAKeyReachesTheRemoteByNoRoute(t *testing.T) {
 		t.Fatalf("set aside: %v", aside)
 	}
 	wantIn(t, string(must(os.ReadFile(aside[0]))), key)
-	wantNotIn(t, u.git("log", "--patch", "origin/main"), key)
+	wantNotIn(t, u.git("log", "--patch", "origin/trunk"), key)
 	server.chief("sync")
 	wantIn(t, server.fails("undo", moved), "only laptop can undo it")
 }

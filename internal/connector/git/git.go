@@ -4,6 +4,7 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -131,6 +132,17 @@ func (r Repo) DefaultBranch(ctx context.Context, url string) (string, error) {
 		return strings.Fields(rest)[0], err
 	}
 	return "", err
+}
+
+// UnbornBranch asks an empty remote which branch its clones will check out. Only a clone is told.
+func (r Repo) UnbornBranch(ctx context.Context, url, otherwise string) (string, error) {
+	dir, err := os.MkdirTemp("", "chief-clone-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(dir)
+	err = r.do(ctx, "-c", "init.defaultBranch="+otherwise, "clone", "--quiet", "--bare", "--", url, dir)
+	return cmp.Or(Repo{Dir: dir}.Branch(ctx), otherwise), err
 }
 
 // Tracking is the local copy of a remote's branch.

@@ -79,11 +79,14 @@ func (s Syncer) SetUp(ctx context.Context, url string) (Link, error) {
 		return Link{}, fmt.Errorf("the vault is inside the repository at %s; sync needs one of its own", top)
 	}
 	branch, err := repo.DefaultBranch(ctx, url)
+	if branch == "" && top == "" && err == nil {
+		branch, err = repo.UnbornBranch(ctx, url, "main")
+	}
 	if err != nil {
 		return Link{}, fmt.Errorf("%s; check that `git ls-remote` works on that address with no prompt", redact.All(err.Error()))
 	}
 	if top == "" {
-		if err := repo.Init(ctx, cmp.Or(branch, "main")); err != nil {
+		if err := repo.Init(ctx, branch); err != nil {
 			return Link{}, err
 		}
 	}
