@@ -9,6 +9,7 @@ import (
 	"chief/internal/connector/slack"
 	"chief/internal/connector/telegram"
 	"chief/internal/duty/chat"
+	"chief/internal/duty/routine"
 	"chief/internal/duty/talk"
 	"cmp"
 	"context"
@@ -95,11 +96,11 @@ func (a *App) converse(via string, s chat.Said) (waits string, err error) {
 	return waits, err
 }
 
-func (a *App) deliver(ctx context.Context, channel, key, text, source string) (string, error) {
-	if a.Chats[channel] == nil {
-		return "", fmt.Errorf("%s is not connected on %s; run `chief connect %[1]s` there", channel, a.Machine.Host)
+func (a *App) chat(name string) (routine.Chat, error) {
+	if a.Chats[name] == nil {
+		return nil, fmt.Errorf("%s is not connected on %s; run `chief connect %[1]s` there", name, a.Machine.Host)
 	}
-	return a.Chats[channel].Deliver(ctx, key, text, source)
+	return a.Chats[name], nil
 }
 
 // chatDuties returns those that receive, which come early in a tick, and those that send, which come last.

@@ -39,7 +39,7 @@ func (a *App) wireRoutines() {
 		Vault: v, Desk: a.Desk, Home: a.Home(), Stateless: Stateless(), Think: a.thinkFor, SkillText: a.skillText,
 		CanThink: func() error { return cmp.Or(a.HasModel(), a.Meter.CheckCap()) },
 		Events:   a.events,
-		Send:     a.deliver, Chats: slices.Sorted(maps.Keys(a.Chats)),
+		Chat:     a.chat, Chats: slices.Sorted(maps.Keys(a.Chats)),
 		Steps: map[string]func(string, time.Time) (routine.Work, error){
 			"brief": a.briefStep,
 			"goals": func(actor string, _ time.Time) (routine.Work, error) { return workOf(a.Rhythm.AskGoals(actor)) },

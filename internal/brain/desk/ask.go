@@ -196,6 +196,12 @@ type Answer struct {
 // Empty reports whether nothing was chosen or typed.
 func (a Answer) Empty() bool { return a.Option == 0 && a.Reply == "" }
 
+// Masked returns the answer without any key that its reply holds.
+func (a Answer) Masked() Answer {
+	a.Reply = redact.Keys(a.Reply)
+	return a
+}
+
 // Boxes returns the number of each box chosen.
 func (a Answer) Boxes() []int {
 	if a.Option == 0 {

@@ -86,6 +86,8 @@ type Update struct {
 	User    string `json:"user"`
 	Private bool   `json:"private"`
 	Text    string `json:"text,omitempty"`
+	// Sent is by the service's clock.
+	Sent time.Time `json:"sent,omitzero"`
 	// ReplyTo is the message that it answers, or that holds the tapped button.
 	ReplyTo string `json:"reply_to,omitempty"`
 	Tap     string `json:"tap,omitempty"`

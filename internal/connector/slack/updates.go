@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -56,7 +57,8 @@ func typed(text string) string {
 }
 
 func (m message) read(channel string) []messenger.Update {
-	u := messenger.Update{ID: channel + "/" + m.TS, Private: strings.HasPrefix(channel, "D")}
+	seconds, _ := strconv.ParseFloat(m.TS, 64) // the id still serves
+	u := messenger.Update{ID: channel + "/" + m.TS, Sent: time.Unix(int64(seconds), 0), Private: strings.HasPrefix(channel, "D")}
 	if m.Message != nil && m.Previous != nil && m.Message.Text != m.Previous.Text {
 		m, u.Edited = *m.Message, true
 	}

@@ -19,6 +19,7 @@ type user struct{ ID int64 }
 
 type message struct {
 	ID            int `json:"message_id"`
+	Date          int64
 	From          user
 	Chat          struct{ Type string }
 	Text, Caption string
@@ -52,6 +53,7 @@ func (u update) read() messenger.Update {
 		return out
 	}
 	out.User, out.Private, out.Text, out.Forwarded = strconv.FormatInt(m.From.ID, 10), m.Chat.Type == "private", m.Text+m.Caption, len(m.Forwarded)+len(m.ViaBot) > 0
+	out.Sent = time.Unix(m.Date, 0)
 	for _, e := range m.Entities {
 		if e.URL != "" { // a link behind some words
 			out.Text += " " + e.URL

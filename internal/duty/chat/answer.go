@@ -40,7 +40,7 @@ func (h handling) reply(to sent) (string, error) {
 		return fmt.Sprintf("That question has %d options, so nothing was done.", len(n.Options)), nil
 	}
 	if n.Status.Closed() || n.Status == desk.Answered {
-		if n.Answer == n.Text(answer) {
+		if n.Answer == n.Text(answer) || n.Answer == n.Text(answer.Masked()) {
 			return "", nil
 		}
 		return "That question has closed, so your reply was not sent. " + markdown.EscapeAll(outcome(n)), nil

@@ -177,3 +177,21 @@ func (c *Chat) sendAsk(ctx context.Context, l ledger, n desk.Note) error {
 	}
 	return c.flush(ctx)
 }
+
+// DeliverAsk puts the ask with a key at once, out of turn, and returns its message's ids.
+func (c *Chat) DeliverAsk(ctx context.Context, key string) (string, error) {
+	unlock, err := c.outbox().Lock(ctx, "send")
+	defer unlock()
+	pending, pendingErr := c.Clerk.Pending()
+	l, ledgerErr := c.ledger()
+	i := slices.IndexFunc(pending, func(n desk.Note) bool { return n.Key == key })
+	if err = cmp.Or(err, pendingErr, ledgerErr); err != nil || i < 0 {
+		return "not sent, as it had been seen to", err
+	}
+	shows := func(s sent) bool { return s.Ask == pending[i].ID && !s.Closed }
+	if l.find(shows).Key == "" {
+		err = c.sendAsk(ctx, l, pending[i])
+		l, ledgerErr = c.ledger()
+	}
+	return l.find(shows).receipt(cmp.Or(err, ledgerErr))
+}

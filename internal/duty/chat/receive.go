@@ -6,6 +6,7 @@ import (
 	"chief/internal/brain/spool"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/messenger"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -105,8 +106,12 @@ func (c *Chat) Collect(ctx context.Context) (r vault.Report) {
 		return c.Handle(ctx)
 	}
 	l, err := c.ledger()
+	collect := func() error { return c.Transport.Collect(ctx, l.position(c.Memory.Vault.Now()), c.take) }
 	if err == nil {
-		err = c.Transport.Collect(ctx, l.position(c.Memory.Vault.Now()), c.take)
+		err = collect()
+	}
+	if err == nil && c.pasting() {
+		err = cmp.Or(messenger.Sleep(ctx, betweenPieces), collect())
 	}
 	if unlock(); err != nil {
 		r.Fail(c.note("poll", err))
@@ -128,27 +133,42 @@ func (c *Chat) Handle(ctx context.Context) (r vault.Report) {
 	unlock, err := c.inbox().Lock(ctx, "handle")
 	defer unlock()
 	r.Fail(err)
-	for _, name := range c.inbox().Names() {
-		u, found, err := c.inbox().Get(name)
-		if r.Fail(err); !found || ctx.Err() != nil || u.Retry.After(c.Memory.Vault.Now()) {
+	for names := c.inbox().Names(); len(names) > 0 && ctx.Err() == nil; {
+		p, found, err := c.join(names)
+		if r.Fail(err); p.arriving {
+			break
+		}
+		pieces := names[:1+len(p.rest)]
+		if names = names[len(pieces):]; !found || p.Retry.After(c.Memory.Vault.Now()) {
 			continue
 		}
 		c.heard.Store(c.Memory.Vault.Now().Unix())
-		if err = c.handle(ctx, &r, u); err == nil {
-			err = c.inbox().Remove(name)
-		} else {
-			u.Tries, u.Retry = u.Tries+1, c.Memory.Vault.Now().Add(time.Duration(u.Tries+1)*5*time.Second)
-			r.Fail(c.inbox().Put(name, u))
+		if err = c.handle(ctx, &r, p); err != nil {
+			r.Fail(err)
+			r.Fail(c.retry(pieces[0]))
+			continue
 		}
-		r.Fail(err)
+		for _, name := range slices.Backward(pieces) {
+			r.Fail(c.inbox().Remove(name))
+		}
 	}
 	return r
+}
+
+func (c *Chat) retry(name string) error {
+	u, _, err := c.inbox().Get(name)
+	if err != nil {
+		return err
+	}
+	u.Tries++
+	u.Retry = c.Memory.Vault.Now().Add(time.Duration(u.Tries) * 5 * time.Second)
+	return c.inbox().Put(name, u)
 }
 
 // again is a failure that may pass, so the update stays queued.
 type again struct{ error }
 
-func (c *Chat) handle(ctx context.Context, r *vault.Report, u received) error {
+func (c *Chat) handle(ctx context.Context, r *vault.Report, u paste) error {
 	l, err := c.ledger()
 	if err != nil || l.handled[u.ID] {
 		return err
@@ -167,5 +187,11 @@ func (c *Chat) handle(ctx context.Context, r *vault.Report, u received) error {
 			return err
 		}
 	}
-	return c.write(record{Handled: u.ID})
+	// The first piece goes last, or after a crash the others would stand alone.
+	for _, id := range append(u.rest, u.ID) {
+		if err := c.write(record{Handled: id}); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -60,11 +60,19 @@ func (c *Chat) Deliver(ctx context.Context, key, text, source string) (string, e
 		err = c.flush(ctx)
 	}
 	l, ledgerErr := c.ledger()
-	if s := l.find(func(s sent) bool { return s.Key == key }); s.Key != "" {
-		return "message " + strings.Join(s.IDs, ", "), nil
-	}
-	return "", cmp.Or(err, ledgerErr, errors.New("the service did not take it"))
+	return l.find(func(s sent) bool { return s.Key == key }).receipt(cmp.Or(err, ledgerErr))
 }
+
+// receipt names a message's ids, or else says why there are none.
+func (s sent) receipt(why error) (string, error) {
+	if s.Key == "" || s.IDs[0] == noID {
+		return "", cmp.Or(why, errors.New("the service did not take it"))
+	}
+	return "message " + strings.Join(s.IDs, ", "), nil
+}
+
+// noID stands for the message of an ask that the service refused.
+const noID = "none"
 
 // Send empties the queue and, with asks set, keeps the chat in step with the desk. After a
 // failure it waits, for as long as the service says.
@@ -115,7 +123,7 @@ func (c *Chat) flush(ctx context.Context) error {
 // rejected puts in the inbox what the service will never take.
 func (c *Chat) rejected(o outgoing, why error) error {
 	if o.Ask != "" { // it is there already, and must not be tried for ever
-		o.IDs, o.Time = []string{"none"}, c.Memory.Vault.Now().Add(-holdsUp)
+		o.IDs, o.Time = []string{noID}, c.Memory.Vault.Now().Add(-holdsUp)
 		return errors.Join(why, c.write(record{Sent: &o.sent}))
 	} else if o.Parts[0].Broadcast { // its routine fails, and asks
 		return why

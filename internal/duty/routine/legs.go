@@ -188,5 +188,11 @@ func (a attempt) deliver(channel string) (string, error) {
 	if channel == Inbox {
 		return a.file(desk.Ask{Type: "chat", Subject: "c" + vault.Sum(a.id()), Question: a.one.Name + ", " + a.Slot.Format("Mon 2 Jan 15:04"), Quote: a.Text})
 	}
-	return a.Send(a.ctx, channel, a.id(), a.Text, a.Source)
+	chat, err := a.Chat(channel)
+	if err != nil {
+		return "", err
+	} else if a.one.Step == Remind { // its ask would otherwise follow, and say the same
+		return chat.DeliverAsk(a.ctx, desk.Occurrence(a.id()))
+	}
+	return chat.Deliver(a.ctx, a.id(), a.Text, a.Source)
 }

@@ -93,7 +93,7 @@ func (r *Runner) Find(name string) (Routine, error) {
 	} else if i := slices.IndexFunc(problems, func(p *vault.Problem) bool { return strings.EqualFold(vault.Stem(p.Path), name) }); i >= 0 {
 		return Routine{}, problems[i]
 	}
-	return Routine{}, fmt.Errorf("no routine is named %q; `chief routine list` shows them", name)
+	return Routine{}, fmt.Errorf("no routine is named %q; `chief routine list` lists them", name)
 }
 
 func (r *Runner) parse(p, text string) (Routine, error) {

@@ -36,6 +36,12 @@ type Remote interface {
 	Push(ctx context.Context, paths []string) (commit string, err error)
 }
 
+// Chat sends something once for each key, and returns the message's id.
+type Chat interface {
+	Deliver(ctx context.Context, key, text, source string) (string, error)
+	DeliverAsk(ctx context.Context, key string) (string, error)
+}
+
 // Runner runs a vault's routines.
 type Runner struct {
 	Vault *vault.Vault
@@ -47,8 +53,8 @@ type Runner struct {
 	Think     func(ctx context.Context, one Routine, prompt, source string) (Work, error)
 	CanThink  func() error
 	SkillText func(name string) string
-	// Send delivers text to a chat once for each key, and returns the message's id.
-	Send func(ctx context.Context, channel, key, text, source string) (string, error)
+	// Chat returns one that is connected, by name.
+	Chat func(name string) (Chat, error)
 	// Chats are those connected. A brief goes to them unless its routine says where.
 	Chats []string
 	// Events lists those of a name that stand now, and says whether there is such a name.

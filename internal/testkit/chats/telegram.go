@@ -86,7 +86,7 @@ func (s *Service) updates(ctx context.Context, in telegramRequest) string {
 	}
 	var all []string
 	for _, u := range s.waiting() {
-		body := fmt.Sprintf(`"message":{"message_id":%d,"from":{"id":%s},"chat":{"type":"private"}`, u.serial, u.From)
+		body := fmt.Sprintf(`"message":{"message_id":%d,"date":%.10s,"from":{"id":%s},"chat":{"type":"private"}`, u.serial, u.ts, u.From)
 		if u.ReplyTo != "" {
 			body += `,"reply_to_message":{"message_id":` + u.ReplyTo + "}"
 		}
