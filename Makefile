@@ -10,7 +10,7 @@ build:
 	CGO_ENABLED=0 go build -trimpath -o bin/chief ./cmd/chief
 
 tools:
-	scripts/tools.sh syncthing claude codex tmux actionlint systemd-analyze dovecot radicale task mcp-server-memory telegram-test-api chromium
+	scripts/tools.sh syncthing claude codex tmux actionlint systemd-analyze dovecot radicale task mcp-server-memory telegram-test-api chromium secret-tool
 
 # Property tests are seeded; RAPID_SEED=0 picks a new seed.
 test: export RAPID_SEED ?= 1

@@ -32,6 +32,17 @@ radicale() {
   chmod +x "$tools/bin/radicale"
 }
 
+# keyring provides GNOME's keyring, with its client and a bus.
+keyring() {
+  unpack keyring gnome-keyring libsecret-tools dbus-daemon || return 1
+  local program libraries
+  libraries=$(printf '%s:' "$tools"/keyring/usr/lib/*-linux-gnu "$tools"/keyring/lib/*-linux-gnu)
+  for program in dbus-daemon gnome-keyring-daemon secret-tool; do
+    printf '#!/bin/sh\nLD_LIBRARY_PATH="%s" exec "%s" "$@"\n' "${libraries%:}" "$tools/keyring/usr/bin/$program" >"$tools/bin/$program"
+    chmod +x "$tools/bin/$program"
+  done
+}
+
 # Chromium runs only where it is installed, which is done on a CI machine alone.
 chromium() {
   type -P chromium >/dev/null || { [ -n "${CI:-}" ] && apt-get -qq update && DEBIAN_FRONTEND=noninteractive apt-get -qq -y install chromium >/dev/null; } || return 1
@@ -68,6 +79,7 @@ install() {
     radicale) radicale ;;
     task) debian taskwarrior task ;;
     chromium) chromium ;;
+    secret-tool) keyring ;;
     mcp-server-memory) node_package @modelcontextprotocol/server-memory@2026.8.31 mcp-server-memory ;;
     telegram-test-api) npm install --silent --no-fund --no-audit --prefix "$tools/npm/telegram" telegram-test-api@4.2.1 &&
       ln -sf "$tools/npm/telegram/node_modules/telegram-test-api" "$tools/bin/telegram-test-api" ;;

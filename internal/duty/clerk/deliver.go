@@ -29,6 +29,9 @@ func (c *Clerk) deliver(actor string, n desk.Note, answer desk.Answer, write boo
 	}
 	switch handler, handled := c.Handlers[n.Type]; {
 	case handled && handler.Deliver != nil:
+		if write { // the far end has it word for word, so the vault need not
+			outcome.Answer = new(answer.Masked())
+		}
 		return c.deliverBy(handler, actor, n, answer, outcome)
 	case n.To != "" && n.To != n.From:
 		return desk.Note{}, vault.Change{}, desk.Refusal("only an ask that a pulse filed can be answered into a terminal; send a dm-message instead")

@@ -33,3 +33,19 @@ func TestAnAnswerIsNotCarriedOutTwiceAfterACrash(t *testing.T) {
 	o.wait(5 * time.Second)
 	o.wantAsk(a.ID, desk.Delivered, "go")
 }
+
+func TestAKeyInAReplyReachesItsTerminalButNotTheVault(t *testing.T) {
+	const key = "sk-ant-dummy0123456789abcdef"
+	o, typed := newOffice(t), ""
+	o.Handlers = map[string]desk.Handler{"keys": {Once: true, Deliver: func(_ desk.Note, a desk.Answer) (string, error) {
+		typed = a.Reply
+		return "typed", nil
+	}}}
+	a, _, err := o.Desk.File("api", desk.Ask{Type: "keys", From: "api", Question: "Which key?"})
+	vaulttest.Check(t, err)
+	n, _, err := o.Answer("user", a.ID, desk.Answer{Reply: "Use " + key})
+	vaulttest.Check(t, err)
+	if note := o.v.Get(n.Path); typed != "Use "+key || strings.Contains(note, key) || n.Answer != "Use [secret]" {
+		t.Errorf("the terminal got %q, and the note is\n%s", typed, note)
+	}
+}
