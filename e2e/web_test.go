@@ -131,7 +131,7 @@ func TestThePageInChromium(t *testing.T) {
 			wantNotIn(t, u.read("todos.md"), "flour")
 
 			u.write("notes/Ovens.md", "See [[Pricing#Tiers|the tiers]]. %% unseen %%\n\n"+script+"\n\n![x](https://example.com/x.png) [y](javascript:alert(1))\n")
-			u.write("notes/deep/Pricing.md", "# Pricing\n\n## Tiers\n\n- [x] Three\n\n| Plan | Price |\n|---|--:|\n| Small | 9 |\n")
+			u.write("notes/deep/Pricing.md", "# Pricing\n\n## Tiers\n\nAt ==most== `==three==`. ^limit\n\n- [x] Three\n\n| Plan | Price |\n|---|--:|\n| Small | 9 |\n")
 			b.do(chromedp.Navigate(b.base + "/search?q=ovens"))
 			b.shows("notes/Ovens.md", true)
 			b.tap("a", "Ovens")
@@ -141,6 +141,7 @@ func TestThePageInChromium(t *testing.T) {
 			}
 			b.tap("a", "the tiers")
 			b.shows("LINKED FROM\nOvens", true)
+			b.shows("At most ==three==.\n", true)
 
 			u.withModel(hello)
 			u.write("routines/report.md", "---\nschedule: 0 7 1 1 *\noutput: report.md\n---\nWrite it.")

@@ -158,7 +158,7 @@ func (d *Desk) Open() ([]Note, error) {
 func (d *Desk) Submitted(n Note) bool { return path.Dir(n.Path) == d.v.Layout.Outbox() }
 
 // ErrNoAsk means that no ask has the given id.
-var ErrNoAsk = errors.New("no such ask")
+var ErrNoAsk = errors.New("no ask")
 
 // Find returns an ask, open or closed.
 func (d *Desk) Find(id string) (Note, error) {
@@ -187,5 +187,5 @@ func (d *Desk) Find(id string) (Note, error) {
 	if n, found := d.findFolded(id); found {
 		return n, nil
 	}
-	return Note{}, errors.Join(fmt.Errorf("%w: %s; `chief inbox` lists the open ones", ErrNoAsk, id), err)
+	return Note{}, errors.Join(fmt.Errorf("%w has the id %q; `chief inbox` lists the open ones", ErrNoAsk, id), err)
 }

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -87,6 +88,12 @@ func Words(s string) string {
 	return strings.Join(strings.FieldsFunc(Key(s), func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.Is(unicode.Mc, r)
 	}), " ")
+}
+
+// HasWords reports whether a text holds one of some phrases, which are written as Words gives them.
+func HasWords(text string, phrases ...string) bool {
+	words := " " + Words(text) + " "
+	return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(words, " "+p+" ") })
 }
 
 // Key is the same for texts that differ only in letter case, spacing or Unicode

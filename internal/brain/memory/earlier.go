@@ -2,7 +2,6 @@ package memory
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -32,15 +31,7 @@ func (d Decided) Text() string {
 var decidingWords = strings.Fields("use keep drop switch move adopt choose pick stay stop start go make take new only now until after instead we all")
 
 // Matter returns the terms that say what a text is about.
-func Matter(text string) map[string]bool {
-	terms := map[string]bool{}
-	for w := range prose.Words(text) {
-		if term := prose.Term(w.Text); !prose.IsStop(w.Text) && !slices.Contains(decidingWords, term) && !slices.Contains(decidingWords, w.Text) {
-			terms[term] = true
-		}
-	}
-	return terms
-}
+func Matter(text string) prose.Terms { return prose.TermsOf(text, decidingWords...) }
 
 // DecisionsOn searches the standing decisions for those that bear on a text, closest
 // first. Those that name the project come before others as close.
@@ -53,10 +44,7 @@ func (m Memory) DecisionsOn(text, project string) ([]Decision, error) {
 func (d Decision) Contradicts(other Decision) bool {
 	chooses := func(a, b Decision) bool {
 		chosen := Matter(a.Title)
-		return slices.ContainsFunc(b.InsteadOf, func(loser string) bool {
-			terms := Matter(loser)
-			return len(terms) > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(terms)), func(term string) bool { return !chosen[term] })
-		})
+		return slices.ContainsFunc(b.InsteadOf, func(loser string) bool { return Matter(loser).ShareIn(chosen) == 1 })
 	}
 	return chooses(d, other) || chooses(other, d)
 }

@@ -71,7 +71,7 @@ func (m Memory) FindTask(ref string) (task.Task, error) {
 	case err != nil:
 		return task.Task{}, err
 	case len(found) == 0:
-		return task.Task{}, fmt.Errorf("no task has the id %q; `chief task list` shows them", ref)
+		return task.Task{}, fmt.Errorf("no task has the id %q; `chief task list` lists them", ref)
 	case len(found) > 1 && !found[1].Done:
 		return task.Task{}, fmt.Errorf("several tasks have the id %q; name one by its place, such as %s:%d or %s:%d",
 			ref, found[0].Path, found[0].Line, found[1].Path, found[1].Line)

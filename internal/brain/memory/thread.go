@@ -28,12 +28,12 @@ func ParseState(name string) (State, error) {
 }
 
 func stateOf(heading string) State {
-	switch words := " " + markdown.Words(heading) + " "; {
-	case strings.Contains(words, " in flight "), strings.Contains(words, " inflight "):
+	switch {
+	case markdown.HasWords(heading, "in flight", "inflight"):
 		return InFlight
-	case strings.Contains(words, " blocked "), strings.Contains(words, " waiting "):
+	case markdown.HasWords(heading, "blocked", "waiting"):
 		return Blocked
-	case strings.Contains(words, " attention "):
+	case markdown.HasWords(heading, "attention"):
 		return Attention
 	}
 	return ""
@@ -123,7 +123,7 @@ func findThread(threads []Thread, name string) (Thread, error) {
 	if i := slices.IndexFunc(threads, func(t Thread) bool { return t.Is(name) }); i >= 0 {
 		return threads[i], nil
 	}
-	return Thread{}, fmt.Errorf("no open thread is named %q; `chief thread list` shows them", name)
+	return Thread{}, fmt.Errorf("no open thread is named %q; `chief thread list` lists them", name)
 }
 
 // SetThread opens or updates a thread. With no state it keeps the one it has.

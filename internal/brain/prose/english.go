@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"fmt"
 	"strings"
 	"sync"
 
@@ -70,4 +71,12 @@ func Initials(word string) string {
 		word = base
 	}
 	return word[:min(2, len(word))]
+}
+
+// Count puts a number before a noun, as in "1 task" and "2 tasks".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -64,7 +64,7 @@ func (v *Vault) eachMonth(containing string, last int, visit func(month string, 
 }
 
 // ErrNoChange means that no change has the given id.
-var ErrNoChange = errors.New("no such change")
+var ErrNoChange = errors.New("no change")
 
 // FindChange returns a change and, if it has been undone, the change that undid it.
 func (v *Vault) FindChange(id string) (change, undoneBy Change, err error) {
@@ -80,7 +80,7 @@ func (v *Vault) FindChange(id string) (change, undoneBy Change, err error) {
 		return !change.Made()
 	})
 	if err == nil && !change.Made() {
-		err = fmt.Errorf("%w: %s; `chief log` lists them", ErrNoChange, id)
+		err = fmt.Errorf("%w has the id %q; `chief log` lists them", ErrNoChange, id)
 	}
 	return change, undoneBy, err
 }

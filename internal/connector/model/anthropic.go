@@ -120,6 +120,10 @@ type anthropicUsage struct {
 	Output  int `json:"output_tokens"`
 }
 
+func (u anthropicUsage) usage() Usage {
+	return Usage{Input: u.Input + u.Read + u.Written, Output: u.Output}
+}
+
 // readAnthropic gathers a stream's blocks. Thinking is kept, as the API wants it back with a tool's result.
 func readAnthropic(stream io.Reader, onText func(string)) (blocks []anthropicBlock, t turn, err error) {
 	var usage anthropicUsage // each event overwrites the counts that it has
@@ -162,7 +166,7 @@ func readAnthropic(stream io.Reader, onText func(string)) (blocks []anthropicBlo
 		}
 		stop = cmp.Or(event.Delta.Stop, stop)
 	}
-	t.usage = Usage{Input: usage.Input + usage.Read + usage.Written, Output: usage.Output}
+	t.usage = usage.usage()
 	for i, b := range blocks {
 		if t.text += b.Text; b.Type == "tool_use" {
 			blocks[i].Input = json.RawMessage(cmp.Or(args[i], string(b.Input)))

@@ -11,6 +11,7 @@ import (
 	"chief/internal/brain/index"
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/memory"
+	"chief/internal/brain/prose"
 	"chief/internal/brain/vault"
 )
 
@@ -155,10 +156,10 @@ func moved(f facts, moves []move, last snapshot) []string {
 	}
 	lines = slices.Insert(lines, at, closed...)
 	if gone > 0 {
-		lines = append(lines, "Deleted or reworded: "+plural(gone, "task"))
+		lines = append(lines, "Deleted or reworded: "+prose.Count(gone, "task"))
 	}
 	if fewer := last.notes - len(slices.DeleteFunc(slices.Clone(moves), func(m move) bool { return m.note == nil })); fewer > 0 {
-		lines = append(lines, "Deleted: "+plural(fewer, "note"))
+		lines = append(lines, "Deleted: "+prose.Count(fewer, "note"))
 	}
 	const named = 5
 	if len(edited) > named {

@@ -10,6 +10,7 @@ import (
 	"chief/internal/brain/desk"
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/memory"
+	"chief/internal/brain/prose"
 	"chief/internal/brain/task"
 	"chief/internal/brain/vault"
 )
@@ -18,13 +19,6 @@ import (
 func short(text string) string { return markdown.Escape(markdown.Clip(markdown.OneLine(text), 140)) }
 
 func noteLink(p string) string { return markdown.Link(p, vault.Stem(p)) }
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
 
 func openGoals(f facts, h memory.Horizon) []string {
 	var texts []string
@@ -126,7 +120,7 @@ func (b Briefer) drifting(f facts, now snapshot) []string {
 	}
 	overdue := func(tasks []task.Task) {
 		for _, t := range tasks {
-			lines = append(lines, b.taskLine(plural(f.today.Since(t.Due), "day")+" overdue", t))
+			lines = append(lines, b.taskLine(prose.Count(f.today.Since(t.Due), "day")+" overdue", t))
 		}
 	}
 	overdue(late[:recent])
@@ -146,11 +140,11 @@ func (b Briefer) stuckThreads(f facts, now snapshot) []string {
 	for i, t := range f.threads {
 		switch days := f.today.Since(now.threads[i].Since); {
 		case t.State == memory.Blocked && days > 0:
-			lines = append(lines, fmt.Sprintf("Blocked for %s: %s", plural(days, "day"), short(t.String())))
+			lines = append(lines, fmt.Sprintf("Blocked for %s: %s", prose.Count(days, "day"), short(t.String())))
 		case t.State == memory.Blocked:
 			lines = append(lines, "Blocked: "+short(t.String()))
 		case t.State == memory.InFlight && days > b.StaleDays:
-			lines = append(lines, fmt.Sprintf("No news for %s: %s", plural(days, "day"), short(t.String())))
+			lines = append(lines, fmt.Sprintf("No news for %s: %s", prose.Count(days, "day"), short(t.String())))
 		}
 	}
 	return lines
@@ -173,7 +167,7 @@ func unreadable(f facts) string {
 	first := markdown.Code(markdown.OneLine(paths[0]))
 	slices.Sort(paths)
 	if others := len(slices.Compact(paths)) - 1; others > 0 {
-		first += " and " + plural(others, "other note")
+		first += " and " + prose.Count(others, "other note")
 	}
 	return "Could not read all of " + first + "; `chief status` says why"
 }

@@ -35,7 +35,7 @@ func (p part) trivial() bool {
 
 func matters(sentence string) bool {
 	words := prose.NewPhrase(sentence)
-	if len(words) > 1 && hasAny(sentence, cues) || strings.Contains(markdown.Words(sentence), "from now on") {
+	if len(words) > 1 && markdown.HasWords(sentence, cues...) || markdown.HasWords(sentence, "from now on") {
 		return true
 	}
 	return len(words) > 1 && !asks(sentence) && (len(words) > 5 || !slices.Contains(routine, words[0]))
@@ -43,8 +43,4 @@ func matters(sentence string) bool {
 
 func asks(sentence string) bool {
 	return strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, "？")
-}
-
-func hasAny(text string, words []string) bool {
-	return slices.ContainsFunc(strings.Fields(markdown.Words(text)), func(w string) bool { return slices.Contains(words, w) })
 }

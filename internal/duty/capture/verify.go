@@ -46,7 +46,7 @@ func sentencesAt(text string, start, end int) string {
 }
 
 func negative(text string) bool {
-	return hasAny(strings.TrimPrefix(strings.ToLower(text), "no, "), negations)
+	return markdown.HasWords(strings.TrimPrefix(strings.ToLower(text), "no, "), negations...)
 }
 
 // grounded checks that an item says what its quote does.
@@ -61,10 +61,10 @@ func (it item) grounded(before, turn string) (item, error) {
 		}
 	case decision:
 		// It may be a yes to what the agent had just put.
-		if !hasAny(it.Quote, assents) || negative(it.Quote) || asks(it.Quote) {
+		if !markdown.HasWords(it.Quote, assents...) || negative(it.Quote) || asks(it.Quote) {
 			grounds = it.Quote
 		}
-		ok = sharesWord(it.Name, grounds) && (!negative(it.Quote) || negative(it.Name) || it.InsteadOf != "" || hasAny(it.Name, []string{"drop", "dropping"}))
+		ok = sharesWord(it.Name, grounds) && (!negative(it.Quote) || negative(it.Name) || it.InsteadOf != "" || markdown.HasWords(it.Name, "drop", "dropping"))
 	case person:
 		first, _, _ := strings.Cut(it.Name, " ")
 		ok = prose.NewPhrase(first).In(grounds) && sharesWord(it.Text, turn)
@@ -79,13 +79,7 @@ func (it item) grounded(before, turn string) (item, error) {
 
 // support is the share of a text's terms that its grounds have.
 func support(text, grounds string) float64 {
-	terms, known, shared := memory.Matter(text), memory.Matter(grounds), 0
-	for term := range terms {
-		if known[term] {
-			shared++
-		}
-	}
-	return float64(shared) / float64(max(1, len(terms)))
+	return memory.Matter(text).ShareIn(memory.Matter(grounds))
 }
 
 func sharesWord(a, b string) bool { return support(a, b) > 0 }

@@ -1,13 +1,9 @@
 package clerk
 
 import (
-	"encoding/json"
+	"chief/internal/brain/spool"
 	"maps"
-	"os"
-	"path/filepath"
 	"time"
-
-	"github.com/google/renameio/v2"
 )
 
 // sighting is what is known about a file in the outbox.
@@ -23,13 +19,13 @@ type sighting struct {
 // watch remembers the outbox between polls, and between one tick and the next.
 // Losing its file only restarts the waits.
 type watch struct {
-	file        string
+	state       spool.Dir[map[string]sighting]
 	seen, saved map[string]sighting // by path
 }
 
 func loadWatch(stateDir string) *watch {
-	w := &watch{file: filepath.Join(stateDir, "outbox.json")}
-	if data, err := os.ReadFile(w.file); err != nil || json.Unmarshal(data, &w.seen) != nil || w.seen == nil {
+	w := &watch{state: spool.Dir[map[string]sighting](stateDir)}
+	if w.seen, _, _ = w.state.Get("outbox"); w.seen == nil {
 		w.seen = map[string]sighting{}
 	}
 	w.saved = maps.Clone(w.seen)
@@ -76,13 +72,6 @@ func (w *watch) save() error {
 	if maps.Equal(w.seen, w.saved) {
 		return nil
 	}
-	data, err := json.Marshal(w.seen)
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(w.file), 0o700)
-	}
-	if err == nil {
-		w.saved = maps.Clone(w.seen)
-		err = renameio.WriteFile(w.file, data, 0o600, renameio.WithTempDir(filepath.Dir(w.file)))
-	}
-	return err
+	w.saved = maps.Clone(w.seen)
+	return w.state.Put("outbox", w.seen)
 }

@@ -111,13 +111,8 @@ func (c Compiler) addPending(d *Dossier, about search.About) error {
 	return errors.Join(taskErr, err)
 }
 
-func hasWords(text string, phrases ...string) bool {
-	words := " " + markdown.Words(text) + " "
-	return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(words, " "+p+" ") })
-}
-
 func waitsOnUser(text string) bool {
-	return hasWords(text, "waiting on me", "waiting for me", "waiting for my", "waiting on my", "waiting on us", "waiting for us", "waiting for our")
+	return markdown.HasWords(text, "waiting on me", "waiting for me", "waiting for my", "waiting on my", "waiting on us", "waiting for us", "waiting for our")
 }
 
 // isTheirs reads "Dana to send the deck" and "Waiting for Dana" as the other side's move.
@@ -125,7 +120,7 @@ func isTheirs(t task.Task, about search.About) bool {
 	if waitsOnUser(t.Text) {
 		return false
 	}
-	if hasWords(t.Text, "waiting on", "waiting for", "wait for", "awaiting") || hasWords(t.Section, "waiting", "delegated") {
+	if markdown.HasWords(t.Text, "waiting on", "waiting for", "wait for", "awaiting") || markdown.HasWords(t.Section, "waiting", "delegated") {
 		return true
 	}
 	start, end, found := about.Find(t.Text)
@@ -219,7 +214,7 @@ func (c Compiler) isContact(h search.Hit, about search.About) bool {
 
 func isPlan(line string, about search.About) bool {
 	start, _, _ := about.Find(line)
-	return hasWords(line[:start], "need to", "needs to", "should", "must", "will", "want to", "plan to", "going to", "remember to", "have to", "todo")
+	return markdown.HasWords(line[:start], "need to", "needs to", "should", "must", "will", "want to", "plan to", "going to", "remember to", "have to", "todo")
 }
 
 // hidden names the source of a passage that Guard keeps back.

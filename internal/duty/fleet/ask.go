@@ -82,7 +82,7 @@ func (f *Fleet) askAbout(s sighting) desk.Ask {
 		a.Options = []desk.Option{{Label: "Go on", Sends: "Continue"}, {Label: "Leave it", Sends: leaveIt}}
 	case s.State == Waiting:
 		a.Quote = tail(strings.TrimSpace(strings.TrimSuffix(s.said(), asked)), 1500)
-		if first, _, _ := strings.Cut(markdown.Words(asked), " "); slices.Contains(yesOrNo, first) && !hasPhrase(asked, []string{"or"}) {
+		if first, _, _ := strings.Cut(markdown.Words(asked), " "); slices.Contains(yesOrNo, first) && !markdown.HasWords(asked, "or") {
 			a.Options = []desk.Option{{Label: "Yes"}, {Label: "No"}}
 		}
 	default:

@@ -14,11 +14,6 @@ var (
 	promises = []string{"next i ll", "next i will", "now i ll", "now i will", "i ll now", "i will now", "let me now", "now let me", "i m going to", "i will do that now"}
 )
 
-func hasPhrase(text string, phrases []string) bool {
-	words := " " + markdown.Words(text) + " "
-	return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(words, " "+p+" ") })
-}
-
 // said is the agent's last message: whole from its hook if the screen bears that out.
 func (s sighting) said() string {
 	shown := markdown.Words(s.Screen.Said)
@@ -39,7 +34,7 @@ func question(said string) (text string, closing bool) {
 		if end >= 0 {
 			start := max(strings.LastIndex(line[:end], ". "), strings.LastIndex(line[:end], "! "), strings.LastIndex(line[:end], "? "))
 			return strings.Trim(line[start+1:end], " *") + "?", closing
-		} else if hasPhrase(line, requests) {
+		} else if markdown.HasWords(line, requests...) {
 			return line, closing
 		}
 		first, _, _ := strings.Cut(line, " ")
@@ -57,7 +52,7 @@ func (s sighting) classify() (state State, unsure bool) {
 		return Working, false
 	case screen.Dialog != nil:
 		return Waiting, false
-	case screen.Agent == "" && (s.Status.Status == "waiting" || s.Signal.Event == agentcli.PermissionRequest || hasPhrase(s.Pane.Notice, []string{"permission", "approval", "needs your"})):
+	case screen.Agent == "" && (s.Status.Status == "waiting" || s.Signal.Event == agentcli.PermissionRequest || markdown.HasWords(s.Pane.Notice, "permission", "approval", "needs your")):
 		return Waiting, false
 	case screen.Agent == "":
 		return Unknown, strings.TrimSpace(s.Text) != ""
@@ -65,8 +60,8 @@ func (s sighting) classify() (state State, unsure bool) {
 		return Waiting, false
 	case screen.Draft != "": // the user has the next step in hand
 		return Idle, false
-	case screen.Error != "", hasPhrase(paragraphs[len(paragraphs)-1], promises):
+	case screen.Error != "", markdown.HasWords(paragraphs[len(paragraphs)-1], promises...):
 		return Stalled, false
 	}
-	return Idle, asked != "" || hasPhrase(s.said(), []string{"next step", "next steps", "remaining", "still need", "still needs", "blocked"})
+	return Idle, asked != "" || markdown.HasWords(s.said(), "next step", "next steps", "remaining", "still need", "still needs", "blocked")
 }

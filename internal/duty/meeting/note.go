@@ -62,7 +62,7 @@ func link(p string) string { return markdown.Link(p, vault.Stem(p)) }
 func (p Processor) people(text string) (links []string) {
 	const most = 30
 	notes, _ := p.Memory.Subjects(memory.Person) // nobody is linked then
-	spoken := terms(text)
+	spoken := prose.TermsOf(text)
 	for _, n := range notes {
 		doc, err := p.Memory.Vault.Doc(n.Path)
 		if err != nil {
@@ -70,7 +70,9 @@ func (p Processor) people(text string) (links []string) {
 		}
 		props, _ := doc.Properties()
 		names := slices.Concat([]string{vault.Stem(n.Path)}, props["name"], props["aliases"], props["email"])
-		if len(links) < most && slices.ContainsFunc(names, func(name string) bool { return overlap(terms(name), spoken) == 1 && prose.NewPhrase(name).In(text) }) {
+		if len(links) < most && slices.ContainsFunc(names, func(name string) bool {
+			return prose.TermsOf(name).ShareIn(spoken) == 1 && prose.NewPhrase(name).In(text)
+		}) {
 			links = append(links, link(n.Path))
 		}
 	}
@@ -83,7 +85,7 @@ func (p Processor) concepts(topics []string) (paths []string) {
 	for _, topic := range topics[:min(20, len(topics))] {
 		hits, _ := p.Searcher.Search(search.Query{Text: topic, Limit: 20}) // nothing is linked then
 		i := slices.IndexFunc(hits, func(h search.Hit) bool {
-			return !l.HasRole(h.Path) && overlap(terms(h.Title), terms(topic)) > 0.5 &&
+			return !l.HasRole(h.Path) && prose.TermsOf(h.Title).ShareIn(prose.TermsOf(topic)) > 0.5 &&
 				!slices.ContainsFunc([]string{l.Folders.Meetings, l.Folders.Daily, l.Folders.People}, func(dir string) bool { return vault.Within(h.Path, dir) })
 		})
 		if i >= 0 {
@@ -105,9 +107,9 @@ func (p Processor) followUps(r *vault.Report, m *Meeting, all []FollowUp, text s
 	for _, f := range all {
 		f.Text = markdown.Clip(markdown.OneLine(f.Text), 300)
 		due, _, _ := dates.Scan(f.Due)
-		words := terms(f.Text)
+		words := prose.TermsOf(f.Text)
 		same := slices.IndexFunc(tasks, func(t task.Task) bool {
-			return f.Task != "" && t.ID == f.Task || min(overlap(words, terms(t.Text)), overlap(terms(t.Text), words)) >= 0.8
+			return f.Task != "" && t.ID == f.Task || min(words.ShareIn(prose.TermsOf(t.Text)), prose.TermsOf(t.Text).ShareIn(words)) >= 0.8
 		})
 		switch quote := prose.NewPhrase(f.Quote); {
 		case f.Text == "" || same >= 0 && tasks[same].ID == "":

@@ -2,7 +2,6 @@ package meeting
 
 import (
 	"chief/internal/brain/desk"
-	"chief/internal/brain/index"
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/memory"
 	"chief/internal/brain/prose"
@@ -136,32 +135,11 @@ func (p Processor) digest(ctx context.Context, m Meeting) (whole Digest, err err
 	return whole, nil
 }
 
-func terms(text string) map[string]bool {
-	set := map[string]bool{}
-	for w := range prose.Words(text) {
-		if term := index.Term(w.Text); !prose.IsStop(strings.ToLower(w.Text)) {
-			set[term] = true
-		}
-	}
-	return set
-}
-
-// overlap is the share of a's terms that b has.
-func overlap(a, b map[string]bool) float64 {
-	shared := 0
-	for term := range a {
-		if b[term] {
-			shared++
-		}
-	}
-	return float64(shared) / float64(max(1, len(a)))
-}
-
 // related lists the open tasks that share the most words with a text.
 func related(tasks []task.Task, text string) (list string) {
-	said, score := terms(text), map[string]float64{}
+	said, score := prose.TermsOf(text), map[string]float64{}
 	for _, t := range tasks {
-		score[t.ID] = overlap(terms(t.Text), said)
+		score[t.ID] = prose.TermsOf(t.Text).ShareIn(said)
 	}
 	tasks = slices.SortedStableFunc(slices.Values(tasks), func(a, b task.Task) int { return cmp.Compare(score[b.ID], score[a.ID]) })
 	for _, t := range tasks[:min(40, len(tasks))] {

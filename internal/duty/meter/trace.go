@@ -2,6 +2,7 @@ package meter
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -110,7 +111,7 @@ func (m Meter) Annotate(id string, changes []vault.Change, remarks ...string) {
 func (m Meter) Trace(id string) (string, error) {
 	t, found := m.find(id)
 	if !found {
-		return "", fmt.Errorf("this machine has no such trace; they are kept for 30 days, on the machine that ran them")
+		return "", errors.New("this machine has no such trace; they are kept for 30 days, on the machine that ran them")
 	}
 	text, err := os.ReadFile(t.file)
 	return string(text), err

@@ -81,7 +81,7 @@ func (l Library) Find(name string) (Skill, error) {
 	names, err := l.Vault.Names(l.Vault.Layout.Folders.Skills)
 	i := slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, strings.TrimLeft(name, "/$")) })
 	if i < 0 {
-		return Skill{}, cmp.Or(err, fmt.Errorf("no skill is named %q; `chief skill list` shows them", name))
+		return Skill{}, cmp.Or(err, fmt.Errorf("no skill is named %q; `chief skill list` lists them", name))
 	}
 	return l.read(names[i])
 }

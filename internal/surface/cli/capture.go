@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"chief/internal/brain/prose"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -36,7 +37,7 @@ Hooks and the daemon run this for you. TRANSCRIPT is a session file of Claude Co
 				c.Options.Dirs.NoteHook("capture", nil)
 			}
 			if queued := c.Capturer.Queued(); queued > 0 {
-				c.say("%s queued; `chief trace` and `chief usage` say why.", count(queued, "session"))
+				c.say("%s queued; `chief trace` and `chief usage` say why.", prose.Count(queued, "session"))
 			} else if len(r.Changes) == 0 {
 				c.say("Nothing new to save.")
 			}

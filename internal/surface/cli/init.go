@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"chief/internal/app"
+	"chief/internal/brain/prose"
 	"chief/internal/brain/vault"
 	"chief/internal/duty/brief"
 )
@@ -78,7 +79,7 @@ func (c *cli) setUp(opts app.Options, answers app.Answers, ask bool) error {
 	if err != nil {
 		return err
 	}
-	c.say("The vault is at %s: %s added, none altered.", done.Vault, count(len(done.Created), "file"))
+	c.say("The vault is at %s: %s added, none altered.", done.Vault, prose.Count(len(done.Created), "file"))
 	for _, note := range done.Notes {
 		c.say("%s", note)
 	}

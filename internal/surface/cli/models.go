@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"chief/internal/app"
+	"chief/internal/brain/prose"
 	"chief/internal/connector/model"
 	"chief/internal/duty/meter"
 )
@@ -93,7 +94,7 @@ func (c *cli) usageCmd() *cobra.Command {
 			defer c.say("Today: %d of %d tokens.", used, allowed)
 		}
 		return showList(c, totals, "No model was used.", func(t meter.Total) []string {
-			row := []string{string(t.Date), t.Skill, count(t.Runs, "run"), strconv.Itoa(t.Tokens) + " tokens"}
+			row := []string{string(t.Date), t.Skill, prose.Count(t.Runs, "run"), strconv.Itoa(t.Tokens) + " tokens"}
 			if t.Estimated {
 				row[3] = "about " + row[3]
 			}

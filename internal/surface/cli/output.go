@@ -127,13 +127,6 @@ func (c *cli) warnUnread(others ...error) {
 	warn(c, r.Problems)
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 func (c *cli) showDone(change vault.Change, err error) error {
 	return c.saved(c.entryOf(change), change.Summary, change, err)
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"chief/internal/app"
+	"chief/internal/brain/prose"
 	"cmp"
 	"fmt"
 	"strings"
@@ -23,7 +24,7 @@ func (c *cli) statusCmd() *cobra.Command {
 			machine = fmt.Sprintf("%s; messages are left to %s, the `home` in chief.toml", s.Host, s.Home)
 		}
 		text := fmt.Sprintf("Vault:    %s (%s, %s)\nMachine:  %s\nZone:     %s\nDaemon:   %s\nDesk:     %s, %s in the outbox\n",
-			s.Vault, count(s.Notes, "note"), count(s.OpenTasks, "open task"), machine, s.Timezone, daemon, count(s.OpenAsks, "open ask"), count(s.Outbox, "file"))
+			s.Vault, prose.Count(s.Notes, "note"), prose.Count(s.OpenTasks, "open task"), machine, s.Timezone, daemon, prose.Count(s.OpenAsks, "open ask"), prose.Count(s.Outbox, "file"))
 		if s.Outbox > 0 && !s.Daemon {
 			text += "          Nothing reads the outbox until you run `chief tick` or start the daemon.\n"
 		}
@@ -31,12 +32,12 @@ func (c *cli) statusCmd() *cobra.Command {
 		if len(s.Models) == 0 {
 			text += "Models:   none; see `chief connect model --help`\n"
 		} else {
-			text += fmt.Sprintf("Models:   %s; %s queued\n", strings.Join(s.Models, ", "), count(s.Queued, "job"))
+			text += fmt.Sprintf("Models:   %s; %s queued\n", strings.Join(s.Models, ", "), prose.Count(s.Queued, "job"))
 		}
 		if s.Sync != nil && s.Sync.Error != "" {
 			text += fmt.Sprintf("Sync:     failing since %s: %s\n", s.Sync.Failing.Format(logTime), s.Sync.Error)
 		} else if s.Sync != nil {
-			text += fmt.Sprintf("Sync:     in step on %s; %s held back\n", s.Sync.Pushed.Format(logTime), count(len(s.Sync.Held), "file"))
+			text += fmt.Sprintf("Sync:     in step on %s; %s held back\n", s.Sync.Pushed.Format(logTime), prose.Count(len(s.Sync.Held), "file"))
 		}
 		for _, h := range s.Sources {
 			if err := h.Fault(c.Vault.Now()); err != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"chief/internal/brain/prose"
 	"cmp"
 	"errors"
 	"fmt"
@@ -36,7 +37,7 @@ daemon and tick sync too.`,
 			}
 			text := fmt.Sprintf("In step with %s, at %.10s.", c.Syncer.Link.Remote, state.Commit)
 			if len(state.Held) > 0 {
-				text += fmt.Sprintf(" Held back: %s.", count(len(state.Held), "file"))
+				text += fmt.Sprintf(" Held back: %s.", prose.Count(len(state.Held), "file"))
 			}
 			if len(r.Problems) > 0 {
 				text = ""

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"chief/internal/brain/desk"
+	"chief/internal/brain/prose"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/model"
 	"chief/internal/duty/meter"
@@ -147,7 +148,7 @@ func (c *cli) turn(turn talk.Turn) error {
 		for _, e := range entries {
 			c.say("%s  %s", e.ID, e.Summary)
 		}
-		c.say("%s; chief trace %s", count(reply.Usage.Tokens(), "token"), reply.Trace)
+		c.say("%s; chief trace %s", prose.Count(reply.Usage.Tokens(), "token"), reply.Trace)
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"slices"
 
 	template "github.com/DataDog/datadog-agent/pkg/template/html"
 
@@ -135,6 +136,21 @@ func withLinks(plain string) template.HTML {
 
 var callout = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^((?:> ?)+)\[!(\w+)\][+-]?`) })
 
+var obsidianMarks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`==[^\s=](?:[^=]*[^\s=])?==| \^[\w-]+$`) })
+
+// withoutMarks sets a line's highlights in bold, and drops its block id.
+func withoutMarks(l markdown.Line) string {
+	text := l.Text
+	for _, at := range slices.Backward(obsidianMarks().FindAllStringIndex(l.Prose, -1)) {
+		var shown string
+		if text[at[0]] == '=' {
+			shown = "**" + text[at[0]+2:at[1]-2] + "**"
+		}
+		text = text[:at[0]] + shown + text[at[1]:]
+	}
+	return text
+}
+
 // readable is a note's body without its comments, and with a callout's title in bold.
 func readable(doc *markdown.Doc) string {
 	var lines []string
@@ -142,7 +158,7 @@ func readable(doc *markdown.Doc) string {
 		if found := callout().FindStringSubmatch(l.Prose); found != nil {
 			lines = append(lines, found[1]+"**"+cmp.Or(strings.TrimSpace(l.Text[len(found[0]):]), found[2])+"**")
 		} else if shown := l.Visible(0); shown == strings.TrimSpace(l.Text) {
-			lines = append(lines, l.Text)
+			lines = append(lines, withoutMarks(l))
 		} else {
 			lines = append(lines, l.Text[:len(l.Text)-len(strings.TrimLeft(l.Text, " \t"))]+shown)
 		}
