@@ -97,10 +97,10 @@ func (s *Session) lastWeek(string) (string, error) {
 
 // recorded lists the changes that still stand, without chief's own bookkeeping.
 func (s *Session) recorded(first dates.Day) (string, error) {
-	changes, err := s.Memory.Vault.Log(2000)
+	changes, err := s.Memory.Vault.LogSince(first, "")
 	undone, undoErr := s.Memory.Vault.Undone()
 	changes, err = slices.DeleteFunc(changes, func(c vault.Change) bool {
-		return dates.Of(c.Time) < first || c.Actor == vault.Chief || c.Undoes != "" || undone[c.ID] || c.Source != ""
+		return c.Actor == vault.Chief || c.Undoes != "" || undone[c.ID] || c.Source != ""
 	}), cmp.Or(err, undoErr)
 	return lines(changes, "Nothing.", func(c vault.Change) string { return c.Time.Format("Mon 2 Jan: ") + c.Summary }), err
 }

@@ -27,9 +27,9 @@ func scanNote(r *sql.Rows, n *Note) error {
 	return r.Scan(&n.Path, &n.Title, (*string)(&n.Day), &n.Sum)
 }
 
-// Notes lists every note, the latest to be indexed first.
+// Notes lists every note, the latest to be indexed first, with only its path and sum.
 func (ix *Index) Notes() ([]Note, error) {
-	return query(ix, scanNote, selectNotes+`ORDER BY id DESC`)
+	return query(ix, func(r *sql.Rows, n *Note) error { return r.Scan(&n.Path, &n.Sum) }, `SELECT path, sum FROM files ORDER BY id DESC`)
 }
 
 // NotesIn lists the notes in a folder and below it.

@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"chief/internal/brain/dates"
 	"cmp"
 	"errors"
 	"fmt"
@@ -21,6 +22,15 @@ func (v *Vault) Log(limit int) ([]Change, error) {
 	if limit > 0 {
 		all = all[:min(limit, len(all))]
 	}
+	return all, err
+}
+
+// LogSince returns the changes from a day on whose summary starts with some plain words, newest first.
+func (v *Vault) LogSince(first dates.Day, opening string) (all []Change, err error) {
+	err = v.eachMonth(`"summary":"`+opening, 0, func(month string, found []Change) bool {
+		all = append(all, slices.DeleteFunc(found, func(c Change) bool { return dates.Of(c.Time) < first })...)
+		return month+"-01" > string(first)
+	})
 	return all, err
 }
 

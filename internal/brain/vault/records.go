@@ -1,11 +1,14 @@
 package vault
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path"
 	"slices"
@@ -50,7 +53,7 @@ func ReadRecords[T any](v *Vault, file, containing string) ([]T, error) {
 	return readLast[T](v, file, containing, 0)
 }
 
-// readLast is ReadRecords for a few more than the last so many lines; 0 means all.
+// readLast is ReadRecords for the last so many lines, and one more in case a crash cut one; 0 means all.
 func readLast[T any](v *Vault, file, containing string, most int) ([]T, error) {
 	f, err := v.open(file)
 	if err != nil {
@@ -60,35 +63,42 @@ func readLast[T any](v *Vault, file, containing string, most int) ([]T, error) {
 	if info, err := f.Stat(); err == nil && isDataless(info) {
 		return nil, unavailable(file)
 	}
-	data, err := tail(f, most)
-	if err != nil {
-		return nil, AsProblem(file, err)
-	}
+	start, err := tail(f, most)
 	var records []T
-	for line := range bytes.Lines(data) {
+	lines, wanted := bufio.NewScanner(io.NewSectionReader(f, start, math.MaxInt64-start)), []byte(containing)
+	for lines.Buffer(make([]byte, 16<<10), math.MaxInt); err == nil && lines.Scan(); {
+		if !bytes.Contains(lines.Bytes(), wanted) {
+			continue
+		}
 		var record T
-		if bytes.Contains(line, []byte(containing)) && json.Unmarshal(line, &record) == nil {
+		if json.Unmarshal(lines.Bytes(), &record) == nil {
 			records = append(records, record)
 		}
+	}
+	if err = cmp.Or(err, lines.Err()); err != nil {
+		return nil, AsProblem(file, err)
 	}
 	return records, nil
 }
 
-// tail reads enough of a file's end to hold so many lines; 0 means all.
-func tail(f *os.File, lines int) ([]byte, error) {
-	size, err := f.Seek(0, io.SeekEnd)
-	for window := min(int64(lines), size) << 11; err == nil; window *= 4 {
-		if lines == 0 || window > size {
-			window = size
-		}
-		data := make([]byte, window)
-		if _, err = f.ReadAt(data, size-window); window == size {
-			return data, err
-		} else if _, whole, _ := bytes.Cut(data, []byte("\n")); bytes.Count(whole, []byte("\n")) > lines {
-			return whole, err
+// tail finds where a file's last so many lines start, and one more; 0 means all.
+func tail(f *os.File, lines int) (start int64, err error) {
+	if lines == 0 {
+		return 0, nil
+	}
+	start, err = f.Seek(0, io.SeekEnd)
+	block := make([]byte, 16<<10)
+	for lines += 2; start > 0 && err == nil; {
+		data := block[:min(start, int64(len(block)))]
+		start -= int64(len(data))
+		_, err = f.ReadAt(data, start)
+		for at := bytes.LastIndexByte(data, '\n'); at >= 0; at = bytes.LastIndexByte(data[:at], '\n') {
+			if lines--; lines == 0 {
+				return start + int64(at) + 1, err
+			}
 		}
 	}
-	return nil, err
+	return start, err
 }
 
 // AppendIf adds what build returns, which it works out under the vault's lock.

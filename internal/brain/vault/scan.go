@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -100,13 +101,13 @@ func (v *Vault) scanFolder(dir string) (folder Folder, children []string) {
 	f := os.NewFile(uintptr(fd), v.Abs(dir))
 	defer f.Close()
 	entries, err := f.ReadDir(-1)
-	folder.Notes, folder.Err = make([]Entry, 0, len(entries)), err
+	folder.Err = err
+	notes := make([]Entry, 0, len(entries))
 	for _, e := range entries {
 		name, evicted := evictedName(e.Name())
 		if !evicted {
 			name = e.Name()
 		}
-		var st unix.Stat_t
 		switch {
 		case name[0] == '.':
 		case e.IsDir():
@@ -114,10 +115,36 @@ func (v *Vault) scanFolder(dir string) (folder Folder, children []string) {
 		case !e.Type().IsRegular() || !IsNote(name):
 		case IsConflictCopy(name):
 			folder.Conflicts = append(folder.Conflicts, name)
-		case evicted && unix.Fstatat(fd, name, &st, 0) == nil: // downloaded, and listed itself
-		case unix.Fstatat(fd, e.Name(), &st, unix.AT_SYMLINK_NOFOLLOW) == nil:
-			folder.Notes = append(folder.Notes, Entry{name, stampOf(&st)})
+		case !evicted:
+			notes = append(notes, Entry{Name: name})
+		case stampAt(fd, name) == Stamp{}: // or else it is downloaded, and listed itself
+			notes = append(notes, Entry{name, stampAt(fd, e.Name())})
 		}
 	}
+	folder.Notes = stampAll(fd, notes)
 	return folder, children
+}
+
+func stampAt(dir int, name string) Stamp {
+	var st unix.Stat_t
+	if unix.Fstatat(dir, name, &st, unix.AT_SYMLINK_NOFOLLOW) != nil {
+		return Stamp{}
+	}
+	return stampOf(&st)
+}
+
+// stampAll fills in the stamps, on several cores in a large folder, and drops the notes that have gone.
+func stampAll(dir int, notes []Entry) []Entry {
+	var wg sync.WaitGroup
+	for some := range slices.Chunk(notes, 256) {
+		wg.Go(func() {
+			for i, e := range some {
+				if e.Stamp == (Stamp{}) {
+					some[i].Stamp = stampAt(dir, e.Name)
+				}
+			}
+		})
+	}
+	wg.Wait()
+	return slices.DeleteFunc(notes, func(e Entry) bool { return e.Stamp == Stamp{} })
 }

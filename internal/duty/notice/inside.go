@@ -21,14 +21,12 @@ const progressDays = 3
 
 // movement returns a test of whether something was logged or written about lately.
 func (n Noticer) movement(since dates.Day) func(text, home string) bool {
+	const completed = "Complete task: "
 	v := n.Memory.Vault
-	log := sync.OnceValues(func() ([]vault.Change, error) { return v.Log(300) })
+	log := sync.OnceValues(func() ([]vault.Change, error) { return v.LogSince(since, completed) })
 	return func(text, home string) bool {
 		changes, _ := log() // the notes still tell
-		if slices.ContainsFunc(changes, func(c vault.Change) bool {
-			what, detail, _ := strings.Cut(c.Summary, ": ")
-			return dates.Of(c.Time) >= since && what == "Complete task" && search.Bears(detail, text)
-		}) {
+		if slices.ContainsFunc(changes, func(c vault.Change) bool { return search.Bears(strings.TrimPrefix(c.Summary, completed), text) }) {
 			return true
 		}
 		hits, _ := n.Searcher.AsIndexed(search.Query{Text: strings.ReplaceAll(text, `"`, ""), Within: dates.Span{From: since, To: v.Today()}, Limit: 20})
@@ -93,7 +91,8 @@ func (n Noticer) since(k Kind, marks []string) (map[string]dates.Day, error) {
 	months, err := sightings.Months(v)
 	var last sighting
 	current := false
-	for i := 0; i < min(12, len(months)) && last.Kind == "" && err == nil; i++ {
+	// What still stands is recorded again in each month that is looked at, so a few will do.
+	for i := 0; i < min(3, len(months)) && last.Kind == "" && err == nil; i++ {
 		for _, file := range months[i] {
 			var found []sighting
 			if found, err = vault.ReadRecords[sighting](v, file, `"`+string(k)+`"`); len(found) > 0 {

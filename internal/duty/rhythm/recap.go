@@ -75,7 +75,7 @@ func (k Keeper) happened(from, to dates.Day) (lines []string, err error) {
 	const most = 25
 	span := dates.Span{From: from, To: to}
 	decisions, decisionsErr := k.Memory.Decisions()
-	changes, logErr := k.Memory.Vault.Log(3000)
+	changes, logErr := k.Memory.Vault.LogSince(from, "")
 	undone, undoErr := k.Memory.Vault.Undone()
 	var decided, done []string
 	for _, d := range decisions {

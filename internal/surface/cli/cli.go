@@ -53,6 +53,7 @@ type cli struct {
 
 // Main runs the process's command line and returns its exit code.
 func Main() int {
+	debug.SetGCPercent(200) // most commands then end before the first collection
 	c := &cli{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, dirs: app.UserDirs, actor: actor(), vault: os.Getenv("CHIEF_VAULT")}
 	return c.run(os.Args[1:])
 }
