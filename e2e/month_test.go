@@ -91,7 +91,7 @@ var (
 func newMonth(t *testing.T, program string, seed uint64) *month {
 	laptop, server, remote := twoMachines(t)
 	m := &month{
-		t: t, program: program, dice: rand.New(rand.NewPCG(seed, 10)), now: monthStart, machines: []*user{laptop, server}, remote: remote, phone: chats.New(t, "telegram"),
+		t: t, program: program, dice: rand.New(rand.NewPCG(seed, 10)), now: monthStart, machines: []*user{laptop, server}, remote: remote, phone: chats.New(t, []string{"slack", "telegram"}[seed%2]),
 		touched: map[string]bool{}, said: map[string]bool{}, calls: map[string]int{}, served: map[string]bool{}, received: map[string]int{},
 		unlogged: [2]map[string]bool{{}, {}}, logged: [2]map[string]bool{{}, {}},
 	}
@@ -106,7 +106,7 @@ func newMonth(t *testing.T, program string, seed uint64) *month {
 	t.Cleanup(farEnd.Close)
 	model := scripted.New(t, m.think)
 	laptop.write("chief.toml", strings.NewReplacer("UTC", "Europe/Berlin", "100ms", "5ms", "500ms", "20ms").Replace(laptop.read("chief.toml")))
-	m.write(0, "routines/report.md", "---\n"+daily+"\noutput: reports/{date}.md\ndeliver: [telegram]\n---\nWrite the report.")
+	m.write(0, "routines/report.md", "---\n"+daily+"\noutput: reports/{date}.md\ndeliver: ["+m.phone.Name+"]\n---\nWrite the report.")
 	m.write(0, "routines/plan.md", "---\nschedule: 30 2 * * *\nhost: server\nexpects: ['notes/Plan {date}.md']\n---\nWrite the plan.")
 	m.write(0, "routines/brief.md", "---\nschedule: 0 8 * * 1-5\nstep: brief\n---\n")
 	laptop.configure(m.phone.Config())

@@ -3,6 +3,7 @@ package e2e
 import (
 	"chief/internal/testkit/chats"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/cookiejar"
@@ -60,15 +61,22 @@ func (m *month) act(machine int) {
 	}
 }
 
-// propose has an agent ask for an action at the far end.
-func (m *month) propose(machine int) {
-	a, u := &monthAsk{token: m.token(), approval: true}, m.machines[machine]
+// asAgent calls one of chief's tools, and reports whether that worked.
+func (m *month) asAgent(machine int, tool, args string) (done bool) {
 	m.watch(machine, func() {
 		session, err := mcp.NewClient(&mcp.Implementation{Name: "agent"}, nil).Connect(m.t.Context(), &mcp.CommandTransport{Command: m.command(machine, "mcp")}, nil)
 		check(m.t, err)
-		_, _ = session.CallTool(m.t.Context(), &mcp.CallToolParams{Name: "far_pay", Arguments: json.RawMessage(`{"text":"` + a.token + `"}`)})
+		result, err := session.CallTool(m.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(args)})
+		done = err == nil && !result.IsError
 		_ = session.Close()
 	})
+	return done
+}
+
+// propose has an agent ask for an action at the far end.
+func (m *month) propose(machine int) {
+	a, u := &monthAsk{token: m.token(), approval: true}, m.machines[machine]
+	m.asAgent(machine, "far_pay", `{"text":"`+a.token+`"}`)
 	for p, text := range u.stamps() {
 		if strings.HasPrefix(p, "desk/inbox/") && strings.Contains(text, a.token) {
 			a.id, m.asks = property(text, "id"), append(m.asks, a)
@@ -103,16 +111,26 @@ func (m *month) answer(machine int, a *monthAsk, p string) {
 	if a.approval {
 		words = ""
 	}
-	shown := slices.DeleteFunc(m.phone.Sent(a.token), func(sent chats.Message) bool { return len(sent.Buttons) == 0 })
+	// With no daemon, Slack takes no taps, so its options are numbered.
+	numbered := func(sent chats.Message) bool { return strings.HasSuffix(sent.Text, "with a number, or in words.") }
+	shown := slices.DeleteFunc(m.phone.Sent(a.token), func(sent chats.Message) bool {
+		return !numbered(sent) && (len(sent.Buttons) == 0 || m.phone.Name == "slack")
+	})
 	switch surface := m.dice.IntN(10); {
 	case len(shown) > 0 && surface < 6:
-		if a.answered = true; !a.approval {
+		a.answered = true
+		switch {
+		case !a.approval:
 			m.phone.Send(said{Text: words, ReplyTo: shown[0].ID})
-			return
+		case m.phone.Name == "slack":
+			m.phone.Send(said{Text: "1", ReplyTo: shown[0].ID})
+		default:
+			for range 1 + m.dice.IntN(2) {
+				m.phone.Send(said{Tap: shown[0].Buttons[0].Data, ReplyTo: shown[0].ID})
+			}
 		}
-		for range 1 + m.dice.IntN(2) {
-			m.phone.Send(said{Tap: shown[0].Buttons[0].Data, ReplyTo: shown[0].ID})
-		}
+	case surface == 9 && !a.approval:
+		a.answered = m.asAgent(machine, "answer", fmt.Sprintf(`{"id":%q,"option":1,"reply":%q}`, a.id, words))
 	case surface < 3:
 		_, err := m.run(machine, "answer", a.id, "--option", "1", "--reply", words)
 		a.answered = err == nil
