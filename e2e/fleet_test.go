@@ -21,9 +21,11 @@ type desktop struct {
 	model  *scripted.Server
 }
 
-func withTmux(t *testing.T) desktop {
-	short := must(os.MkdirTemp("/tmp", "tmux")) // a socket's path has a low limit
-	d := desktop{user: withVault(t), socket: filepath.Join(short, "s")}
+func withTmux(t *testing.T) desktop { return withVault(t).atDesktop() }
+
+func (u *user) atDesktop() desktop {
+	t, short := u.t, must(os.MkdirTemp("/tmp", "tmux")) // a socket's path has a low limit
+	d := desktop{user: u, socket: filepath.Join(short, "s")}
 	bin := d.folder("tmux")
 	check(t, os.Symlink(machine.Tool(t, "tmux"), filepath.Join(bin, "tmux")))
 	d.env = append(d.env, "LANG=C.UTF-8", "SHELL=/bin/sh", "PATH="+bin+":"+d.home+"/bin:"+filepath.Dir(binary)+":/usr/bin:/bin")
@@ -31,7 +33,7 @@ func withTmux(t *testing.T) desktop {
 	t.Cleanup(func() {
 		if t.Failed() {
 			for pane := range strings.FieldsSeq(d.tmux("list-panes", "-a", "-F", "#{pane_id}")) {
-				t.Log(d.tmux("capture-pane", "-p", "-t", pane))
+				t.Log(strings.TrimSpace(d.tmux("capture-pane", "-p", "-t", pane)))
 			}
 		}
 		for _, terminal := range d.fleet() {

@@ -100,9 +100,13 @@ func (m *month) auditAsks(notes map[string]string) {
 			m.fault("%s is closed, and still has its buttons", id)
 		}
 	}
-	returned := 0
+	returned, typed := 0, 0
 	for _, a := range m.asks {
 		delivered, times := property(closed[a.id], "status") == "delivered", m.received[a.token]
+		if a.terminal {
+			times = m.heard(a)
+			typed += times
+		}
 		unsure := strings.Contains(open[a.id]+closed[a.id], "may have been sent") || m.toldUnsure(a)
 		switch {
 		case open[a.id]+closed[a.id] == "":
@@ -111,11 +115,11 @@ func (m *month) auditAsks(notes map[string]string) {
 			m.fault("%s was carried out %d times", a.token, times)
 		case unsure:
 			returned++
-		case a.answered && !delivered, delivered && a.approval && times != 1, delivered && !a.approval && !strings.Contains(closed[a.id], "Reply "+a.token):
+		case a.answered && !delivered, delivered && (a.approval || a.terminal) && times != 1, delivered && !a.approval && !strings.Contains(closed[a.id], "Reply "+a.token):
 			m.fault("the answer to %s (%s) is lost:\n%s", a.id, a.token, open[a.id]+closed[a.id])
 		}
 	}
-	m.t.Logf("%d asks (%d may have been sent), %d actions, %d lines, %d messages on the phone", len(m.asks), returned, len(m.received), len(m.lines), len(m.phone.Sent("")))
+	m.t.Logf("%d asks (%d may have been sent), %d actions, %d answers typed, %d lines, %d messages on the phone", len(m.asks), returned, len(m.received), typed, len(m.lines), len(m.phone.Sent("")))
 }
 
 func (m *month) auditSlots(notes map[string]string) {

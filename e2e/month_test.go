@@ -36,6 +36,7 @@ type month struct {
 	now     time.Time
 
 	machines []*user
+	desktop  desktop // the laptop's
 	remote   string
 	phone    *chats.Service
 	serial   int
@@ -59,8 +60,16 @@ type month struct {
 }
 
 type monthAsk struct {
-	id, token          string
-	approval, answered bool
+	id, token                    string
+	approval, terminal, answered bool
+}
+
+// words is the Reply that the user gives.
+func (a *monthAsk) words() string {
+	if a.approval {
+		return ""
+	}
+	return "Reply " + a.token
 }
 
 func (m *month) fault(format string, args ...any) {
@@ -110,15 +119,18 @@ func newMonth(t *testing.T, program string, seed uint64) *month {
 	m.write(0, "routines/plan.md", "---\nschedule: 30 2 * * *\nhost: server\nexpects: ['notes/Plan {date}.md']\n---\nWrite the plan.")
 	m.write(0, "routines/brief.md", "---\nschedule: 0 8 * * 1-5\nstep: brief\n---\n")
 	laptop.configure(m.phone.Config())
+	server.configure("[fleet]\noff = true")
+	m.desktop = laptop.atDesktop()
+	check(t, os.WriteFile(laptop.folder("heard")+"/../agent.sh", []byte(monthAgent), 0o600))
 	for i, u := range m.machines {
 		u.useModel("default", model)
-		u.configure(fmt.Sprintf("[mcp.far]\nurl = %q\n[web]\nlisten = '127.0.0.1:0'\n[fleet]\noff = true", farEnd.URL))
+		u.configure(fmt.Sprintf("[mcp.far]\nurl = %q\n[web]\nlisten = '127.0.0.1:0'", farEnd.URL))
 		must(m.run(i, "tick"))
 	}
 	return m
 }
 
-var causeOf = regexp.MustCompile(`reports/[\d-]+\.md|notes/(Plan [\d-]+)\.md|Tell w\d+w`)
+var causeOf = regexp.MustCompile(`reports/[\d-]+\.md|notes/(Plan [\d-]+)\.md|(?:Tell|What about) w\d+w`)
 
 // think is the model, in its mood of the moment.
 func (m *month) think(r sent) reply {
@@ -147,6 +159,8 @@ func (m *month) think(r sent) reply {
 		return reply{Status: 401}
 	case mood == "rubbish":
 		return reply{Raw: "\x00{{ not a reply"}
+	case strings.HasPrefix(cause[0], "What about"):
+		return r.JSON(`{"recommendation":"Go ahead."}`)
 	case cause[1] != "" && mood == "" && len(r.Results) == 0:
 		return scripted.Use("note", `{"title":"`+cause[1]+`","text":"The plan."}`)
 	}

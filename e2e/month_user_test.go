@@ -30,6 +30,9 @@ func (m *month) act(machine int) {
 	if m.chance(20) {
 		m.propose(machine)
 	}
+	if machine == 0 && !m.diskFull && m.chance(20) {
+		m.waitInTerminal()
+	}
 	if m.chance(30) {
 		line := "Task " + m.token()
 		if _, err := m.run(machine, "task", "add", line); err == nil {
@@ -75,13 +78,19 @@ func (m *month) asAgent(machine int, tool, args string) (done bool) {
 
 // propose has an agent ask for an action at the far end.
 func (m *month) propose(machine int) {
-	a, u := &monthAsk{token: m.token(), approval: true}, m.machines[machine]
+	a := &monthAsk{token: m.token(), approval: true}
 	m.asAgent(machine, "far_pay", `{"text":"`+a.token+`"}`)
-	for p, text := range u.stamps() {
-		if strings.HasPrefix(p, "desk/inbox/") && strings.Contains(text, a.token) {
-			a.id, m.asks = property(text, "id"), append(m.asks, a)
+	m.findAsk(machine, a)
+}
+
+// findAsk looks in the inbox for the ask that has a token, and follows it from then on.
+func (m *month) findAsk(machine int, a *monthAsk) bool {
+	for p, text := range m.machines[machine].stamps() {
+		if id := property(text, "id"); id != "" && strings.HasPrefix(p, "desk/inbox/") && strings.Contains(text, a.token) {
+			a.id, m.asks = id, append(m.asks, a)
 		}
 	}
+	return a.id != ""
 }
 
 func property(note, key string) string {
@@ -107,9 +116,9 @@ func (m *month) edit(machine int) {
 
 // answer gives an ask its one answer, from any surface. A surface that reports a failure has not taken it.
 func (m *month) answer(machine int, a *monthAsk, p string) {
-	words := "Reply " + a.token
-	if a.approval {
-		words = ""
+	words, option := a.words(), 1
+	if a.terminal { // its question has no boxes
+		option = 0
 	}
 	// With no daemon, Slack takes no taps, so its options are numbered.
 	numbered := func(sent chats.Message) bool { return strings.HasSuffix(sent.Text, "with a number, or in words.") }
@@ -130,9 +139,13 @@ func (m *month) answer(machine int, a *monthAsk, p string) {
 			}
 		}
 	case surface == 9 && !a.approval:
-		a.answered = m.asAgent(machine, "answer", fmt.Sprintf(`{"id":%q,"option":1,"reply":%q}`, a.id, words))
+		a.answered = m.asAgent(machine, "answer", fmt.Sprintf(`{"id":%q,"option":%d,"reply":%q}`, a.id, option, words))
 	case surface < 3:
-		_, err := m.run(machine, "answer", a.id, "--option", "1", "--reply", words)
+		args := []string{"answer", a.id, "--reply", words}
+		if option > 0 {
+			args = append(args, "--option", "1")
+		}
+		_, err := m.run(machine, args...)
 		a.answered = err == nil
 	case surface == 3 && !m.diskFull:
 		a.answered = m.onThePage(machine, a, words)
@@ -186,7 +199,11 @@ func (m *month) onThePage(machine int, a *monthAsk, words string) (taken bool) {
 		check(m.t, err)
 		defer page.Body.Close() //nolint:errcheck // only read
 		if shown := regexp.MustCompile(`value="` + a.id + `">\s*<input type="hidden" name="revision" value="(\w+)"`).FindSubmatch(must(io.ReadAll(page.Body))); shown != nil {
-			response, err := client.PostForm(page.Request.URL.String()+"answer", url.Values{"id": {a.id}, "revision": {string(shown[1])}, "option": {"1"}, "reply": {words}})
+			form := url.Values{"id": {a.id}, "revision": {string(shown[1])}, "reply": {words}}
+			if !a.terminal {
+				form.Set("option", "1")
+			}
+			response, err := client.PostForm(page.Request.URL.String()+"answer", form)
 			check(m.t, err)
 			taken = response.Body.Close() == nil && response.StatusCode == http.StatusOK
 		}
