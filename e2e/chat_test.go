@@ -302,47 +302,17 @@ func TestChatNeverAnswersAQuestionThatItDidNotShow(t *testing.T) {
 	})
 }
 
-func TestChatJoinsAPasteThatComesInPieces(t *testing.T) {
+func TestASecondKeyForAClosedQuestionIsNotDroppedInSilence(t *testing.T) {
 	eachChat(t, func(t *testing.T, p phone) {
-		long := strings.Repeat("Write to <a@b.c> about snake_case.\n", 285) + "The end."
-		cut := 4096 + strings.LastIndexByte(long[4096:8000], '\n')
-		paste := func(question string) ask {
-			a := chiefJSON[ask](p.user, "ask", question)
-			p.chief("tick")
-			id := p.gets(question).ID
-			p.Send(said{Text: long[:4096], ReplyTo: id})
-			time.AfterFunc(500*time.Millisecond, func() {
-				p.Send(said{Text: long[4096:cut], ReplyTo: id})
-				p.Send(said{Text: long[cut+1:], ReplyTo: id})
-			})
-			return a
-		}
-		ticked := paste("With no daemon?")
-		p.chief("tick")
-		p.daemon()
-		live := paste("With one?")
-		eventually(t, "it is answered", func() bool { return chiefJSON[ask](p.user, "show", live.ID).Answer != "" })
-		p.Redeliver()
-		p.settle()
-		for _, a := range []ask{ticked, live} {
-			if got := chiefJSON[ask](p.user, "show", a.ID).Answer; got != long {
-				t.Errorf("%s got %d of %d characters", a.Path, len(got), len(long))
-			}
-		}
-		p.wantSent("was not sent", 0)
-	})
-}
-
-func TestAReminderComesToItsChatOnceAndOutOfTurn(t *testing.T) {
-	eachChat(t, func(t *testing.T, p phone) {
-		p.chief("ask", "Ahead in the queue?", in2099(5, "08:00"))
-		p.write("routines/call.md", "---\nat: 2099-01-05 09:00\ndeliver: ["+p.Name+"]\n---\nCall the bank")
-		p.chief("tick", in2099(5, "08:00"))
-		p.chief("tick", in2099(5, "09:00"))
-		wantIn(t, p.chief("routine", "runs", "call"), p.gets("Reminder: Call the bank").ID)
-		p.Send(said{Text: "Fine", ReplyTo: p.gets("Ahead in the queue?").ID})
-		p.chief("tick", in2099(5, "09:01"))
-		p.gets("✓ Fine")
-		p.wantSent("Call the bank", 1)
+		p.withModel(hello)
+		p.write("routines/r.md", "---\n"+daily+"\n---\nSay hello.")
+		p.chief("tick", in2099(5, "06:00"))
+		p.chief("tick", in2099(5, "07:00"))
+		id := p.gets("Hello.").ID
+		p.Send(said{Text: "sk-ant-wrong0123456789abcdef", ReplyTo: id})
+		p.Send(said{Text: "sk-ant-right0123456789abcdef", ReplyTo: id})
+		p.chief("tick", in2099(5, "07:01"))
+		p.wantSent("If this is another, it was not sent.", 1)
+		p.wantSent("sk-ant-", 0)
 	})
 }

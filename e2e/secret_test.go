@@ -35,4 +35,6 @@ func TestASecretIsReadFromARealKeyring(t *testing.T) {
 	wantIn(t, u.chief("connect", "calendar", "work", "keyring:-feed"), "Events in the next 7 days: 0")
 	out, _ := u.command(binary, "connect", "calendar", "home", "keyring:absent").CombinedOutput()
 	wantIn(t, string(out), "the keyring is locked or lacks it")
+	u.env = append(u.env, "PATH="+u.home)
+	wantIn(t, u.fails("connect", "calendar", "home", "keyring:absent"), "secret-tool is not installed")
 }

@@ -327,3 +327,15 @@ func TestSyncNeitherFollowsALinkNorRemovesWhatItCannotReplace(t *testing.T) {
 		t.Error("a note went through the link")
 	}
 }
+
+func TestAVaultWithItsOwnRepositoryTakesAnEmptyRemotesBranch(t *testing.T) {
+	t.Parallel()
+	u := withVault(t)
+	remote := filepath.Join(u.home, "remote.git")
+	u.git("init", "--bare", "--initial-branch=trunk", remote)
+	u.git("init", "--initial-branch=master")
+	u.chief("sync", "--setup", remote)
+	if !cloneAs(t, remote, "server").has("chief.toml") {
+		t.Error("a plain clone is empty")
+	}
+}

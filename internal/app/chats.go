@@ -69,13 +69,15 @@ func (a *App) Tell(id, terminal, text string) (receipt string, err error) {
 	host := cmp.Or(a.Clerk.HostOf(terminal), a.Machine.Host)
 	if host == a.Machine.Host {
 		return a.Fleet.Message(id, desk.DMMessage, desk.Note{Ask: desk.Ask{To: terminal}, Body: text})
+	} else if redact.Keys(text) != text {
+		return "", desk.Refusal("it holds a key, and would reach " + host + " through your synced notes. Type it at that terminal")
 	}
 	_, err = a.Vault.Change(vault.User, func(tx *vault.Tx) error {
 		tx.Summary, tx.Key = "Leave a message for "+terminal, "tell "+id
 		if earlier, err := a.Vault.Did(tx.Key, a.Vault.Now()); earlier.Made() || err != nil {
 			return err
 		}
-		return tx.Create(path.Join(a.Vault.Layout.Outbox(), "Message "+id+".md"), markdown.Frontmatter(markdown.Prop("type", desk.DMMessage), markdown.Prop("to", terminal))+redact.Keys(text)+"\n")
+		return tx.Create(path.Join(a.Vault.Layout.Outbox(), "Message "+id+".md"), markdown.Frontmatter(markdown.Prop("type", desk.DMMessage), markdown.Prop("to", terminal))+text+"\n")
 	})
 	return "left for " + host + ", which has that terminal", err
 }

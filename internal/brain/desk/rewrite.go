@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"chief/internal/brain/markdown"
+	"chief/internal/brain/redact"
 )
 
 // withAnswer returns the note as if the user had given this answer in it. What
@@ -21,7 +22,7 @@ func (n Note) withAnswer(answer Answer) string {
 			lines[o.line] = doc.WithBox(it, 'x')
 		}
 	}
-	if n.Reply != "" && n.Reply != answer.Reply {
+	if n.Reply != "" && redact.Keys(n.Reply) != redact.Keys(answer.Reply) {
 		lines = slices.Insert(lines, n.draftLine(lines), "**Draft, not sent:** "+markdown.Escape(n.Reply), "")
 	}
 	if markdown.Escape(answer.Reply) == answer.Reply {

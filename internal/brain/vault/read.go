@@ -117,7 +117,11 @@ func readText(f *os.File, p string, limit int64) (string, error) {
 }
 
 func tooLarge(p string, limit int64) *Problem {
-	return &Problem{Path: p, What: fmt.Sprintf("is over the limit of %d MB and was left as it is", limit>>20), Fix: "split it into smaller notes"}
+	size := fmt.Sprint(limit>>20, " MB")
+	if limit < 1<<20 {
+		size = fmt.Sprint(limit>>10, " KB")
+	}
+	return &Problem{Path: p, What: "is over the limit of " + size + " and was left as it is", Fix: "split it into smaller notes"}
 }
 
 func checkText(p, text string, limit int64) error {

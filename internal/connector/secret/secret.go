@@ -47,7 +47,9 @@ func (r Ref) Get(ctx context.Context) (value string, err error) {
 		r = "cmd:…" // the command may hold it
 		data, err = output(ctx, "sh", "-c", name)
 	case "keyring":
-		if data, err = output(ctx, lookUp(name)...); err != nil {
+		if data, err = output(ctx, lookUp(name)...); errors.Is(err, exec.ErrNotFound) {
+			err = errors.New("secret-tool is not installed; it is in your system's libsecret-tools or libsecret package")
+		} else if err != nil {
 			err = fmt.Errorf("the keyring is locked or lacks it (%w); docs/security.md says how to store it", err)
 		}
 	default:

@@ -40,8 +40,10 @@ func (h handling) reply(to sent) (string, error) {
 		return fmt.Sprintf("That question has %d options, so nothing was done.", len(n.Options)), nil
 	}
 	if n.Status.Closed() || n.Status == desk.Answered {
-		if n.Answer == n.Text(answer) || n.Answer == n.Text(answer.Masked()) {
+		if n.Answer == n.Text(answer) {
 			return "", nil
+		} else if n.Answer == n.Text(answer.Masked()) {
+			return "That question was already answered with a key. If this is another, it was not sent.", nil
 		}
 		return "That question has closed, so your reply was not sent. " + markdown.EscapeAll(outcome(n)), nil
 	}

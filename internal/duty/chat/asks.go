@@ -87,7 +87,10 @@ func outcome(n desk.Note) string {
 // closed is an ask's last message, with an outcome in place of its buttons.
 func closed(n desk.Note, s sent, outcome string) messenger.Message {
 	parts := split(askSpans(n, s.Numbered))
-	return messenger.Message{Spans: append(parts[len(parts)-1], messenger.Span{Text: "\n\n"}, messenger.Span{Text: outcome, Style: messenger.Bold})}
+	w := writer{parts[len(parts)-1]}
+	w.add("\n\n", "")
+	w.add(outcome, messenger.Bold)
+	return messenger.Message{Spans: w.spans}
 }
 
 func (c *Chat) close(ctx context.Context, n desk.Note, s sent, outcome string) error {
@@ -186,7 +189,7 @@ func (c *Chat) DeliverAsk(ctx context.Context, key string) (string, error) {
 	l, ledgerErr := c.ledger()
 	i := slices.IndexFunc(pending, func(n desk.Note) bool { return n.Key == key })
 	if err = cmp.Or(err, pendingErr, ledgerErr); err != nil || i < 0 {
-		return "not sent, as it had been seen to", err
+		return "its ask had already been seen to", err
 	}
 	shows := func(s sent) bool { return s.Ask == pending[i].ID && !s.Closed }
 	if l.find(shows).Key == "" {

@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"chief/internal/brain/desk"
 	"chief/internal/connector/messenger"
 	"fmt"
 	"strings"
@@ -43,4 +44,11 @@ func TestSplittingLosesNothingAndKeepsToTheLimits(t *testing.T) {
 			t.Fatal("the parts differ from the whole")
 		}
 	})
+}
+
+func TestAnOutcomeMentionsNobody(t *testing.T) {
+	m := closed(desk.Note{}, sent{}, "✓ Ask @dana")
+	if last := m.Spans[len(m.Spans)-1]; last != (messenger.Span{Text: "@dana", Style: messenger.Code}) {
+		t.Errorf("it ends with %+v", last)
+	}
 }

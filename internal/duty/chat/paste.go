@@ -2,7 +2,9 @@ package chat
 
 import (
 	"chief/internal/connector/messenger"
+	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // The apps send a long text as several messages, cutting it somewhere in the second half of
@@ -15,14 +17,22 @@ const (
 
 func isText(u messenger.Update) bool { return u.Tap == "" && !u.Edited && len(u.Files) == 0 }
 
-func mayGoOn(u messenger.Update) bool {
-	size := messenger.Length(u.Text)
-	return isText(u) && size >= shortestPiece && size <= longestPiece
+func mayGoOn(u messenger.Update) bool { return isText(u) && messenger.Length(u.Text) >= shortestPiece }
+
+// isFull reports whether a piece was cut at the limit. Some apps count an emoji once, and some twice.
+func isFull(u messenger.Update) bool {
+	return messenger.Length(u.Text) == longestPiece || utf8.RuneCountInString(u.Text) == longestPiece
+}
+
+// isCommand tells one from the end of a paste. A phone that was offline sends both at once.
+func isCommand(u messenger.Update) bool {
+	name, _ := commandOf(u)
+	return name != "" && !strings.Contains(u.Text, "\n") && len(u.Text) < 200
 }
 
 func continues(last, next messenger.Update) bool {
-	return mayGoOn(last) && isText(next) && next.Forwarded == last.Forwarded && next.Sent.Sub(last.Sent).Abs() < betweenPieces &&
-		(next.ReplyTo == "" || next.ReplyTo == last.ReplyTo)
+	return mayGoOn(last) && isText(next) && !isCommand(next) && next.Forwarded == last.Forwarded &&
+		next.Sent.Sub(last.Sent).Abs() < betweenPieces && (next.ReplyTo == "" || next.ReplyTo == last.ReplyTo)
 }
 
 // paste is a message with the pieces that came after it.
@@ -36,23 +46,25 @@ type paste struct {
 // join reads the first of some queued updates, and any that continue it.
 func (c *Chat) join(names []string) (p paste, found bool, err error) {
 	p.received, found, err = c.inbox().Get(names[0])
-	last := p.Update
+	last := p.received
 	for _, name := range names[1:] {
-		if !mayGoOn(last) {
+		if !mayGoOn(last.Update) {
 			return p, found, err
 		}
 		next, _, _ := c.inbox().Get(name) // its own turn reports it
-		if !continues(last, next.Update) {
+		if !continues(last.Update, next.Update) {
 			return p, found, err
 		}
 		// A cut at the limit falls within a word. Any other took the place of white space.
-		if messenger.Length(last.Text) < longestPiece {
+		if !isFull(last.Update) {
 			p.Text += "\n"
 		}
-		p.Text, p.rest, last = p.Text+next.Text, append(p.rest, next.ID), next.Update
+		p.Text, p.rest, last = p.Text+next.Text, append(p.rest, next.ID), next
 		last.ReplyTo = p.ReplyTo
 	}
-	p.arriving = mayGoOn(last) && time.Since(last.Sent).Abs() < betweenPieces
+	// While polls fail, the rest may be waiting at the service.
+	poll, _, _ := c.state().Get("poll")
+	p.arriving = mayGoOn(last.Update) && (time.Since(last.Came).Abs() < betweenPieces || poll.Error != "")
 	return p, found, err
 }
 

@@ -19,6 +19,7 @@ import (
 // received is an update that is saved, and not yet handled.
 type received struct {
 	messenger.Update
+	Came  time.Time `json:"came,omitzero"` // by this machine's clock
 	Tries int       `json:"tries,omitempty"`
 	Retry time.Time `json:"retry,omitzero"`
 }
@@ -43,7 +44,7 @@ func (c *Chat) take(updates []messenger.Update, cursor string) error {
 			continue
 		}
 		queued = append(queued, inOrder(u.ID))
-		err = c.inbox().Put(queued[len(queued)-1], received{Update: u})
+		err = c.inbox().Put(queued[len(queued)-1], received{Update: u, Came: time.Now()})
 		if name, _ := commandOf(u); name == "pause" && err == nil {
 			_, err = c.Clerk.Pause(c.Actor(), "") // at once, whatever is being handled
 		}
@@ -106,18 +107,19 @@ func (c *Chat) Collect(ctx context.Context) (r vault.Report) {
 		return c.Handle(ctx)
 	}
 	l, err := c.ledger()
-	collect := func() error { return c.Transport.Collect(ctx, l.position(c.Memory.Vault.Now()), c.take) }
-	if err == nil {
-		err = collect()
+	if r.Fail(err); err != nil {
+		unlock()
+		return r
 	}
-	if err == nil && c.pasting() {
+	collect := func() error { return c.Transport.Collect(ctx, l.position(c.Memory.Vault.Now()), c.take) }
+	for err = collect(); err == nil && c.pasting(); {
 		err = cmp.Or(messenger.Sleep(ctx, betweenPieces), collect())
 	}
 	if unlock(); err != nil {
 		r.Fail(c.note("poll", err))
 	}
 	// A fresh clone will not have what is still queued, so the service must keep it.
-	if r.Merge(c.Handle(ctx)); err == nil && len(c.inbox().Names()) > 0 {
+	if r.Merge(c.Handle(ctx)); len(c.inbox().Names()) > 0 {
 		r.Fail(c.write(record{Cursor: &l.cursor}))
 	}
 	return r
@@ -133,13 +135,18 @@ func (c *Chat) Handle(ctx context.Context) (r vault.Report) {
 	unlock, err := c.inbox().Lock(ctx, "handle")
 	defer unlock()
 	r.Fail(err)
-	for names := c.inbox().Names(); len(names) > 0 && ctx.Err() == nil; {
+	for tried := ""; ctx.Err() == nil; {
+		// Listed anew each time, as more pieces may have come meanwhile.
+		names := slices.DeleteFunc(c.inbox().Names(), func(name string) bool { return name <= tried })
+		if len(names) == 0 {
+			break
+		}
 		p, found, err := c.join(names)
 		if r.Fail(err); p.arriving {
 			break
 		}
 		pieces := names[:1+len(p.rest)]
-		if names = names[len(pieces):]; !found || p.Retry.After(c.Memory.Vault.Now()) {
+		if tried = pieces[len(pieces)-1]; !found || p.Retry.After(c.Memory.Vault.Now()) {
 			continue
 		}
 		c.heard.Store(c.Memory.Vault.Now().Unix())

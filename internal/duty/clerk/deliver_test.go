@@ -43,6 +43,7 @@ func TestAKeyInAReplyReachesItsTerminalButNotTheVault(t *testing.T) {
 	}}}
 	a, _, err := o.Desk.File("api", desk.Ask{Type: "keys", From: "api", Question: "Which key?"})
 	vaulttest.Check(t, err)
+	o.v.Put(a.Path, strings.TrimSpace(o.v.Get(a.Path))+" Use "+key+"\n") // begun in the note, and so no draft
 	n, _, err := o.Answer("user", a.ID, desk.Answer{Reply: "Use " + key})
 	vaulttest.Check(t, err)
 	if note := o.v.Get(n.Path); typed != "Use "+key || strings.Contains(note, key) || n.Answer != "Use [secret]" {

@@ -79,8 +79,8 @@ func (s Syncer) SetUp(ctx context.Context, url string) (Link, error) {
 		return Link{}, fmt.Errorf("the vault is inside the repository at %s; sync needs one of its own", top)
 	}
 	branch, err := repo.DefaultBranch(ctx, url)
-	if branch == "" && top == "" && err == nil {
-		branch, err = repo.UnbornBranch(ctx, url, "main")
+	if branch == "" && err == nil {
+		branch, err = repo.UnbornBranch(ctx, url, cmp.Or(repo.Branch(ctx), "main"))
 	}
 	if err != nil {
 		return Link{}, fmt.Errorf("%s; check that `git ls-remote` works on that address with no prompt", redact.All(err.Error()))
@@ -90,7 +90,7 @@ func (s Syncer) SetUp(ctx context.Context, url string) (Link, error) {
 			return Link{}, err
 		}
 	}
-	link := Link{"origin", cmp.Or(branch, repo.Branch(ctx))}
+	link := Link{"origin", branch}
 	if other := repo.Config(ctx, "remote.origin.url"); other != "" && other != url {
 		link.Remote = "chief"
 	}

@@ -112,7 +112,7 @@ func (k Keeper) RecapHandler() desk.Handler {
 	return desk.Handler{
 		Deliver: func(n desk.Note, answer desk.Answer) (string, error) {
 			day, goal := subject(n)
-			outcome := markdown.Clip(strings.ReplaceAll(n.Text(answer), "\n", ": "), memory.MaxText)
+			outcome := markdown.Clip(strings.ReplaceAll(n.Text(answer.Masked()), "\n", ": "), memory.MaxText)
 			if first, _, _ := strings.Cut(markdown.Words(outcome), " "); first == "yes" && goal.Path != "" {
 				if _, _, err := k.weekOf(day).FinishGoal(vault.User, goal.Text, false); err != nil {
 					return "", desk.Refusal(err.Error())

@@ -32,6 +32,17 @@ func (one Routine) Actor() string { return "routine " + one.Name }
 
 func (a attempt) legs() {
 	a.do(stepLeg, a.one.Step != "", a.step)
+	if a.one.Step == "" || a.done(stepLeg) {
+		a.afterStep()
+	}
+	if a.Remote != nil {
+		commit, err := a.Remote.Push(a.ctx, a.Wrote)
+		a.set(pushLeg, commit, err)
+	}
+}
+
+// afterStep runs the legs that build on what the step wrote.
+func (a attempt) afterStep() {
 	if wantsModel := a.one.Step != Remind && a.one.Skill+a.one.Prompt != ""; wantsModel && !a.done(modelLeg) {
 		a.think()
 		a.report.Fail(a.save(a.Run))
@@ -48,10 +59,6 @@ func (a attempt) legs() {
 	for _, channel := range channels {
 		// What a step wrote goes out even while the model is down.
 		a.do(channel, a.Text != "" && (thought || a.one.Step != ""), func() (string, error) { return a.deliver(channel) })
-	}
-	if a.Remote != nil {
-		commit, err := a.Remote.Push(a.ctx, a.Wrote)
-		a.set(pushLeg, commit, err)
 	}
 }
 
@@ -85,8 +92,8 @@ func (a attempt) take(w Work) error {
 
 func (a attempt) step() (string, error) {
 	if a.one.Step == Remind {
-		first, rest, _ := strings.Cut(cmp.Or(a.one.Prompt, a.one.Name), "\n")
-		a.Text = a.one.Prompt
+		a.Text = cmp.Or(a.one.Prompt, a.one.Name)
+		first, rest, _ := strings.Cut(a.Text, "\n")
 		return a.file(desk.Ask{Question: "Reminder: " + markdown.Clip(strings.TrimLeft(first, "# "), 300), Quote: strings.TrimSpace(rest + "\n" + a.eventText())})
 	}
 	w, err := a.Steps[a.one.Step](a.one.Actor(), a.Slot)
@@ -94,7 +101,7 @@ func (a attempt) step() (string, error) {
 		w.Text += "\n\nNote: " + pull.Receipt + "."
 	}
 	if err = cmp.Or(err, a.take(w)); err != nil {
-		a.Text = "" // half of a step must not go out as the whole
+		a.Text = "" // the next try writes all of it
 	} else if w.Quiet && a.one.Skill+a.one.Prompt != "" {
 		a.put(Leg{stepLeg, OK, ""}) // to keep its place before the model's
 		a.put(Leg{modelLeg, Skipped, "nothing has happened for it to judge"})

@@ -71,7 +71,7 @@ func (r *Runner) List() (routines []Routine, problems []*vault.Problem) {
 			continue
 		}
 		p := path.Join(dir, name)
-		text, err := r.Vault.ReadUpTo(p, 100_000)
+		text, err := r.Vault.ReadUpTo(p, 100<<10)
 		var one Routine
 		if err == nil {
 			one, err = r.parse(p, text)

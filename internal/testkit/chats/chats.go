@@ -58,6 +58,7 @@ type Service struct {
 	notUntil time.Time
 	early    int
 	clock    int64
+	behind   time.Duration
 	sockets  int
 }
 
@@ -70,6 +71,7 @@ const (
 	Outage                     // a send
 	LostReply                  // a send that arrives
 	Conflict                   // a poll or a socket
+	Trickle                    // a poll of Telegram, which gets only the first update
 )
 
 // New starts a service that ends with the test.
@@ -101,9 +103,12 @@ func (s *Service) locked(do func()) {
 
 // stamp is a timestamp that no other message has.
 func (s *Service) stamp() string {
-	s.clock = max(s.clock+1, time.Now().UnixMicro())
+	s.clock = max(s.clock+1, time.Now().Add(-s.behind).UnixMicro())
 	return fmt.Sprintf("%d.%06d", s.clock/1e6, s.clock%1e6)
 }
+
+// Behind puts the service's clock back. Call it before anything is sent.
+func (s *Service) Behind(d time.Duration) { s.locked(func() { s.behind = d }) }
 
 // Send has someone write or tap.
 func (s *Service) Send(what Said) {

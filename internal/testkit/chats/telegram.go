@@ -56,10 +56,12 @@ func (s *Service) telegram(w http.ResponseWriter, r *http.Request) {
 	switch method, known := strings.CutPrefix(r.URL.Path, "/bot"+Token+"/"); {
 	case !known:
 		refuse(401, "Unauthorized")
-	case method == "getUpdates" && s.fault(Conflict) != 0:
-		refuse(409, "Conflict: terminated by other getUpdates request")
 	case method == "getUpdates":
-		answer(w, 200, `{"ok":true,"result":[%s]}`, s.updates(r.Context(), in))
+		if f := s.fault(Trickle, Conflict); f == Conflict {
+			refuse(409, "Conflict: terminated by other getUpdates request")
+		} else {
+			answer(w, 200, `{"ok":true,"result":[%s]}`, s.updates(r.Context(), in, f == Trickle))
+		}
 	case method == "getMe" || method == "getFile" || method == "answerCallbackQuery":
 		answer(w, 200, `{"ok":true,"result":{"username":"chief_bot","file_path":%q}}`, in.File)
 	case !valid || method == "editMessageText" && !s.edit(m):
@@ -75,7 +77,7 @@ func (s *Service) telegram(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *Service) updates(ctx context.Context, in telegramRequest) string {
+func (s *Service) updates(ctx context.Context, in telegramRequest, trickle bool) string {
 	s.locked(func() {
 		for i := range min(len(s.said), max(0, in.Offset-1)) {
 			s.said[i].taken = true
@@ -102,6 +104,9 @@ func (s *Service) updates(ctx context.Context, in telegramRequest) string {
 			body += `,"text":` + quote(u.Text)
 		}
 		all = append(all, fmt.Sprintf(`{"update_id":%d,%s}}`, u.serial, body))
+	}
+	if trickle {
+		all = all[:min(1, len(all))]
 	}
 	return strings.Join(all, ",")
 }
