@@ -16,6 +16,12 @@ func TestAReminderComesToItsChatOnceAndOutOfTurn(t *testing.T) {
 		p.chief("tick", in2099(5, "09:01"))
 		p.gets("✓ Fine")
 		p.wantSent("Call the bank", 1)
+
+		p.chief("ask", "Next in the queue?", in2099(5, "07:00"))
+		p.Send(said{Text: "inbox"})
+		p.chief("tick", in2099(5, "09:02"))
+		p.wantSent("Reminder: Call the bank\n\n", 2)
+		p.wantSent("Next in the queue?", 1) // in the list
 	})
 }
 
@@ -31,6 +37,7 @@ func TestNothingIsBuiltOnAStepThatFailed(t *testing.T) {
 	p.fails("tick", in2099(5, "07:00"))
 	wantCalls(t, model, "", 0)
 	p.wantRun("morning", "failed step:failed")
+	wantIn(t, p.chief("status"), "Routine:  morning has failed")
 	check(t, os.Remove(p.path("daily")))
 	p.chief("tick", in2099(5, "07:03"))
 	p.wantRun("morning", "ok step:ok model:ok output:ok telegram:ok")

@@ -93,7 +93,7 @@ func TestChatPutsAsksOneAtATimeAndHearsOnlyTheOwner(t *testing.T) {
 			p.Send(said{Tap: m.Buttons[button].Data, ReplyTo: m.ID})
 		}
 		p.gets("has closed, so nothing was done")
-		if m = p.gets("\n\n✓ Ship it — recorded for user"); len(p.Sent("Ship <!")[0].Buttons) > 0 || strings.Count(p.chief("log"), "Answer "+first.ID) != 1 {
+		if m = p.gets("\n\n✓ Ship it — recorded"); len(p.Sent("Ship <!")[0].Buttons) > 0 || strings.Count(p.chief("log"), "Answer "+first.ID) != 1 {
 			t.Errorf("the message is %+v", m)
 		}
 		p.Send(said{Text: "2", ReplyTo: p.gets("How many?").ID})
@@ -110,7 +110,7 @@ func TestChatWorksWithNoModel(t *testing.T) {
 	eachChat(t, func(t *testing.T, p phone) {
 		p.daemon()
 		for _, s := range []said{
-			{Text: "Task Call the bank"}, {Text: "task Mistake"}, {Text: "undo"}, {Text: "buy flour & <yeast>"}, {Text: "note Ovens\nRye before wheat"}, {Text: "search rye"},
+			{Text: "Task Call the bank"}, {Text: "task Mistake"}, {Text: "undo"}, {Text: "task Pay —due 2099-01-05"}, {Text: "buy flour & <yeast>"}, {Text: "note Ovens\nRye before wheat"}, {Text: "search rye"},
 			{Text: "pause", Forwarded: true}, {Text: "The whiteboard", File: "picture"}, {Text: "brief"}, {Text: "tell API: go on"}, {Text: "inbox"},
 		} {
 			p.Send(s)
@@ -118,7 +118,7 @@ func TestChatWorksWithNoModel(t *testing.T) {
 		p.gets("Nothing waits for you")
 		p.Redeliver()
 		p.settle()
-		for text, n := range map[string]int{"Undo: Add task: Mistake": 1, "No model is set up, so I saved it to the task Inbox": 2, "Ovens · ": 1, "Drifting": 1, "not done: no ": 1} {
+		for text, n := range map[string]int{"Taken back: Add task: Mistake": 1, "Added: Pay, due 2099-01-05": 1, "No model is set up, so I saved it to the task Inbox": 2, "Ovens · ": 1, "Drifting": 1, "not done: no ": 1} {
 			p.wantSent(text, n)
 		}
 		wantIn(t, p.chief("task", "list"), "Call the bank", "buy flour & <yeast>", "pause (from forward, not yet accepted)")
@@ -126,6 +126,10 @@ func TestChatWorksWithNoModel(t *testing.T) {
 		file := p.list("notes/attachments")[0]
 		wantIn(t, p.read("notes/From "+p.Name+" "+time.Now().UTC().Format(time.DateOnly)+".md"), "The whiteboard", "![[notes/attachments/photo ")
 		wantIn(t, p.read("notes/attachments/"+filepath.Base(file)), "picture")
+		p.Send(said{Text: "undo"})
+		if p.gets("Taken back: Note"); p.has("notes/attachments/"+file) || !p.has(".trash/"+file) {
+			t.Error("the photo is not in the trash")
+		}
 	})
 }
 

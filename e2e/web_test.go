@@ -112,7 +112,7 @@ func TestThePageInChromium(t *testing.T) {
 			b.shows("Subject: "+script, true)
 			b.do(chromedp.SendKeys("[data-key="+third.ID+"] textarea", "half typed"))
 			b.tap("button", "sends Drop the old format")
-			b.shows("Drop the old format · recorded for user", true)
+			b.shows("Drop the old format · recorded", true)
 			if got := chiefJSON[ask](u, "show", first.ID); !strings.HasPrefix(got.Path, "desk/archive/") || got.Answer != "Drop the old format" {
 				t.Errorf("the ask is %+v", got)
 			}

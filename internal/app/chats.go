@@ -180,7 +180,7 @@ func (a *App) chatChecks(ctx context.Context) (checks []Check) {
 		if h := a.Chats[name].Health(); err == nil && h.Error != "" {
 			err = errors.New(h.Error)
 		}
-		checks = append(checks, checked(name, bot+" answers", err, "check its token, and that no other program uses the same bot"))
+		checks = append(checks, checked(name, bot+" answers", err, "an outage passes by itself; otherwise check its token, and that no other program uses the same bot"))
 	}
 	return checks
 }

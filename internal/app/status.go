@@ -9,6 +9,7 @@ import (
 	"chief/internal/connector/agentcli"
 	"chief/internal/duty/chat"
 	"chief/internal/duty/gitsync"
+	"chief/internal/duty/routine"
 	"chief/internal/duty/source"
 )
 
@@ -37,6 +38,8 @@ type Status struct {
 	Sync    *gitsync.State  `json:"sync"` // null while it is off
 	Sources []source.Health `json:"sources"`
 	Chats   []chat.Health   `json:"chats"`
+	// FailedRoutines are those whose latest run failed.
+	FailedRoutines []string `json:"failed_routines"`
 }
 
 // Folder is a registered folder.
@@ -80,7 +83,13 @@ func (a *App) Status() (Status, error) {
 		s.Chats = append(s.Chats, a.Chats[name].Health())
 	}
 	_, broken := a.Skills.List()
-	_, unscheduled := a.Routines.List()
+	routines, unscheduled := a.Routines.List()
+	s.FailedRoutines = []string{}
+	for _, one := range routines {
+		if latest, _ := a.Routines.Runs(one.Name, 1); !one.Off && len(latest) > 0 && latest[0].Status == routine.Failed {
+			s.FailedRoutines = append(s.FailedRoutines, one.Name)
+		}
+	}
 	if a.Syncer.On() {
 		s.Sync = new(a.Syncer.State())
 	}

@@ -149,6 +149,10 @@ func (c *candidate) passage(i int) []block {
 	return c.blocks[i : i+1]
 }
 
+func (c *candidate) firstHeading() int {
+	return slices.IndexFunc(c.blocks, func(b block) bool { return b.Heading })
+}
+
 func (c *candidate) bestPassage() []block {
 	if len(c.blocks) == 0 {
 		return nil

@@ -151,7 +151,7 @@ func (r *ranker) score(n index.Note, m *matcher) *candidate {
 	if c == nil {
 		return nil
 	}
-	best, found := 0.0, false
+	top, best, found := 0.0, 0.0, false
 	for i := range c.blocks {
 		passage := c.passage(i)
 		day := cmp.Or(passage[0].Day, n.Day)
@@ -162,6 +162,10 @@ func (r *ranker) score(n index.Note, m *matcher) *candidate {
 		if slices.ContainsFunc(passage, func(b block) bool { return len(b.matches) > 0 }) {
 			score += r.bm25(passageWords, passageFloor, passage...) + pairWeight*r.togetherness(passage)
 		}
+		// A note's own heading, with nothing under it, counts for the note but is shown last.
+		if top = max(top, score); len(passage) == 1 && passage[0].Heading && i == c.firstHeading() {
+			score = min(score, negligible)
+		}
 		// Of equals, the newest entry is shown, and the body rather than the properties.
 		if score > best || !found || score == best && (day > c.day() || c.blocks[c.best].Line == 1 && !passage[0].Heading) {
 			best, found, c.best = score, true, i
@@ -170,7 +174,7 @@ func (r *ranker) score(n index.Note, m *matcher) *candidate {
 	if !found && (len(c.blocks) > 0 || !r.filter.Within.Holds(n.Day)) {
 		return nil
 	}
-	c.score = best + r.bm25(r.noteWords, 0, append(c.blocks, c.title)...) + r.bm25(titleWords, 0, c.title)
+	c.score = top + r.bm25(r.noteWords, 0, append(c.blocks, c.title)...) + r.bm25(titleWords, 0, c.title)
 	if slices.Contains(r.named, n.Path) {
 		c.score += namedBonus
 	}

@@ -3,10 +3,19 @@ package vault
 import (
 	"chief/internal/brain/markdown"
 	"cmp"
+	"errors"
 	"path"
 	"slices"
 	"strings"
 )
+
+const (
+	attachments = "attachments"
+	trash       = ".trash" // Obsidian's own
+)
+
+// mark is in the name of a file that Attach saved, and so in none of the user's.
+func mark(data []byte) string { return " " + Sum(string(data))[:8] + "." }
 
 // Attach saves a file that is not a note, and returns its path. The same file twice is one.
 // The caller's note, which embeds it, is what the log shows.
@@ -17,7 +26,7 @@ func (v *Vault) Attach(name string, data []byte) (string, error) {
 		ext = strings.TrimPrefix(ext+".txt", ".")
 	}
 	stem := cmp.Or(FileName(markdown.Clip(strings.TrimSuffix(name, path.Ext(name)), 60)), "file")
-	p := path.Join(v.Layout.Folders.Notes, "attachments", stem+" "+Sum(string(data))[:8]+"."+ext)
+	p := path.Join(v.Layout.Folders.Notes, attachments, stem+mark(data)+ext)
 	return p, v.Locked(func() error {
 		staged, err := v.stage([]*file{{path: p, exists: true, after: string(data)}})
 		defer staged.discard()
@@ -26,4 +35,50 @@ func (v *Vault) Attach(name string, data []byte) (string, error) {
 		}
 		return v.publish([]*file{{path: p, exists: true}}, staged)
 	})
+}
+
+// followEmbeds moves to the trash each attached file whose last embed an undo took away, and
+// brings back each that it embedded again.
+func (v *Vault) followEmbeds(undo Change) (err error) {
+	for _, edit := range undo.Files {
+		for _, h := range edit.Hunks {
+			for _, p := range v.embedded(h.Old) {
+				if data, _ := v.root.ReadFile(p); strings.Contains(p, mark(data)) && !v.mentions(path.Base(p)) {
+					err = errors.Join(err, v.move(p, path.Join(trash, path.Base(p))))
+				}
+			}
+			for _, p := range v.embedded(h.New) {
+				if from := path.Join(trash, path.Base(p)); !v.Exists(p) && v.Exists(from) {
+					err = errors.Join(err, v.move(from, p))
+				}
+			}
+		}
+	}
+	return err
+}
+
+func (v *Vault) embedded(text string) (paths []string) {
+	for line := range strings.Lines(text) {
+		if p := strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(line), "![["), "]]"); path.Dir(p) == path.Join(v.Layout.Folders.Notes, attachments) {
+			paths = append(paths, p)
+		}
+	}
+	return paths
+}
+
+// mentions reports whether any note outside the log holds a text, or may.
+func (v *Vault) mentions(text string) bool {
+	return slices.ContainsFunc(v.Scan(func(dir string) bool { return dir != v.Layout.Folders.Log }), func(f Folder) bool {
+		return f.Err != nil || slices.ContainsFunc(f.Notes, func(e Entry) bool {
+			note, err := v.Read(path.Join(f.Path, e.Name))
+			return errors.Is(err, ErrUnavailable) || strings.Contains(note, text)
+		})
+	})
+}
+
+func (v *Vault) move(from, to string) error {
+	if err := v.root.MkdirAll(path.Dir(to), 0o755); err != nil {
+		return err
+	}
+	return v.root.Rename(from, to)
 }

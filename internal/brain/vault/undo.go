@@ -9,7 +9,7 @@ import (
 // Undo reverses one change and leaves later edits in place. If any part of it
 // cannot be reversed, nothing is.
 func (v *Vault) Undo(actor, id string) (Change, error) {
-	return v.Change(actor, func(tx *Tx) error {
+	undo, err := v.Change(actor, func(tx *Tx) error {
 		change, _, err := v.FindChange(id)
 		if err == nil {
 			change, err = v.unmasked(change)
@@ -32,6 +32,7 @@ func (v *Vault) Undo(actor, id string) (Change, error) {
 		}
 		return nil
 	})
+	return undo, errors.Join(err, v.followEmbeds(undo))
 }
 
 // Undone returns the ids of the changes that are undone now.

@@ -92,7 +92,7 @@ func (h handling) tap(to sent) (string, error) {
 		return "", nil
 	}
 	// Its outcome may be unknown, so a second tap that is already on its way must not act.
-	to.Closed = true
+	to.Closed, to.Again = true, true
 	if to.Key != "" {
 		_ = h.Transport.Edit(h.ctx, to.IDs[len(to.IDs)-1], closed(n, to, "Not done. It follows again below.")) // the reply says so too
 		err = errors.Join(err, h.write(record{Sent: &to}))

@@ -33,7 +33,7 @@ func countsOptions(n desk.Note) bool {
 func askSpans(n desk.Note, numbered bool) []messenger.Span {
 	var w writer
 	if n.Type == desk.Pulse || n.From != vault.Chief && n.From != vault.User && n.From != "" {
-		w.add(n.From+"\n", "")
+		w.add("From "+n.From+"\n", "")
 	}
 	w.add(n.Question, messenger.Bold)
 	if n.Returned != "" {
@@ -144,7 +144,7 @@ func (c *Chat) putAsks(ctx context.Context) error {
 		if errors.Is(err, desk.ErrNoAsk) {
 			n.Question, text, err = "Question "+s.Ask, "Its note was deleted.", nil
 		} else if i >= 0 {
-			text = "It has changed, and follows again below."
+			text, s.Again = "It has changed, and follows again below.", true
 		}
 		if err == nil {
 			err = c.close(ctx, n, s, text)
@@ -153,11 +153,22 @@ func (c *Chat) putAsks(ctx context.Context) error {
 			return err
 		}
 	}
-	if c.Quiet() && now.Sub(time.Unix(c.heard.Load(), 0)) > awake {
+	if len(pending) == 0 || c.Quiet() && now.Sub(time.Unix(c.heard.Load(), 0)) > awake {
 		return nil
 	}
+	return c.putNext(ctx, pending, busy)
+}
+
+// putNext sends the asks that do not queue, and the first that does unless another is on show.
+func (c *Chat) putNext(ctx context.Context, pending []desk.Note, busy bool) error {
+	l, err := c.ledger()
+	if err != nil {
+		return err
+	}
+	promised := func(n desk.Note) bool { return l.find(func(s sent) bool { return s.Ask == n.ID }).Again }
+	busy = busy || slices.ContainsFunc(pending, func(n desk.Note) bool { return n.Type != desk.Pulse && promised(n) })
 	for _, n := range pending {
-		if n.Type != desk.Pulse && busy {
+		if n.Type != desk.Pulse && busy && !promised(n) {
 			continue
 		}
 		busy = busy || n.Type != desk.Pulse

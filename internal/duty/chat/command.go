@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"chief/internal/brain/dates"
 	"chief/internal/brain/desk"
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/memory"
@@ -74,11 +75,7 @@ func (h handling) command(name, rest string) (string, error) {
 		h.report.Add(change, nil)
 		return "Running.", err
 	case "task":
-		t, change, err := h.Memory.AddTask(h.Actor(), rest, "", memory.Inbox)
-		if !change.Made() {
-			return "Already there: " + markdown.EscapeAll(t.Text), err
-		}
-		return h.saved("Added: "+markdown.EscapeAll(t.Text), change, err)
+		return h.addTask(rest)
 	case "note":
 		title, body, several := strings.Cut(rest, "\n")
 		if !several || utf8.RuneCountInString(title) > 80 {
@@ -100,6 +97,27 @@ func (h handling) command(name, rest string) (string, error) {
 	return help, nil
 }
 
+// A phone turns two hyphens into a dash.
+var dueFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(.+?)\s+(?:--|—|–)due[\s=]+(.+)$`) })
+
+func (h handling) addTask(text string) (_ string, err error) {
+	var due dates.Day
+	if parts := dueFlag().FindStringSubmatch(text); parts != nil {
+		text = parts[1]
+		if due, err = dates.ParseDay(parts[2], h.Memory.Vault.Today()); err != nil {
+			return "", err
+		}
+	}
+	t, change, err := h.Memory.AddTask(h.Actor(), text, due, memory.Inbox)
+	if text = markdown.EscapeAll(t.Text); t.Due != "" {
+		text += ", due " + string(t.Due)
+	}
+	if !change.Made() {
+		return "Already there: " + text, err
+	}
+	return h.saved("Added: "+text, change, err)
+}
+
 func (h handling) search(query string) (string, error) {
 	hits, err := h.Searcher.Search(search.Query{Text: query, Limit: 5})
 	var lines []string
@@ -109,7 +127,7 @@ func (h handling) search(query string) (string, error) {
 	return cmp.Or(strings.Join(lines, "\n\n"), "Nothing found."), err
 }
 
-// listAsks also has the first ask sent again, so that its buttons are at hand.
+// listAsks also has the asks on show sent again, so that their buttons are at hand.
 func (h handling) listAsks() (string, error) {
 	pending, err := h.waiting()
 	if len(pending) == 0 {
@@ -121,6 +139,7 @@ func (h handling) listAsks() (string, error) {
 	}
 	for _, s := range h.ledger.showing() {
 		if n, findErr := h.Desk.Find(s.Ask); findErr == nil && n.Status == desk.Pending {
+			s.Again = true
 			err = errors.Join(err, h.close(h.ctx, n, s, "It follows again below."))
 		}
 	}
@@ -152,5 +171,5 @@ func (h handling) undo(id string) (string, error) {
 	if h.report.Add(change, nil); err != nil {
 		return "", errors.New(err.Error())
 	}
-	return markdown.EscapeAll(change.Summary), nil
+	return "Taken back: " + markdown.EscapeAll(strings.TrimPrefix(change.Summary, "Undo: ")), nil
 }

@@ -30,6 +30,7 @@ type sent struct {
 	Numbered bool   `json:"numbered,omitempty"`
 	Repeated bool   `json:"repeated,omitempty"` // a first copy may stand, whose id is unknown
 	Closed   bool   `json:"closed,omitempty"`
+	Again    bool   `json:"again,omitempty"` // it was closed with a promise to follow again
 	// About names the brief or report that it is.
 	About  string `json:"about,omitempty"`
 	Source string `json:"source,omitempty"`
@@ -70,7 +71,7 @@ func (c *Chat) ledger() (ledger, error) {
 					l.handled[r.Handled] = true
 				case place[r.Sent.Key] > 0:
 					earlier := &l.sent[place[r.Sent.Key]-1]
-					earlier.Closed = earlier.Closed || r.Sent.Closed
+					earlier.Closed, earlier.Again = earlier.Closed || r.Sent.Closed, earlier.Again || r.Sent.Again
 				default:
 					l.sent = append(l.sent, *r.Sent)
 					place[r.Sent.Key] = len(l.sent)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"chief/internal/brain/desk"
@@ -23,7 +24,10 @@ const keepAsTask = "keep as a task"
 // deliver carries out an answer and archives the ask. With write set, the answer
 // was given outside the note and is written into it.
 func (c *Clerk) deliver(actor string, n desk.Note, answer desk.Answer, write bool) (desk.Note, vault.Change, error) {
-	outcome := desk.Outcome{Status: desk.Delivered, Receipt: "recorded for " + cmp.Or(n.From, vault.Chief)}
+	outcome := desk.Outcome{Status: desk.Delivered, Receipt: "recorded"}
+	if !slices.Contains([]string{"", vault.User, vault.Chief}, n.From) {
+		outcome.Receipt += " for " + n.From
+	}
 	if write {
 		outcome.Answer = &answer
 	}

@@ -73,6 +73,9 @@ func (t Terminal) Age(now time.Time) string {
 func overview(all []sighting, asks []desk.Ask, now time.Time, fault error) string {
 	const mostAsks, mostNames = 12, 8
 	lines := []string{fmt.Sprintf("%s: %d of %d need you.", now.Format("Mon 2 Jan, 15:04"), len(asks), len(live(all))), ""}
+	if len(live(all)) == 0 {
+		lines[0] = now.Format("Mon 2 Jan, 15:04") + ": no agent is in sight."
+	}
 	if fault != nil {
 		lines = append(lines, "**Not all could be seen:** "+markdown.Escape(fault.Error()), "")
 	}

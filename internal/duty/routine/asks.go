@@ -109,7 +109,7 @@ func remedy(leg string) string {
 	case pushLeg:
 		return "The work is saved here. `chief sync` shows what the remote says."
 	}
-	return "`chief doctor` says more."
+	return "Mend that, and try again. `chief routine runs` shows what landed."
 }
 
 func (one Routine) failedAsk() desk.Ask {

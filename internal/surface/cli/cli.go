@@ -135,7 +135,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 partly done.`,
 	group("Agents", c.fleetCmd(), c.pulseCmd(), c.connectCmd(), c.disconnectCmd(), c.mcpCmd(), c.hookCmd())
 	group("Run", c.tickCmd(), c.daemonCmd(), c.serviceCmd(), c.routineCmd(), c.syncCmd(), c.pauseCmd(), c.resumeCmd())
 	for _, cmd := range root.Commands() {
-		cmd.SuggestFor = map[string][]string{"decide": {"decision"}, "prefer": {"preference"}, "task": {"todo"}, "agenda": {"calendar"}}[cmd.Name()]
+		cmd.SuggestFor = map[string][]string{"decide": {"decision"}, "prefer": {"preference"}, "task": {"todo"}, "agenda": {"calendar"}, "run": {"wrap-up"}}[cmd.Name()]
 	}
 	return root
 }
@@ -153,10 +153,28 @@ func version() string {
 // bare builds a command that opens no vault. The first line of help is its summary.
 func (c *cli) bare(use, help string, args cobra.PositionalArgs, run func(args []string) error) *cobra.Command {
 	summary, _, _ := strings.Cut(help, "\n")
-	return &cobra.Command{Use: use, Short: summary, Long: help, Args: args, RunE: func(_ *cobra.Command, args []string) error {
+	return &cobra.Command{Use: use, Short: summary, Long: help, Args: plainly(args), RunE: func(_ *cobra.Command, args []string) error {
 		c.started = true
 		return run(args)
 	}}
+}
+
+// plainly words a wrong number of arguments for a person. The usage follows it.
+func plainly(check cobra.PositionalArgs) cobra.PositionalArgs {
+	if check == nil {
+		return nil
+	}
+	return func(cmd *cobra.Command, args []string) error {
+		if err := check(cmd, args); err == nil || cmd.HasSubCommands() {
+			return err
+		}
+		for n := range args {
+			if check(cmd, args[:n]) == nil {
+				return errors.New("there are too many arguments; put quotes around one that has spaces")
+			}
+		}
+		return errors.New("an argument is missing")
+	}
 }
 
 // command builds a command that works on the vault.

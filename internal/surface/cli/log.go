@@ -89,6 +89,7 @@ func (c *cli) showCmd() *cobra.Command {
 func (c *cli) undoCmd() *cobra.Command {
 	return c.command("undo CHANGE", `Reverse one change, and keep every later edit
 
+CHANGE is an id from "chief log".
 If that cannot be done with certainty, nothing is changed and it says why.`,
 		cobra.ExactArgs(1), func(args []string) error {
 			change, err := c.Vault.Undo(c.actor, args[0])

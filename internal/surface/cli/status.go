@@ -53,6 +53,9 @@ func (c *cli) statusCmd() *cobra.Command {
 			}
 			text += strings.TrimSpace(fmt.Sprintf("Chat:     %s; last good poll: %s; %d to send. %s", h.Name, last, h.Queued, h.Error)) + "\n"
 		}
+		for _, name := range s.FailedRoutines {
+			text += fmt.Sprintf("Routine:  %s has failed; `chief routine runs` says why\n", name)
+		}
 		if s.Paused {
 			text += "Paused:   yes; `chief resume` ends it\n"
 		}
