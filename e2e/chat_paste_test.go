@@ -49,7 +49,7 @@ func TestChatJoinsAPasteThatComesInPieces(t *testing.T) {
 }
 
 func TestACommandAfterALongReplyIsNoPartOfIt(t *testing.T) {
-	eachChat(t, func(t *testing.T, p phone) {
+	eachChat(t, func(_ *testing.T, p phone) {
 		long := strings.Repeat("word ", 500) + "end."
 		a, id := p.asks("Why?")
 		p.Send(said{Text: long, ReplyTo: id})

@@ -307,7 +307,7 @@ func TestChatNeverAnswersAQuestionThatItDidNotShow(t *testing.T) {
 }
 
 func TestASecondKeyForAClosedQuestionIsNotDroppedInSilence(t *testing.T) {
-	eachChat(t, func(t *testing.T, p phone) {
+	eachChat(t, func(_ *testing.T, p phone) {
 		p.withModel(hello)
 		p.write("routines/r.md", "---\n"+daily+"\n---\nSay hello.")
 		p.chief("tick", in2099(5, "06:00"))
