@@ -25,7 +25,7 @@ func TestChatJoinsAPasteThatComesInPieces(t *testing.T) {
 	eachChat(t, func(t *testing.T, p phone) {
 		p.Behind(time.Minute)
 		long := []rune(strings.Repeat("Write to <a@b.c> about snake_case 😀.\n", 270) + "The end.")
-		cut := 37*210 - 1 // a line's end
+		cut := 37*200 - 1 // a line's end
 		paste := func(question string) ask {
 			a, id := p.asks(question)
 			p.Send(said{Text: string(long[:4096]), ReplyTo: id})
@@ -57,6 +57,20 @@ func TestACommandAfterALongReplyIsNoPartOfIt(t *testing.T) {
 		p.chief("tick")
 		p.wantAnswer(a, long)
 		p.wantSent("Added: Call the bank", 1)
+
+		long = strings.Repeat("word ", 810) + "end."
+		a, id = p.asks("And then?")
+		p.Send(said{Text: long, ReplyTo: id})
+		p.Send(said{Text: "Note: not before Friday, whatever they may say to you."})
+		p.chief("tick")
+		p.wantAnswer(a, long+"\nNote: not before Friday, whatever they may say to you.")
+
+		a, id = p.asks("And last?")
+		p.Send(said{Text: long, ReplyTo: id})
+		p.Send(said{Text: "/task Call the bank --due 2099-01-05"})
+		p.chief("tick")
+		p.wantAnswer(a, long)
+		p.wantSent("Already there, and now dated", 1)
 	})
 }
 
@@ -69,6 +83,8 @@ func TestHalfAPasteWaitsOutAFailedPoll(t *testing.T) {
 	p.Fail(chats.Trickle, chats.Conflict)
 	p.fails("tick")
 	p.wantAnswer(a, "")
-	p.chief("tick")
+	p.Fail(chats.Conflict)
+	p.daemon()
+	p.settle()
 	p.wantAnswer(a, first+"the end")
 }

@@ -333,9 +333,13 @@ func TestAVaultWithItsOwnRepositoryTakesAnEmptyRemotesBranch(t *testing.T) {
 	u := withVault(t)
 	remote := filepath.Join(u.home, "remote.git")
 	u.git("init", "--bare", "--initial-branch=trunk", remote)
-	u.git("init", "--initial-branch=master")
+	u.git("init", "--initial-branch=trunk")
+	u.git("-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "--allow-empty", "-m", "Old")
+	u.git("checkout", "-b", "mine")
 	u.chief("sync", "--setup", remote)
-	if !cloneAs(t, remote, "server").has("chief.toml") {
-		t.Error("a plain clone is empty")
+	if !cloneAs(t, remote, "server").has("chief.toml") || strings.Contains(u.git("ls-tree", "trunk"), "chief.toml") {
+		t.Error("a plain clone is empty, or the old branch has moved")
 	}
+	u.git("checkout", "-b", "experiment")
+	wantIn(t, u.fails("sync"), "the branch mine is not checked out")
 }

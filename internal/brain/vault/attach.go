@@ -4,6 +4,8 @@ import (
 	"chief/internal/brain/markdown"
 	"cmp"
 	"errors"
+	"fmt"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -43,7 +45,7 @@ func (v *Vault) followEmbeds(undo Change) (err error) {
 	for _, edit := range undo.Files {
 		for _, h := range edit.Hunks {
 			for _, p := range v.embedded(h.Old) {
-				if data, _ := v.root.ReadFile(p); strings.Contains(p, mark(data)) && !v.mentions(path.Base(p)) {
+				if data, _ := v.root.ReadFile(p); strings.Contains(p, mark(data)) && !v.mentions(strings.TrimSpace(mark(data))) {
 					err = errors.Join(err, v.move(p, path.Join(trash, path.Base(p))))
 				}
 			}
@@ -66,19 +68,27 @@ func (v *Vault) embedded(text string) (paths []string) {
 	return paths
 }
 
-// mentions reports whether any note outside the log holds a text, or may.
-func (v *Vault) mentions(text string) bool {
-	return slices.ContainsFunc(v.Scan(func(dir string) bool { return dir != v.Layout.Folders.Log }), func(f Folder) bool {
-		return f.Err != nil || slices.ContainsFunc(f.Notes, func(e Entry) bool {
-			note, err := v.Read(path.Join(f.Path, e.Name))
-			return errors.Is(err, ErrUnavailable) || strings.Contains(note, text)
-		})
+// mentions reports whether any note or canvas outside the log holds a text, or may.
+func (v *Vault) mentions(text string) (found bool) {
+	err := fs.WalkDir(v.root.FS(), ".", func(p string, e fs.DirEntry, err error) error {
+		_, evicted := evictedName(path.Base(p))
+		switch {
+		case err != nil:
+		case e.IsDir() && p != "." && (p == v.Layout.Folders.Log || e.Name()[0] == '.'):
+			err = fs.SkipDir
+		case e.Type().IsRegular() && (IsNote(p) || path.Ext(p) == ".canvas" || evicted):
+			var data []byte
+			data, err = v.root.ReadFile(p)
+			found = found || evicted || strings.Contains(string(data), text)
+		}
+		return err
 	})
+	return found || err != nil
 }
 
 func (v *Vault) move(from, to string) error {
-	if err := v.root.MkdirAll(path.Dir(to), 0o755); err != nil {
-		return err
+	if err := cmp.Or(v.root.MkdirAll(path.Dir(to), 0o755), v.root.Rename(from, to)); err != nil {
+		return fmt.Errorf("move %s: %w; move it by hand", from, err)
 	}
-	return v.root.Rename(from, to)
+	return nil
 }

@@ -3,6 +3,7 @@ package vault_test
 import (
 	"chief/internal/brain/vault"
 	"chief/internal/brain/vault/vaulttest"
+	"strings"
 	"testing"
 )
 
@@ -26,4 +27,9 @@ func TestAnAttachmentGoesToTheTrashWithItsLastEmbed(t *testing.T) {
 	}
 	undo(first, true)
 	undo(undo(second, false), true)
+	for _, p := range []string{"Plan.md", "Plan.canvas"} {
+		v.Put(p, "![]("+strings.ReplaceAll(photo, " ", "%20")+")")
+		undo(undo(second, true), true)
+		v.Put(p, "")
+	}
 }

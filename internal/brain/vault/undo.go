@@ -32,7 +32,10 @@ func (v *Vault) Undo(actor, id string) (Change, error) {
 		}
 		return nil
 	})
-	return undo, errors.Join(err, v.followEmbeds(undo))
+	if err = errors.Join(err, v.followEmbeds(undo)); err != nil && undo.Made() {
+		err = fmt.Errorf("change %s is undone, but: %w", undo.Undoes, err)
+	}
+	return undo, err
 }
 
 // Undone returns the ids of the changes that are undone now.

@@ -104,8 +104,12 @@ type Position struct {
 	Threads []string
 }
 
+// BetweenPieces is the longest gap between the messages into which an app cuts a long text.
+const BetweenPieces = 3 * time.Second
+
 // Take saves updates. Only once it has returned nil are they acknowledged. It is also
-// called with none, whenever the service shows that it is alive.
+// called with none, whenever the service shows that it is alive. A listening transport has
+// it show that soon after BetweenPieces from each update.
 type Take func(updates []Update, cursor string) error
 
 // Transport is one service, talking to one owner.

@@ -174,9 +174,10 @@ func (a *App) Listen(ctx context.Context, from messenger.Position, take messenge
 		})
 	}
 	silence := cmp.Or(a.Silence, time.Minute)
+	ping := func() { _ = conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(silence)) } // the read fails too
 	go func() {
 		for messenger.Sleep(ctx, silence/3) == nil {
-			_ = conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(silence)) // the read fails too
+			ping()
 		}
 	}()
 	conn.SetPongHandler(func(string) error {
@@ -189,6 +190,7 @@ func (a *App) Listen(ctx context.Context, from messenger.Position, take messenge
 		} else if err = take(e.read(), from.Cursor); err == nil && e.ID != "" {
 			err = conn.WriteJSON(map[string]string{"envelope_id": e.ID})
 		}
+		time.AfterFunc(messenger.BetweenPieces, ping)
 	}
 	return err
 }

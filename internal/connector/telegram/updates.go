@@ -115,10 +115,11 @@ func (b *Bot) Collect(ctx context.Context, from messenger.Position, take messeng
 
 // Listen polls until it fails.
 func (b *Bot) Listen(ctx context.Context, from messenger.Position, take messenger.Take) (err error) {
-	for seconds := 0; err == nil; seconds = longPoll {
+	for seconds := 0; err == nil; {
 		began := time.Now()
-		if from.Cursor, err = b.poll(ctx, from.Cursor, seconds, take); err == nil && from.Cursor == "" {
-			err = messenger.Sleep(ctx, time.Second-time.Since(began)) // a server that does not hold the poll
+		from.Cursor, err = b.poll(ctx, from.Cursor, seconds, take)
+		if seconds = int(messenger.BetweenPieces/time.Second) + 1; err == nil && from.Cursor == "" {
+			seconds, err = longPoll, messenger.Sleep(ctx, time.Second-time.Since(began)) // a server that does not hold the poll
 		}
 	}
 	return err

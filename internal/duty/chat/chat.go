@@ -63,6 +63,7 @@ type Chat struct {
 	records   vault.RecordCache[record]
 	notBefore atomic.Int64 // when the service will next take a message
 	heard     atomic.Int64 // when the owner last wrote or tapped
+	polled    atomic.Int64 // when this process last heard from the service
 }
 
 // Actor is the owner's name in the log, when they act from here.

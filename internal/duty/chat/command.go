@@ -114,6 +114,8 @@ func (h handling) addTask(text string) (_ string, err error) {
 	}
 	if !change.Made() {
 		return "Already there: " + text, err
+	} else if due != "" && !strings.HasPrefix(change.Summary, "Add") {
+		return h.saved("Already there, and now dated: "+text, change, err)
 	}
 	return h.saved("Added: "+text, change, err)
 }
@@ -168,7 +170,9 @@ func (h handling) undo(id string) (string, error) {
 		}
 	}
 	change, err := v.Undo(h.Actor(), id)
-	if h.report.Add(change, nil); err != nil {
+	if h.report.Add(change, nil); err != nil && change.Made() {
+		return markdown.EscapeAll(err.Error()), nil
+	} else if err != nil {
 		return "", errors.New(err.Error())
 	}
 	return "Taken back: " + markdown.EscapeAll(strings.TrimPrefix(change.Summary, "Undo: ")), nil

@@ -12,7 +12,8 @@ import (
 const (
 	longestPiece  = 4096
 	shortestPiece = 2000
-	betweenPieces = 3 * time.Second
+	// Two that are shorter than this together would have been sent as one.
+	shortestPair = 3900
 )
 
 func isText(u messenger.Update) bool { return u.Tap == "" && !u.Edited && len(u.Files) == 0 }
@@ -27,12 +28,12 @@ func isFull(u messenger.Update) bool {
 // isCommand tells one from the end of a paste. A phone that was offline sends both at once.
 func isCommand(u messenger.Update) bool {
 	name, _ := commandOf(u)
-	return name != "" && !strings.Contains(u.Text, "\n") && len(u.Text) < 200
+	return name == "pause" || name != "" && strings.HasPrefix(u.Text, "/"+name)
 }
 
 func continues(last, next messenger.Update) bool {
-	return mayGoOn(last) && isText(next) && !isCommand(next) && next.Forwarded == last.Forwarded &&
-		next.Sent.Sub(last.Sent).Abs() < betweenPieces && (next.ReplyTo == "" || next.ReplyTo == last.ReplyTo)
+	return mayGoOn(last) && isText(next) && !isCommand(next) && messenger.Length(last.Text+next.Text) >= shortestPair &&
+		next.Forwarded == last.Forwarded && next.Sent.Sub(last.Sent).Abs() < messenger.BetweenPieces && (next.ReplyTo == "" || next.ReplyTo == last.ReplyTo)
 }
 
 // paste is a message with the pieces that came after it.
@@ -62,9 +63,9 @@ func (c *Chat) join(names []string) (p paste, found bool, err error) {
 		p.Text, p.rest, last = p.Text+next.Text, append(p.rest, next.ID), next
 		last.ReplyTo = p.ReplyTo
 	}
-	// While polls fail, the rest may be waiting at the service.
-	poll, _, _ := c.state().Get("poll")
-	p.arriving = mayGoOn(last.Update) && (time.Since(last.Came).Abs() < betweenPieces || poll.Error != "")
+	// Only a later poll shows that no more is waiting at the service.
+	polled := c.polled.Load()
+	p.arriving = mayGoOn(last.Update) && (polled == 0 || time.Unix(0, polled).Sub(last.Came).Abs() < messenger.BetweenPieces)
 	return p, found, err
 }
 

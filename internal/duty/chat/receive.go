@@ -55,6 +55,7 @@ func (c *Chat) take(updates []messenger.Update, cursor string) error {
 	if err != nil {
 		return err
 	}
+	c.polled.Store(time.Now().UnixNano())
 	return c.note("poll", nil)
 }
 
@@ -113,7 +114,7 @@ func (c *Chat) Collect(ctx context.Context) (r vault.Report) {
 	}
 	collect := func() error { return c.Transport.Collect(ctx, l.position(c.Memory.Vault.Now()), c.take) }
 	for err = collect(); err == nil && c.pasting(); {
-		err = cmp.Or(messenger.Sleep(ctx, betweenPieces), collect())
+		err = cmp.Or(messenger.Sleep(ctx, messenger.BetweenPieces), collect())
 	}
 	if unlock(); err != nil {
 		r.Fail(c.note("poll", err))

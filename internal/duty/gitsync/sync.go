@@ -36,6 +36,8 @@ type Syncer struct {
 type Link struct {
 	Remote string `toml:"remote"`
 	Branch string `toml:"branch"`
+	// Local is the vault's own branch, if it has another name.
+	Local string `toml:"local,omitempty"`
 }
 
 // On reports whether the user has turned sync on.
@@ -90,7 +92,10 @@ func (s Syncer) SetUp(ctx context.Context, url string) (Link, error) {
 			return Link{}, err
 		}
 	}
-	link := Link{"origin", branch}
+	link := Link{Remote: "origin", Branch: branch}
+	if local := repo.Branch(ctx); local != branch {
+		link.Local = local
+	}
 	if other := repo.Config(ctx, "remote.origin.url"); other != "" && other != url {
 		link.Remote = "chief"
 	}
@@ -99,7 +104,7 @@ func (s Syncer) SetUp(ctx context.Context, url string) (Link, error) {
 
 // Cloned returns the link of a vault that was cloned from a vault's repository.
 func (s Syncer) Cloned(ctx context.Context) (Link, bool) {
-	link := Link{"origin", s.repo().Branch(ctx)}
+	link := Link{Remote: "origin", Branch: s.repo().Branch(ctx)}
 	return link, s.repo().Resolve(ctx, git.Tracking(link.Remote, link.Branch)+":"+vault.ConfigFile) != ""
 }
 
@@ -194,13 +199,14 @@ func (s Syncer) ready(ctx context.Context) (branch string, err error) {
 	repo := s.repo()
 	top, gitDir := repo.Top(ctx)
 	local := repo.Branch(ctx)
-	switch branch = cmp.Or(s.Link.Branch, local); {
+	branch = cmp.Or(s.Link.Branch, local)
+	switch own := cmp.Or(s.Link.Local, branch); {
 	case vault.RealPath(top) != s.Vault.Dir:
 		return "", errors.New("the vault is not a git repository, or git is not installed; run `chief sync --setup URL`")
 	case git.Busy(gitDir) != "":
 		return "", fmt.Errorf("a %s is under way in the vault; finish or abort it, and sync goes on", git.Busy(gitDir))
-	case local == "" || local != branch && repo.Resolve(ctx, "refs/heads/"+branch) != "":
-		return "", fmt.Errorf("the branch %s is not checked out; switch back to it, and sync goes on", branch)
+	case local == "" || local != own && repo.Resolve(ctx, "refs/heads/"+own) != "":
+		return "", fmt.Errorf("the branch %s is not checked out; switch back to it, and sync goes on", own)
 	}
 	repo.ClearStaleLocks(ctx, gitDir)
 	return branch, conffile.Update(filepath.Join(gitDir, "info/exclude"), func(text string) (string, error) {
