@@ -38,7 +38,7 @@ func TestSoakOfKillsTearsNothing(t *testing.T) {
 		}
 		time.Sleep(wait)
 		check(t, daemon.Process.Kill())
-		if _ = daemon.Wait(); len(must(filepath.Glob(p.home+"/.local/state/chief/*/intent.json"))) > 0 {
+		if _ = daemon.Wait(); len(must(filepath.Glob(p.home+"/.local/state/chief/*/intent*.json"))) > 0 {
 			busy++
 		}
 	}

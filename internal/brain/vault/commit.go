@@ -203,6 +203,7 @@ func (v *Vault) keepLateEdit(f *file, late string) error {
 }
 
 func (v *Vault) intentPath() string { return filepath.Join(v.StateDir, "intent.json") }
+func (v *Vault) madePath() string   { return filepath.Join(v.StateDir, "intent-made.json") }
 
 func (v *Vault) saveIntent(c Change) error {
 	data, err := json.Marshal(c)

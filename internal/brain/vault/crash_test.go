@@ -59,3 +59,22 @@ func TestASaveIntoTheReplacedFileIsKept(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAChangeIsLoggedThoughItsNoteHasGoneSince(t *testing.T) {
+	v := scratch(t)
+	note := &file{path: "ask.md", after: "ask\n", exists: true}
+	change := Change{ID: "abcdefgh", Time: v.Now(), Host: v.Host, Files: []FileEdit{note.edit()}}
+	inTheWay := v.Abs(changes.File(v, change.Time))
+	if err := errors.Join(v.saveIntent(change), os.WriteFile(v.Abs("ask.md"), []byte("ask\n"), 0o644), os.MkdirAll(inTheWay, 0o755)); err != nil {
+		t.Fatal(err)
+	}
+	if v.logChange(change) == nil {
+		t.Fatal("the log took it")
+	}
+	if err := errors.Join(os.Remove(inTheWay), os.Remove(v.Abs("ask.md")), v.Recover(), v.Recover()); err != nil {
+		t.Fatal(err)
+	}
+	if log, _ := v.Log(0); len(log) != 1 || v.Exists("ask.md") {
+		t.Errorf("%d logged; the note is back: %v", len(log), v.Exists("ask.md"))
+	}
+}

@@ -51,28 +51,39 @@ func (v *Vault) appendLog(c Change) error {
 	return v.appendLine(v.logPath(c), logLine(c))
 }
 
+// markMade says that all of the intent has landed, whatever becomes of its files later.
+// It is a rename, which works on a full disk.
+func (v *Vault) markMade() error { return os.Rename(v.intentPath(), v.madePath()) }
+
 func (v *Vault) logChange(c Change) error {
+	if err := v.markMade(); err != nil {
+		return err
+	}
+	return v.logMade(c)
+}
+
+func (v *Vault) logMade(c Change) error {
 	if err := v.appendLog(c); err != nil {
 		return fmt.Errorf("change %s was made, and will be logged by the next one: %w", c.ID, err)
 	}
-	return os.Remove(v.intentPath())
+	return os.Remove(v.madePath())
 }
 
-// finishLog is logChange for a change that may be partly logged already.
+// finishLog is logMade for a change that may be partly logged already.
 func (v *Vault) finishLog(c Change) error {
 	recorded, err := ReadRecords[Change](v, changes.File(v, c.Time), `"id":"`+c.ID+`"`)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	if len(recorded) == 0 {
-		return v.logChange(c)
+		return v.logMade(c)
 	}
 	if text, _ := v.Read(v.logPath(c)); !strings.Contains(text, c.ID) {
 		if err := v.appendLine(v.logPath(c), logLine(c)); err != nil {
 			return err
 		}
 	}
-	return os.Remove(v.intentPath())
+	return os.Remove(v.madePath())
 }
 
 func logLine(c Change) string {

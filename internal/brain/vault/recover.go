@@ -13,16 +13,22 @@ import (
 
 // Recover finishes a change that a crash interrupted. Every Change does so first.
 func (v *Vault) Recover() error {
-	if StampOf(v.intentPath()) == (Stamp{}) {
+	if StampOf(v.intentPath()) == (Stamp{}) && StampOf(v.madePath()) == (Stamp{}) {
 		return nil
 	}
 	return v.Locked(func() error { return nil })
 }
 
-// finishInterrupted completes and logs a change if any of it landed, and drops it
-// otherwise. A file that was edited since is left alone.
 func (v *Vault) finishInterrupted() error {
-	data, err := os.ReadFile(v.intentPath())
+	if err := withSaved(v.intentPath(), v.finishIntent); err != nil {
+		return err
+	}
+	return withSaved(v.madePath(), v.finishLog)
+}
+
+// withSaved hands over the change in a file, if there is one.
+func withSaved(file string, finish func(Change) error) error {
+	data, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -31,8 +37,14 @@ func (v *Vault) finishInterrupted() error {
 		err = json.Unmarshal(data, &change)
 	}
 	if err != nil {
-		return fmt.Errorf("read the interrupted change: %w; delete %s to go on", err, v.intentPath())
+		return fmt.Errorf("read the interrupted change: %w; delete %s to go on", err, file)
 	}
+	return finish(change)
+}
+
+// finishIntent completes a change if any of it landed, and drops it otherwise. A file that
+// was edited since is left alone.
+func (v *Vault) finishIntent(change Change) error {
 	var todo []*file
 	landed, unsure := len(change.Files) == 0, false
 	for _, edit := range change.Files {
@@ -65,7 +77,7 @@ func (v *Vault) finishInterrupted() error {
 	if err != nil {
 		return fmt.Errorf("finish change %s: %w", change.ID, err)
 	}
-	return v.finishLog(change)
+	return v.markMade()
 }
 
 // removeTemps deletes the staged copies of a file. They are at the top of the
