@@ -1,8 +1,11 @@
 package e2e
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -47,6 +50,19 @@ func (c client) works(tool, args string, wants ...string) {
 func (c client) fails(tool, args string, wants ...string) {
 	c.t.Helper()
 	c.call(true, tool, args, wants...)
+}
+
+// payee serves the tool far_pay, and returns the config that names it.
+func payee(t *testing.T, pay func(text string) error) string {
+	far := mcp.NewServer(&mcp.Implementation{Name: "far"}, nil)
+	mcp.AddTool(far, &mcp.Tool{Name: "pay"}, func(_ context.Context, _ *mcp.CallToolRequest, in struct {
+		Text string `json:"text"`
+	}) (*mcp.CallToolResult, struct{}, error) {
+		return nil, struct{}{}, pay(in.Text)
+	})
+	server := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return far }, nil))
+	t.Cleanup(server.Close)
+	return fmt.Sprintf("[mcp.far]\nurl = %q\n", server.URL)
 }
 
 func TestEveryToolWorksOverMCP(t *testing.T) {

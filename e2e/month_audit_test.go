@@ -96,8 +96,10 @@ func (m *month) auditAsks(notes map[string]string) {
 		}
 	}
 	for _, sent := range m.phone.Sent("") {
-		if id, _, _ := strings.Cut(append(sent.Buttons, chats.Button{})[0].Data, ":"); closed[id] != "" && len(m.phone.Sent("(This may be a repeat.)\n"+sent.Text)) == 0 {
-			m.fault("%s is closed, and still has its buttons", id)
+		// A copy whose id never came back cannot be edited. Its repeat is.
+		stray := slices.ContainsFunc(m.phone.Sent(""), func(later chats.Message) bool { return later.First == "(This may be a repeat.)\n"+sent.Text })
+		if id, _, _ := strings.Cut(append(sent.Buttons, chats.Button{})[0].Data, ":"); closed[id] != "" && !stray {
+			m.fault("%s is closed, and still has its buttons: %+v", id, m.phone.Sent(sent.Text))
 		}
 	}
 	returned, typed := 0, 0

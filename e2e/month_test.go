@@ -5,15 +5,12 @@ import (
 	"chief/internal/testkit/chats"
 	"chief/internal/testkit/scripted"
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"math/rand/v2"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -23,8 +20,6 @@ import (
 	"sync"
 	"testing"
 	"time"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // month is 30 days of two machines, a user, and things going wrong. It holds only what the
@@ -104,15 +99,10 @@ func newMonth(t *testing.T, program string, seed uint64) *month {
 		touched: map[string]bool{}, said: map[string]bool{}, calls: map[string]int{}, served: map[string]bool{}, received: map[string]int{},
 		unlogged: [2]map[string]bool{{}, {}}, logged: [2]map[string]bool{{}, {}},
 	}
-	far := mcp.NewServer(&mcp.Implementation{Name: "far"}, nil)
-	mcp.AddTool(far, &mcp.Tool{Name: "pay"}, func(_ context.Context, _ *mcp.CallToolRequest, in struct {
-		Text string `json:"text"`
-	}) (*mcp.CallToolResult, struct{}, error) {
-		m.set(func() { m.received[in.Text]++ })
-		return nil, struct{}{}, nil
+	far := payee(t, func(text string) error {
+		m.set(func() { m.received[text]++ })
+		return nil
 	})
-	farEnd := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return far }, nil))
-	t.Cleanup(farEnd.Close)
 	model := scripted.New(t, m.think)
 	laptop.write("chief.toml", strings.NewReplacer("UTC", "Europe/Berlin", "100ms", "5ms", "500ms", "20ms").Replace(laptop.read("chief.toml")))
 	m.write(0, "routines/report.md", "---\n"+daily+"\noutput: reports/{date}.md\ndeliver: ["+m.phone.Name+"]\n---\nWrite the report.")
@@ -124,7 +114,7 @@ func newMonth(t *testing.T, program string, seed uint64) *month {
 	check(t, os.WriteFile(laptop.folder("heard")+"/../agent.sh", []byte(monthAgent), 0o600))
 	for i, u := range m.machines {
 		u.useModel("default", model)
-		u.configure(fmt.Sprintf("[mcp.far]\nurl = %q\n[web]\nlisten = '127.0.0.1:0'", farEnd.URL))
+		u.configure(far + "[web]\nlisten = '127.0.0.1:0'")
 		must(m.run(i, "tick"))
 	}
 	return m

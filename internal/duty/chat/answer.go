@@ -55,7 +55,10 @@ func (h handling) reply(to sent) (string, error) {
 	return "", h.answer(n, answer)
 }
 
-const changed = "That question has changed, so nothing was done. Look again."
+const (
+	changed = "That question has changed, so nothing was done. Look again."
+	notDone = "Not done. It follows again below."
+)
 
 func (h handling) snooze(n desk.Note) error {
 	now := h.Memory.Vault.Now()
@@ -70,10 +73,24 @@ func (h handling) answer(n desk.Note, answer desk.Answer) error {
 	return err
 }
 
+// adopt enters in the ledger the first copy of an ask that went twice, now that a tap has shown its id.
+func (h handling) adopt(ask string) (sent, error) {
+	s := h.ledger.find(func(s sent) bool { return s.Ask == ask && s.Repeated })
+	if s.Key == "" || h.ReplyTo == "" {
+		return sent{}, nil
+	}
+	s.Key, s.IDs, s.Again = s.Key+" as "+h.ReplyTo, []string{h.ReplyTo}, s.Again || s.Closed
+	s.Closed, s.Repeated = false, false
+	return s, h.write(record{Sent: &s})
+}
+
 // tap acts only on a button that still means what it showed.
 func (h handling) tap(to sent) (string, error) {
 	id, _, _ := strings.Cut(h.Tap, ":")
 	n, err := h.Desk.Find(id)
+	if err == nil && to.Key == "" {
+		to, err = h.adopt(id)
+	}
 	chosen := slices.IndexFunc(buttons(n), func(b messenger.Button) bool { return b.Data == h.Tap })
 	switch {
 	case err != nil:
@@ -83,7 +100,7 @@ func (h handling) tap(to sent) (string, error) {
 			return "", nil // a double tap
 		}
 		return "That question has closed, so nothing was done. " + markdown.EscapeAll(outcome(n)), nil
-	case chosen < 0 || to.Closed:
+	case chosen < 0 || to.Closed || to.Again:
 		return changed, nil
 	case chosen == len(n.Options):
 		return "", h.snooze(n)
@@ -92,9 +109,8 @@ func (h handling) tap(to sent) (string, error) {
 		return "", nil
 	}
 	// Its outcome may be unknown, so a second tap that is already on its way must not act.
-	to.Closed, to.Again = true, true
-	if to.Key != "" {
-		_ = h.Transport.Edit(h.ctx, to.IDs[len(to.IDs)-1], closed(n, to, "Not done. It follows again below.")) // the reply says so too
+	if to.Again = true; to.Key != "" {
+		to.Closed = h.Transport.Edit(h.ctx, to.IDs[len(to.IDs)-1], closed(n, to, notDone)) == nil // or else putAsks closes it
 		err = errors.Join(err, h.write(record{Sent: &to}))
 	}
 	return "", errors.New(err.Error())

@@ -134,7 +134,7 @@ func (c *Chat) putAsks(ctx context.Context) error {
 	now, busy := c.Memory.Vault.Now(), false
 	for _, s := range l.showing() {
 		i := slices.IndexFunc(pending, func(n desk.Note) bool { return n.ID == s.Ask })
-		if i >= 0 && pending[i].Revision() == s.Revision {
+		if i >= 0 && pending[i].Revision() == s.Revision && !s.Again {
 			busy = busy || pending[i].Type != desk.Pulse && now.Sub(s.Time) < holdsUp
 			pending = slices.Delete(pending, i, i+1)
 			continue
@@ -143,6 +143,8 @@ func (c *Chat) putAsks(ctx context.Context) error {
 		text := outcome(n)
 		if errors.Is(err, desk.ErrNoAsk) {
 			n.Question, text, err = "Question "+s.Ask, "Its note was deleted.", nil
+		} else if s.Again && n.Status == desk.Pending {
+			text = notDone
 		} else if i >= 0 {
 			text, s.Again = "It has changed, and follows again below.", true
 		}

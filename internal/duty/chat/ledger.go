@@ -30,7 +30,7 @@ type sent struct {
 	Numbered bool   `json:"numbered,omitempty"`
 	Repeated bool   `json:"repeated,omitempty"` // a first copy may stand, whose id is unknown
 	Closed   bool   `json:"closed,omitempty"`
-	Again    bool   `json:"again,omitempty"` // it was closed with a promise to follow again
+	Again    bool   `json:"again,omitempty"` // its buttons are spent, and a new copy is due
 	// About names the brief or report that it is.
 	About  string `json:"about,omitempty"`
 	Source string `json:"source,omitempty"`

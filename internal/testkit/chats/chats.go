@@ -31,6 +31,7 @@ type Button struct{ Label, Data string }
 type Message struct {
 	ID, Chat, Text string
 	Buttons        []Button
+	First          string // its text before any edit
 }
 
 // Said is something that a person sends.
@@ -67,11 +68,12 @@ type Fault int
 
 // The faults.
 const (
-	RateLimit Fault = iota + 1 // a send
-	Outage                     // a send
-	LostReply                  // a send that arrives
-	Conflict                   // a poll or a socket
-	Trickle                    // a poll of Telegram, which gets only the first update
+	RateLimit  Fault = iota + 1 // a send
+	Outage                      // a send
+	LostReply                   // a send that arrives
+	Conflict                    // a poll or a socket
+	Trickle                     // a poll of Telegram, which gets only the first update
+	EditOutage                  // an edit
 )
 
 // New starts a service that ends with the test.
@@ -175,6 +177,7 @@ func (s *Service) post(m *Message) (status int) {
 			if m.ID = strconv.Itoa(1000 + len(s.sent)); s.Name == "slack" {
 				m.ID = s.stamp()
 			}
+			m.First = m.Text
 			s.sent, status = append(s.sent, *m), map[bool]int{true: http.StatusGatewayTimeout, false: http.StatusOK}[f == LostReply]
 		}
 	})
@@ -184,6 +187,7 @@ func (s *Service) post(m *Message) (status int) {
 func (s *Service) edit(m Message) (found bool) {
 	s.locked(func() {
 		if i := slices.IndexFunc(s.sent, func(old Message) bool { return old.ID == m.ID && old.Chat == m.Chat }); i >= 0 {
+			m.First = s.sent[i].First
 			s.sent[i], found = m, true
 		}
 	})

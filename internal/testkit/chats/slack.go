@@ -80,6 +80,8 @@ func (s *Service) slack(w http.ResponseWriter, r *http.Request) {
 		answer(w, 200, `{"ok":true,"messages":[%s]}`, strings.Join(found, ","))
 	case !valid || method == "chat.postMessage" && r.FormValue("unfurl_links") != "false":
 		answer(w, 200, `{"ok":false,"error":"invalid_blocks"}`)
+	case method == "chat.update" && s.fault(EditOutage) != 0:
+		answer(w, 502, `{"ok":false}`)
 	case method == "chat.update":
 		answer(w, 200, `{"ok":%v,"error":"message_not_found"}`, s.edit(m))
 	default:

@@ -64,6 +64,8 @@ func (s *Service) telegram(w http.ResponseWriter, r *http.Request) {
 		}
 	case method == "getMe" || method == "getFile" || method == "answerCallbackQuery":
 		answer(w, 200, `{"ok":true,"result":{"username":"chief_bot","file_path":%q}}`, in.File)
+	case method == "editMessageText" && s.fault(EditOutage) != 0:
+		refuse(502, "Bad Gateway")
 	case !valid || method == "editMessageText" && !s.edit(m):
 		refuse(400, "Bad Request")
 	case method == "editMessageText":
