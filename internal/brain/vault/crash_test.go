@@ -78,3 +78,13 @@ func TestAChangeIsLoggedThoughItsNoteHasGoneSince(t *testing.T) {
 		t.Errorf("%d logged; the note is back: %v", len(log), v.Exists("ask.md"))
 	}
 }
+
+func TestALateEditDoesNotDisplaceAChangeThatWaitsToBeLogged(t *testing.T) {
+	v := scratch(t)
+	note := &file{path: "a.md", after: "one\n", exists: true}
+	change := Change{ID: "abcdefgh", Time: v.Now(), Host: v.Host, Files: []FileEdit{note.edit()}}
+	err := errors.Join(v.saveIntent(change), os.WriteFile(v.Abs("a.md"), []byte("one\n"), 0o644), v.markMade(), v.keepLateEdit(note, "two\n"), v.Recover())
+	if log, _ := v.Log(0); err != nil || len(log) != 2 {
+		t.Errorf("%d logged: %v", len(log), err)
+	}
+}

@@ -53,7 +53,13 @@ func (v *Vault) appendLog(c Change) error {
 
 // markMade says that all of the intent has landed, whatever becomes of its files later.
 // It is a rename, which works on a full disk.
-func (v *Vault) markMade() error { return os.Rename(v.intentPath(), v.madePath()) }
+func (v *Vault) markMade() error {
+	// A late edit is kept even while the change before it waits to be logged.
+	if err := withSaved(v.madePath(), v.finishLog); err != nil {
+		return err
+	}
+	return os.Rename(v.intentPath(), v.madePath())
+}
 
 func (v *Vault) logChange(c Change) error {
 	if err := v.markMade(); err != nil {
