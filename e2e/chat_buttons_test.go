@@ -3,14 +3,18 @@ package e2e
 import (
 	"chief/internal/testkit/chats"
 	"errors"
+	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 func (p phone) losesButtons(text string) {
 	p.t.Helper()
 	eventually(p.t, "the first copy loses its buttons", func() bool { return len(p.Sent(text)[0].Buttons) == 0 })
 }
+
+func (p phone) tap(m chats.Message) { p.Send(said{Tap: m.Buttons[0].Data, ReplyTo: m.ID}) }
 
 func TestATapThatFailsIsNotRepeatedAndItsButtonsGo(t *testing.T) {
 	for name, fault := range map[string]chats.Fault{"the edit fails": chats.EditOutage, "on a stray copy": chats.LostReply} {
@@ -26,13 +30,15 @@ func TestATapThatFailsIsNotRepeatedAndItsButtonsGo(t *testing.T) {
 				p.mcpClient("agent").works("far_pay", `{"text":"rent"}`)
 				p.gets("rent")
 				p.settle()
-				first := p.Sent("rent")[0]
-				for range 2 {
-					p.Send(said{Tap: first.Buttons[0].Data, ReplyTo: first.ID})
+				copies := p.Sent("rent")
+				for _, m := range append(copies, copies[0]) {
+					p.tap(m)
 				}
+				p.settle()
 				p.gets("nothing was done")
+				p.wantSent("That was not done", 1)
 				p.losesButtons("rent")
-				eventually(t, "it can be tapped anew", func() bool { return len(p.gets("rent").Buttons) > 0 })
+				eventually(t, "a new copy can be tapped", func() bool { return len(p.Sent("rent")) > len(copies) && len(p.gets("rent").Buttons) > 0 })
 				if tries.Load() != 1 {
 					t.Errorf("it was tried %d times", tries.Load())
 				}
@@ -41,15 +47,33 @@ func TestATapThatFailsIsNotRepeatedAndItsButtonsGo(t *testing.T) {
 	}
 }
 
+// The tap comes before the repeat has gone, and its delivery outlasts a round of sending.
 func TestATapOnAStrayCopyClosesBoth(t *testing.T) {
+	eachChat(t, func(t *testing.T, p phone) {
+		p.configure(payee(t, func(string) error {
+			time.Sleep(2 * time.Second)
+			return nil
+		}))
+		p.Fail(chats.LostReply)
+		p.daemon()
+		p.mcpClient("agent").works("far_pay", `{"text":"rent"}`)
+		p.gets("rent")
+		p.tap(p.Sent("rent")[0])
+		eventually(t, "both show the outcome", func() bool { return len(p.Sent("✓ ")) == 2 })
+		p.losesButtons("rent")
+	})
+}
+
+func TestAReplyToAStrayCopyIsNotTakenForANewTask(t *testing.T) {
 	eachChat(t, func(t *testing.T, p phone) {
 		p.Fail(chats.LostReply)
 		p.daemon()
 		p.chief("ask", "Ship it?", "--option", "Yes")
-		p.gets("(This may be a repeat.)\nShip it?")
-		first := p.Sent("Ship it?")[0]
-		p.Send(said{Tap: first.Buttons[0].Data, ReplyTo: first.ID})
-		eventually(t, "both show the outcome", func() bool { return len(p.Sent("✓ Yes")) == 2 })
-		p.losesButtons("Ship it?")
+		p.gets("Ship it?")
+		p.Send(said{Text: "On Friday", ReplyTo: p.Sent("Ship it?")[0].ID})
+		p.gets("Reply to the later copy")
+		if log := p.chief("log"); strings.Contains(log, "user on") {
+			t.Errorf("it was acted on:\n%s", log)
+		}
 	})
 }

@@ -73,23 +73,12 @@ func (h handling) answer(n desk.Note, answer desk.Answer) error {
 	return err
 }
 
-// adopt enters in the ledger the first copy of an ask that went twice, now that a tap has shown its id.
-func (h handling) adopt(ask string) (sent, error) {
-	s := h.ledger.find(func(s sent) bool { return s.Ask == ask && s.Repeated })
-	if s.Key == "" || h.ReplyTo == "" {
-		return sent{}, nil
-	}
-	s.Key, s.IDs, s.Again = s.Key+" as "+h.ReplyTo, []string{h.ReplyTo}, s.Again || s.Closed
-	s.Closed, s.Repeated = false, false
-	return s, h.write(record{Sent: &s})
-}
-
 // tap acts only on a button that still means what it showed.
 func (h handling) tap(to sent) (string, error) {
 	id, _, _ := strings.Cut(h.Tap, ":")
 	n, err := h.Desk.Find(id)
-	if err == nil && to.Key == "" {
-		to, err = h.adopt(id)
+	if stray, found := h.ledger.stray(id, h.ReplyTo); err == nil && found {
+		to, err = stray, h.write(record{Sent: &stray})
 	}
 	chosen := slices.IndexFunc(buttons(n), func(b messenger.Button) bool { return b.Data == h.Tap })
 	switch {
@@ -108,10 +97,19 @@ func (h handling) tap(to sent) (string, error) {
 	if err = h.answer(n, desk.Answer{Option: chosen + 1}); err == nil {
 		return "", nil
 	}
-	// Its outcome may be unknown, so a second tap that is already on its way must not act.
-	if to.Again = true; to.Key != "" {
-		to.Closed = h.Transport.Edit(h.ctx, to.IDs[len(to.IDs)-1], closed(n, to, notDone)) == nil // or else putAsks closes it
-		err = errors.Join(err, h.write(record{Sent: &to}))
+	return "", errors.New(errors.Join(err, h.spend(n)).Error())
+}
+
+// spend ends every copy of an ask whose tap failed. The outcome may be unknown, so a second
+// tap that is already on its way must not act.
+func (h handling) spend(n desk.Note) error {
+	l, err := h.Chat.ledger()
+	for _, s := range l.showing() {
+		if s.Ask == n.ID {
+			s.Again = true
+			s.Closed = h.Transport.Edit(h.ctx, s.IDs[len(s.IDs)-1], closed(n, s, notDone)) == nil // or else putAsks closes it
+			err = errors.Join(err, h.write(record{Sent: &s}))
+		}
 	}
-	return "", errors.New(err.Error())
+	return err
 }

@@ -131,21 +131,22 @@ func (c *Chat) putAsks(ctx context.Context) error {
 	if err = cmp.Or(err, ledgerErr); err != nil {
 		return err
 	}
-	now, busy := c.Memory.Vault.Now(), false
+	now, busy, unshown := c.Memory.Vault.Now(), false, slices.Clone(pending)
 	for _, s := range l.showing() {
 		i := slices.IndexFunc(pending, func(n desk.Note) bool { return n.ID == s.Ask })
 		if i >= 0 && pending[i].Revision() == s.Revision && !s.Again {
 			busy = busy || pending[i].Type != desk.Pulse && now.Sub(s.Time) < holdsUp
-			pending = slices.Delete(pending, i, i+1)
+			unshown = slices.DeleteFunc(unshown, func(n desk.Note) bool { return n.ID == s.Ask })
 			continue
 		}
 		n, err := c.Desk.Find(s.Ask)
 		text := outcome(n)
-		if errors.Is(err, desk.ErrNoAsk) {
+		switch {
+		case errors.Is(err, desk.ErrNoAsk):
 			n.Question, text, err = "Question "+s.Ask, "Its note was deleted.", nil
-		} else if s.Again && n.Status == desk.Pending {
+		case s.Again && n.Status == desk.Pending:
 			text = notDone
-		} else if i >= 0 {
+		case i >= 0:
 			text, s.Again = "It has changed, and follows again below.", true
 		}
 		if err == nil {
@@ -155,10 +156,10 @@ func (c *Chat) putAsks(ctx context.Context) error {
 			return err
 		}
 	}
-	if len(pending) == 0 || c.Quiet() && now.Sub(time.Unix(c.heard.Load(), 0)) > awake {
+	if len(unshown) == 0 || c.Quiet() && now.Sub(time.Unix(c.heard.Load(), 0)) > awake {
 		return nil
 	}
-	return c.putNext(ctx, pending, busy)
+	return c.putNext(ctx, unshown, busy)
 }
 
 // putNext sends the asks that do not queue, and the first that does unless another is on show.
@@ -183,8 +184,7 @@ func (c *Chat) putNext(ctx context.Context, pending []desk.Note, busy bool) erro
 
 func (c *Chat) sendAsk(ctx context.Context, l ledger, n desk.Note) error {
 	live := c.Listening()
-	earlier := slices.DeleteFunc(slices.Clone(l.sent), func(s sent) bool { return s.Ask != n.ID })
-	o := outgoing{sent: sent{Key: fmt.Sprint("ask ", n.ID, " ", len(earlier)), Ask: n.ID, Revision: n.Revision(), Numbered: (n.Many || !live) && !countsOptions(n), Source: n.Source}}
+	o := outgoing{sent: sent{Key: l.nextKey(n.ID), Ask: n.ID, Revision: n.Revision(), Numbered: (n.Many || !live) && !countsOptions(n), Source: n.Source}}
 	if o.Parts = messages(askSpans(n, o.Numbered)); live || c.Transport.TapsWait() {
 		o.Parts[len(o.Parts)-1].Buttons = buttons(n)
 	}

@@ -3,6 +3,7 @@ package chat
 import (
 	"chief/internal/brain/vault"
 	"chief/internal/connector/messenger"
+	"fmt"
 	"slices"
 	"time"
 )
@@ -94,6 +95,27 @@ func (l ledger) find(match func(sent) bool) sent {
 
 func (l ledger) withID(id string) sent {
 	return l.find(func(s sent) bool { return slices.Contains(s.IDs, id) })
+}
+
+// stray makes an entry for the first copy of an ask that went twice, once a tap has shown its id.
+func (l ledger) stray(ask, id string) (s sent, found bool) {
+	twin := func(s sent) bool { return s.Ask == ask && s.Repeated }
+	if s = l.find(twin); s.Key == "" || id == "" || l.withID(id).Key != "" {
+		return sent{}, false
+	}
+	// Which copy it preceded is unknown, so it is spent if any is.
+	s.Again = slices.ContainsFunc(l.sent, func(s sent) bool { return twin(s) && (s.Again || s.Closed) })
+	s.Key, s.IDs, s.Closed, s.Repeated = s.Key+" as "+id, []string{id}, false, false
+	return s, true
+}
+
+// nextKey names the next copy of an ask. A count alone will not do, as old copies leave the ledger.
+func (l ledger) nextKey(ask string) string {
+	for n := 0; ; n++ {
+		if key := fmt.Sprint("ask ", ask, " ", n); l.find(func(s sent) bool { return s.Key == key }).Key == "" {
+			return key
+		}
+	}
 }
 
 // showing lists the messages whose ask still has its buttons.

@@ -176,8 +176,29 @@ func (c *Chat) retry(name string) error {
 // again is a failure that may pass, so the update stays queued.
 type again struct{ error }
 
-func (c *Chat) handle(ctx context.Context, r *vault.Report, u paste) error {
+// ledgerFor first finishes sending an ask that u may answer: one that has arrived, and is not in the ledger yet.
+func (c *Chat) ledgerFor(ctx context.Context, u received) (ledger, error) {
+	asking := slices.ContainsFunc(c.outbox().Names(), func(name string) bool { // before the ledger, as in take
+		o, _, _ := c.outbox().Get(name)
+		return o.Ask != ""
+	})
 	l, err := c.ledger()
+	if err != nil || !asking || u.ReplyTo == "" || l.withID(u.ReplyTo).Key != "" || u.Tries >= maxTries {
+		return l, err
+	}
+	unlock, err := c.outbox().Lock(ctx, "send")
+	defer unlock()
+	if err == nil {
+		err = c.flush(ctx)
+	}
+	if err != nil {
+		return l, err
+	}
+	return c.ledger()
+}
+
+func (c *Chat) handle(ctx context.Context, r *vault.Report, u paste) error {
+	l, err := c.ledgerFor(ctx, u.received)
 	if err != nil || l.handled[u.ID] {
 		return err
 	}
