@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"chief/internal/brain/markdown"
+	"chief/internal/brain/vault"
 	"chief/internal/brain/vault/vaulttest"
 )
 
@@ -70,4 +71,37 @@ func TestNonBreakingSpacesDoNotChangeWhatABoxSends(t *testing.T) {
 	if answer, _ := n.Given(); err != nil || n.Text(answer) != "Drop the old" {
 		t.Errorf("got %+v, %v", n.Options, err)
 	}
+}
+
+// A note is answered by a move between folders, which may overwrite.
+func TestNoTwoOpenAsksShareAName(t *testing.T) {
+	v := vaulttest.New(t)
+	d := New(v.Vault)
+	rapid.Check(t, func(t *rapid.T) {
+		question := vault.NewID(8) + "?"
+		var paths []string
+		for range 6 {
+			_, err := v.Change(vault.User, func(tx *vault.Tx) error {
+				i := rapid.IntRange(0, len(paths)).Draw(t, "which")
+				if i == len(paths) {
+					a, err := d.Put(tx, Ask{Question: question})
+					paths = append(paths, a.Path)
+					return err
+				}
+				n, err := d.Read(paths[i])
+				if err == nil && !d.Submitted(n) {
+					n, err = d.Submit(tx, n, Answer{Reply: "yes"})
+					paths[i] = n.Path
+				}
+				return err
+			})
+			names := map[string]bool{}
+			for _, p := range paths {
+				names[vault.Stem(p)] = true
+			}
+			if err != nil || len(names) != len(paths) {
+				t.Fatalf("%q, %v", paths, err)
+			}
+		}
+	})
 }

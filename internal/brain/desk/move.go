@@ -39,17 +39,29 @@ func (d *Desk) Put(tx *vault.Tx, a Ask) (Ask, error) {
 	}
 	a.Type, a.Host = cmp.Or(a.Type, Question), cmp.Or(a.Host, d.v.Host)
 	a.Status, a.Created = Pending, d.v.Now().Truncate(time.Minute)
-	// A name that the outbox holds would clash when this note is moved there.
 	stem := cmp.Or(vault.FileName(a.Name), shortName(a.Question), "Question")
-	_, inThisChange, _ := tx.Read(path.Join(d.v.Layout.Inbox(), stem+".md"))
-	if inThisChange && !d.v.Exists(path.Join(d.v.Layout.Inbox(), stem+".md")) || d.v.Exists(path.Join(d.v.Layout.Outbox(), stem+".md")) {
+	if _, taken, _ := tx.Read(path.Join(d.v.Layout.Inbox(), stem+".md")); taken || d.holds(d.v.Layout.Outbox(), stem) {
 		stem += " " + a.ID
 	}
-	if a.Path, err = d.v.FreePath(d.v.Layout.Inbox(), stem); err != nil {
+	if a.Path, err = d.openPath(d.v.Layout.Inbox(), stem, a.ID); err != nil {
 		return Ask{}, err
 	}
 	tx.Summary, tx.Key, tx.Source = cmp.Or(tx.Summary, "Ask: "+a.Question), cmp.Or(tx.Key, askKey(a)), a.Source
 	return a, tx.Create(a.Path, a.render())
+}
+
+func (d *Desk) holds(dir, stem string) bool {
+	free, _ := d.v.FreePath(dir, stem)
+	return vault.Stem(free) != stem
+}
+
+// openPath tells two open asks of one name apart by id. A number could be in use in the other
+// of the inbox and the outbox, and moving a note by hand would then overwrite an answer.
+func (d *Desk) openPath(dir, stem, id string) (string, error) {
+	if id != "" && d.holds(dir, stem) {
+		stem += " " + id
+	}
+	return d.v.FreePath(dir, stem)
 }
 
 func askKey(a Ask) string { return "ask " + a.Key }
@@ -141,7 +153,7 @@ func (d *Desk) Submit(tx *vault.Tx, n Note, answer Answer) (Note, error) {
 	var to string
 	if !d.Submitted(n) {
 		var err error
-		if to, err = d.v.FreePath(d.v.Layout.Outbox(), vault.Stem(n.Path)); err != nil {
+		if to, err = d.openPath(d.v.Layout.Outbox(), vault.Stem(n.Path), n.ID); err != nil {
 			return Note{}, err
 		}
 	}
@@ -150,7 +162,7 @@ func (d *Desk) Submit(tx *vault.Tx, n Note, answer Answer) (Note, error) {
 
 // Return moves a submitted ask back to the inbox, with a line saying why.
 func (d *Desk) Return(tx *vault.Tx, n Note, reason string) error {
-	to, err := d.v.FreePath(d.v.Layout.Inbox(), vault.Stem(n.Path))
+	to, err := d.openPath(d.v.Layout.Inbox(), vault.Stem(n.Path), n.ID)
 	if err == nil {
 		_, err = d.rewrite(tx, n, to, n.withReturned(reason), markdown.Prop("status", string(Pending)), markdown.Prop("until", ""), markdown.Prop("answer", ""))
 	}
