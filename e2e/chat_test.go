@@ -290,7 +290,7 @@ func TestChatNeverAnswersAQuestionThatItDidNotShow(t *testing.T) {
 		m := p.gets("Pay Bob")
 		p.write(a.Path, strings.Replace(p.read(a.Path), "Bob", "Eve", 1))
 		if len(m.Buttons) > 0 {
-			p.Send(said{Tap: m.Buttons[0].Data, ReplyTo: m.ID})
+			p.tap(m)
 		}
 		p.Send(said{Text: "3", ReplyTo: m.ID})
 		p.chief("tick")

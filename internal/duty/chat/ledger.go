@@ -93,6 +93,10 @@ func (l ledger) find(match func(sent) bool) sent {
 	return sent{}
 }
 
+func (l ledger) withKey(key string) sent {
+	return l.find(func(s sent) bool { return s.Key == key })
+}
+
 func (l ledger) withID(id string) sent {
 	return l.find(func(s sent) bool { return slices.Contains(s.IDs, id) })
 }
@@ -112,7 +116,7 @@ func (l ledger) stray(ask, id string) (s sent, found bool) {
 // nextKey names the next copy of an ask. A count alone will not do, as old copies leave the ledger.
 func (l ledger) nextKey(ask string) string {
 	for n := 0; ; n++ {
-		if key := fmt.Sprint("ask ", ask, " ", n); l.find(func(s sent) bool { return s.Key == key }).Key == "" {
+		if key := fmt.Sprint("ask ", ask, " ", n); l.withKey(key).Key == "" {
 			return key
 		}
 	}

@@ -178,12 +178,12 @@ type again struct{ error }
 
 // ledgerFor first finishes sending an ask that u may answer: one that has arrived, and is not in the ledger yet.
 func (c *Chat) ledgerFor(ctx context.Context, u received) (ledger, error) {
-	asking := slices.ContainsFunc(c.outbox().Names(), func(name string) bool { // before the ledger, as in take
+	asking := u.ReplyTo != "" && u.Tries < maxTries && slices.ContainsFunc(c.outbox().Names(), func(name string) bool { // before the ledger, as in take
 		o, _, _ := c.outbox().Get(name)
 		return o.Ask != ""
 	})
 	l, err := c.ledger()
-	if err != nil || !asking || u.ReplyTo == "" || l.withID(u.ReplyTo).Key != "" || u.Tries >= maxTries {
+	if err != nil || !asking || l.withID(u.ReplyTo).Key != "" {
 		return l, err
 	}
 	unlock, err := c.outbox().Lock(ctx, "send")

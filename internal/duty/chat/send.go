@@ -31,7 +31,7 @@ func (c *Chat) reports() spool.Dir[string] { return spool.Dir[string](c.dir("rep
 func (c *Chat) enqueue(o outgoing) error {
 	queued := c.outbox().Names()
 	l, err := c.ledger()
-	if err != nil || holds(queued, o.Key) || l.find(func(s sent) bool { return s.Key == o.Key }).Key != "" {
+	if err != nil || holds(queued, o.Key) || l.withKey(o.Key).Key != "" {
 		return err
 	}
 	return c.outbox().Put(inOrder(o.Key), o)
@@ -60,7 +60,7 @@ func (c *Chat) Deliver(ctx context.Context, key, text, source string) (string, e
 		err = c.flush(ctx)
 	}
 	l, ledgerErr := c.ledger()
-	return l.find(func(s sent) bool { return s.Key == key }).receipt(cmp.Or(err, ledgerErr))
+	return l.withKey(key).receipt(cmp.Or(err, ledgerErr))
 }
 
 // receipt names a message's ids, or else says why there are none.
