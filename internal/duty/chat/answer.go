@@ -105,10 +105,11 @@ func (h handling) tap(to sent) (string, error) {
 func (h handling) spend(n desk.Note) error {
 	l, err := h.Chat.ledger()
 	for _, s := range l.showing() {
-		if s.Ask == n.ID {
-			s.Again = true
-			s.Closed = h.Transport.Edit(h.ctx, s.IDs[len(s.IDs)-1], closed(n, s, notDone)) == nil // or else putAsks closes it
-			err = errors.Join(err, h.write(record{Sent: &s}))
+		if s.Ask != n.ID {
+			continue
+		}
+		if s.Again = true; h.close(h.ctx, n, s, notDone) != nil {
+			err = errors.Join(err, h.write(record{Sent: &s})) // putAsks closes it
 		}
 	}
 	return err
