@@ -99,6 +99,7 @@ func (a *App) openSkill(name, args string) (talk.Opening, error) {
 
 func (a *App) toolsFor(actor string, turn talk.Turn) talk.Tools {
 	session := a.Tools(actor, a.Vault.Dir)
+	session.Memory.Vault = session.Memory.Vault.ForRun()
 	if turn.Actor+turn.Skill+turn.Source == "" {
 		session.Words = turn.Text
 	}

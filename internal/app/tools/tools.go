@@ -207,6 +207,7 @@ func (s *Session) Do(a desk.Action) error {
 func (s *Session) Finish() ([]vault.Change, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.Memory.Vault.EndRun()
 	if len(s.changes) > 0 {
 		s.Clerk.Tidy(0) // asks about what has closed; the next tick sees to any that this cannot
 	}
@@ -233,11 +234,7 @@ func (s *Session) Finish() ([]vault.Change, error) {
 func (s *Session) Abandon() ([]vault.Change, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	r := vault.Report{Changes: slices.Clone(s.changes)}
-	for _, change := range slices.Backward(s.changes) {
-		r.Add(s.Clerk.Vault.Undo(vault.Chief, change.ID))
-	}
-	return r.Changes, errors.Join(r.Problems...)
+	return s.Memory.Vault.RollBack(s.changes)
 }
 
 // saved tells the model what an operation left.

@@ -114,10 +114,10 @@ var errStale = errors.New("changed while it was being edited")
 
 // Change runs edit under the vault's lock, then writes and logs its edits as one
 // step. If an editor saves one of the files meanwhile, edit runs again on the
-// new text, so it must have no other effects.
+// new text. It also does if a run under way has changed one, so it must have no other effects.
 func (v *Vault) Change(actor string, edit func(*Tx) error) (change Change, err error) {
 	err = v.Locked(func() error {
-		change, err = v.change(actor, edit)
+		change, err = v.changeAmongRuns(actor, edit)
 		return err
 	})
 	return change, err

@@ -26,6 +26,7 @@ type Vault struct {
 	Options
 	root     *os.Root
 	confined bool
+	run      string // set by ForRun
 }
 
 // Open opens an existing folder.
