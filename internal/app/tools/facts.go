@@ -44,7 +44,7 @@ func Facts(session func() *Session) []skill.Fact {
 		fact("asks", "Open questions, oldest first", (*Session).openQuestions),
 		fact("goals", "Goals", func(s *Session, _ string) (string, error) {
 			goals, err := s.Memory.Goals()
-			return lines(goals, "None set.", func(g memory.Goal) string { return fmt.Sprintf("(%s, reached: %v) %s", g.Horizon, g.Done, g.Text) }), err
+			return lines(goals, "None set.", func(g memory.Goal) string { return fmt.Sprintf("(%s, reached: %v) %s", g.Horizon, g.Done, g.Meaning()) }), err
 		}),
 		fact("last-week", "Last week's goals and recap", (*Session).lastWeek),
 		fact("decisions", "Decisions, newest first", func(s *Session, _ string) (string, error) {
@@ -53,7 +53,7 @@ func Facts(session func() *Session) []skill.Fact {
 		}),
 		fact("preferences", "Preferences, newest first", func(s *Session, _ string) (string, error) {
 			prefs, err := s.Memory.Preferences()
-			return lines(prefs, "None.", func(p memory.Preference) string { return string(p.Date) + " " + p.Text }), err
+			return lines(prefs, "None.", memory.Preference.String), err
 		}),
 		fact("today", "Recorded today", within(1, (*Session).recorded)),
 		fact("week", "Recorded in the last 7 days", within(7, (*Session).recorded)),

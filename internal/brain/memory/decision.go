@@ -19,9 +19,14 @@ type Decision struct {
 	Supersedes   string    `json:"supersedes"`
 	SupersededBy string    `json:"superseded_by"`
 	Line         int       `json:"line"`
+	// Under holds the headings and lead-in above it, such as "Rejected".
+	Under string `json:"under,omitempty"`
 
 	end  int    // the line after its last
 	lead string // the indentation of its details
+	// While it is read: a label such as "Alternatives:", and where the list of its values ends.
+	listing    string
+	listingEnd int
 }
 
 // Stands reports whether no later decision has replaced it.
@@ -29,7 +34,7 @@ func (d Decision) Stands() bool { return d.SupersededBy == "" }
 
 // String returns the decision as one line of text.
 func (d Decision) String() string {
-	text := strings.TrimSpace(string(d.Date) + " " + d.Title)
+	text := strings.TrimSpace(string(d.Date) + " " + Labelled(d.Under, d.Title))
 	if len(d.Why) > 0 {
 		text += ". Why: " + strings.TrimSuffix(strings.Join(d.Why, "; "), ".")
 	}
@@ -41,6 +46,8 @@ func (d Decision) String() string {
 	}
 	return text
 }
+
+func decisionsTopic() topic { return topicOf("decision decisions records").withPeriods() }
 
 // readDecisions reads a heading as a decision, and also a list item that starts
 // with a date or stands under no decision's heading. The newest come first.
@@ -79,16 +86,34 @@ func readDecisions(doc *markdown.Doc) []Decision {
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b Decision) int { return cmp.Or(cmp.Compare(b.Date, a.Date), b.Line-a.Line) })
-	return all
+	slices.SortFunc(all, func(a, b Decision) int { return a.Line - b.Line })
+	labels := decisionsTopic().labelsByLine(doc)
+	times := make([]timed, len(all))
+	for i, d := range all {
+		all[i].Under = labels[d.Line-1]
+		times[i] = timed{string(d.Date), all[i].Under}
+	}
+	return inOrder(all, newestFirst(times))
 }
+
+var (
+	reasonLabels      = []string{"why", "reason", "reasons", "reasoning", "rationale", "because"}
+	alternativeLabels = []string{"instead of", "alternative", "alternatives", "alternatives considered", "rejected"}
+)
 
 // absorb takes in an undated subheading of a dated decision.
 func (d *Decision) absorb(part Decision) {
-	if strings.Contains(markdown.Words(part.Title), "alternative") {
-		part.Why, part.InsteadOf = nil, append(part.InsteadOf, part.Why...)
+	d.InsteadOf = append(d.InsteadOf, part.InsteadOf...)
+	switch {
+	case markdown.HasWords(part.Title, alternativeLabels...):
+		d.InsteadOf = append(d.InsteadOf, part.Why...)
+	case slices.Contains(reasonLabels, markdown.Words(part.Title)):
+		d.Why = append(d.Why, part.Why...)
+	default:
+		for _, text := range part.Why {
+			d.Why = append(d.Why, Labelled(part.Title, text))
+		}
 	}
-	d.Why, d.InsteadOf = append(d.Why, part.Why...), append(d.InsteadOf, part.InsteadOf...)
 }
 
 func newDecision(heading string, line, end int) Decision {
@@ -96,10 +121,12 @@ func newDecision(heading string, line, end int) Decision {
 	return Decision{Title: markdown.Unescape(title), Date: day, Why: []string{}, InsteadOf: []string{}, Line: line + 1, end: end}
 }
 
-// readLine takes in one `Label: value` line. A line with no label is a reason.
+// readLine takes in one `Label: value` line. A line with no label is a reason, unless it is in
+// the list that follows a label.
 func (d *Decision) readLine(doc *markdown.Doc, i int) bool {
 	text := doc.Lines[i].Visible(0)
-	if it, ok := doc.Item(i); ok {
+	it, isItem := doc.Item(i)
+	if isItem {
 		text = it.Text
 	}
 	if strings.Trim(text, "-*_ ") == "" {
@@ -111,20 +138,60 @@ func (d *Decision) readLine(doc *markdown.Doc, i int) bool {
 		value = strings.TrimPrefix(value, "**")
 	}
 	value = markdown.Unescape(strings.TrimSpace(value))
-	switch markdown.Words(label) {
-	case "date", "decided":
+	if i >= d.listingEnd {
+		d.listing = ""
+	}
+	isLabel := strings.Contains(text, ":") || !isItem && isBold(text)
+	if isLabel && value == "" && listEnd(doc, i) > i+1 {
+		d.listing, d.listingEnd = joinLabels([]string{label}), listEnd(doc, i)
+		return true
+	}
+	text = markdown.Unescape(text)
+	known := d.readValue(label, value)
+	if !known && !markdown.HasWords(d.listing, "decided") {
+		known = d.readValue(d.listing, text)
+	}
+	if !known {
+		d.Why = append(d.Why, Labelled(d.listing, text))
+	}
+	return true
+}
+
+// listEnd returns the line after the items that are nested under line i, or that follow it.
+func listEnd(doc *markdown.Doc, i int) int {
+	if it, isItem := doc.Item(i); isItem {
+		return doc.ItemEnd(it)
+	}
+	end := i + 1
+	for next := end; next < len(doc.Lines); next++ {
+		it, isItem := doc.Item(next)
+		if isItem {
+			end = doc.ItemEnd(it)
+			next = end - 1
+		} else if !doc.Lines[next].Blank() {
+			break
+		}
+	}
+	return end
+}
+
+// readValue takes in the value of a label, and reports whether it knows the label.
+func (d *Decision) readValue(label, value string) bool {
+	label = markdown.Words(label)
+	switch {
+	case label == "date" || label == "decided":
 		day, _, _ := dates.Find(value)
 		d.Date = cmp.Or(day, d.Date)
-	case "why", "reason", "reasons", "reasoning", "rationale", "because":
+	case slices.Contains(reasonLabels, label):
 		d.Why = append(d.Why, value)
-	case "instead of", "alternative", "alternatives", "alternatives considered", "rejected":
+	case slices.Contains(alternativeLabels, label):
 		d.InsteadOf = append(d.InsteadOf, value)
-	case "supersedes":
+	case label == "supersedes":
 		d.Supersedes = linkedTitle(value)
-	case "superseded by":
+	case label == "superseded by":
 		d.SupersededBy = linkedTitle(value)
 	default:
-		d.Why = append(d.Why, markdown.Unescape(text))
+		return false
 	}
 	return true
 }
@@ -242,5 +309,14 @@ func record(doc *markdown.Doc, d Decision, today dates.Day) (*markdown.Doc, erro
 		return markdown.Parse(doc.Splice(same.end, same.end, lines...)), nil
 	}
 	head := []string{"## " + markdown.Escape(d.Title), "", "- **Date:** " + string(cmp.Or(d.Date, today))}
+	if endsUnderLabel(doc) {
+		head = append([]string{"# Decisions", ""}, head...)
+	}
 	return markdown.Parse(doc.AppendBlock(append(head, lines...)...)), nil
+}
+
+// endsUnderLabel reports whether a new decision would be under a top heading such as "# Rejected".
+func endsUnderLabel(doc *markdown.Doc) bool {
+	tops := slices.DeleteFunc(doc.Sections(), func(s markdown.Section) bool { return s.Level > 1 })
+	return len(tops) > 1 && !decisionsTopic().covers(tops[len(tops)-1].Title)
 }

@@ -43,8 +43,18 @@ type Goal struct {
 	Horizon Horizon `json:"horizon"`
 	Done    bool    `json:"done"`
 	Path    string  `json:"path"`
+	// Under holds the headings and lead-in above it, but for those that only give its horizon.
+	Under string `json:"under,omitempty"`
 
 	statement statement
+}
+
+// Meaning returns the goal with what it stands under.
+func (g Goal) Meaning() string { return Labelled(g.Under, g.Text) }
+
+func goalsTopic() topic {
+	const horizons = "north star northstar mission vision year yearly annual quarter quarterly week weekly"
+	return topicOf("goal goals priorities for of this current s", horizons).withPeriods()
 }
 
 // horizonOf reads a heading such as "This quarter", "Q1 2027" or "2027-W01".
@@ -109,7 +119,7 @@ func (m Memory) WeekGoalsPath() string {
 func (n goalNote) read(doc *markdown.Doc, today dates.Day) []Goal {
 	sections := doc.Sections()
 	byHorizon := map[Horizon][]statement{}
-	for _, s := range statements(doc, doc.Body, len(doc.Lines)) {
+	for _, s := range statements(doc, goalsTopic()) {
 		h := n.fallback
 		for _, above := range sections {
 			if above.Line < s.from && s.from < above.To {
@@ -136,7 +146,10 @@ func (n goalNote) read(doc *markdown.Doc, today dates.Day) []Goal {
 			if struck {
 				text, _, _ = strings.Cut(text, "~~")
 			}
-			goals = append(goals, Goal{markdown.Unescape(text), h, struck || s.item.Ticked() || s.item.Box == '-', n.path, s})
+			done := struck || s.item.Ticked() || s.item.Box == '-'
+			goals = append(goals, Goal{
+				Text: markdown.Unescape(text), Horizon: h, Done: done, Path: n.path, Under: s.under(), statement: s,
+			})
 		}
 	}
 	return goals
@@ -167,7 +180,7 @@ func (m Memory) AddGoal(actor, text string, h Horizon) (Goal, vault.Change, erro
 		return Goal{}, vault.Change{}, err
 	}
 	today := m.Vault.Today()
-	to := list{path: m.WeekGoalsPath(), seed: SeedWeek(today)}
+	to := list{path: m.WeekGoalsPath(), seed: SeedWeek(today), find: weekSection}
 	if h != Week {
 		to = list{path: m.Vault.Layout.Files.Goals, seed: SeedGoals, heading: "This " + string(h)}
 		if h == NorthStar {
@@ -175,7 +188,7 @@ func (m Memory) AddGoal(actor, text string, h Horizon) (Goal, vault.Change, erro
 		}
 		to.find = func(doc *markdown.Doc) (markdown.Section, bool) {
 			for _, s := range slices.Backward(doc.Sections()) {
-				if horizonOf(s.Title, today) == h {
+				if horizonOf(s.Title, today) == h && !markdown.HasWords(s.Title, "never", "no", "avoid", "anti") {
 					return s, true
 				}
 			}
@@ -184,13 +197,43 @@ func (m Memory) AddGoal(actor, text string, h Horizon) (Goal, vault.Change, erro
 	}
 	change, err := m.Vault.Change(actor, func(tx *vault.Tx) error {
 		goals, _ := m.goals(tx.Doc) // only the note that is written must be readable
-		if slices.ContainsFunc(goals, func(g Goal) bool { return g.Horizon == h && markdown.Key(g.Text) == markdown.Key(text) }) {
-			return nil
+		for _, g := range goals {
+			if g.Horizon == h && g.isRepeatedBy(text) {
+				return nil
+			}
 		}
 		tx.Summary = fmt.Sprintf("Add goal (%s): %s", h, text)
-		return to.add(tx, markdown.Escape(text))
+		return to.addAboveLeadIns(tx, goalsTopic(), markdown.Escape(text))
 	})
 	return Goal{Text: text, Horizon: h, Path: to.path}, change, err
+}
+
+// isRepeatedBy reports whether a text is the goal again. Under a lead-in, the same words may
+// mean something else.
+func (g Goal) isRepeatedBy(text string) bool {
+	if markdown.Key(g.Meaning()) == markdown.Key(text) {
+		return true
+	}
+	return !g.statement.isLed && markdown.Key(g.Text) == markdown.Key(text)
+}
+
+// weekSection finds the list in a week's note: under its last heading about goals, else at its top.
+func weekSection(doc *markdown.Doc) (markdown.Section, bool) {
+	sections := doc.Sections()
+	for _, s := range slices.Backward(sections) {
+		if markdown.HasWords(s.Title, "goals", "week") && goalsTopic().covers(s.Title) {
+			return s, true
+		}
+	}
+	top := doc.Whole()
+	if len(sections) == 0 {
+		return top, true
+	}
+	if sections[0].Level == 1 {
+		return sections[0], true
+	}
+	top.Own = sections[0].Line
+	return top, true
 }
 
 // FinishGoal strikes out the goal that holds the given text, or with drop set,
@@ -202,7 +245,11 @@ func (m Memory) FinishGoal(actor, text string, drop bool) (Goal, vault.Change, e
 		if err != nil {
 			return err
 		}
-		if goal, err = pick("goal", text, goals, func(g Goal) string { return g.Text }); err != nil {
+		goal, err = pick("goal", text, goals, func(g Goal) string { return g.Text })
+		if err != nil {
+			goal, err = pick("goal", text, goals, Goal.Meaning) // as the context quotes it
+		}
+		if err != nil {
 			return err
 		}
 		doc, err := tx.Doc(goal.Path)

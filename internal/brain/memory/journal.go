@@ -18,23 +18,34 @@ type Entry struct {
 	Time string    `json:"time"`
 	Text string    `json:"text"`
 	Path string    `json:"path"`
+	// Under holds the headings and lead-in above it.
+	Under string `json:"under,omitempty"`
 }
 
 // String returns the entry as one line of text.
-func (e Entry) String() string { return markdown.OneLine(string(e.Date) + " " + e.Time + " " + e.Text) }
+func (e Entry) String() string {
+	return markdown.OneLine(string(e.Date) + " " + e.Time + " " + Labelled(e.Under, e.Text))
+}
 
+func journalTopic(day dates.Day) topic {
+	return topicOf("journal daily today", day.Long()).withPeriods()
+}
+
+// readEntries returns a day's entries, newest first.
 func readEntries(doc *markdown.Doc, day dates.Day, path string) []Entry {
 	var entries []Entry
-	for _, s := range statements(doc, doc.Body, len(doc.Lines)) {
-		e := Entry{Date: day, Path: path}
+	var times []timed
+	for _, s := range statements(doc, journalTopic(day)) {
+		e := Entry{Date: day, Path: path, Under: s.under()}
 		first, rest, _ := strings.Cut(s.text, " ")
 		if t, err := time.Parse("15:04", strings.Trim(first, "*[]:")); err == nil {
 			e.Time, s.text = t.Format("15:04"), strings.TrimPrefix(rest, "— ")
 		}
 		e.Text = s.plain()
 		entries = append(entries, e)
+		times = append(times, timed{when: e.Time})
 	}
-	return entries
+	return inOrder(entries, newestFirst(times))
 }
 
 // Journal returns the latest entries, newest first.
@@ -64,9 +75,7 @@ func (m Memory) JournalAsIndexed(limit int) ([]Entry, error) {
 		if err != nil {
 			return entries, err
 		}
-		day := readEntries(doc, days[i].Date, days[i].Path)
-		slices.Reverse(day)
-		entries = append(entries, day...)
+		entries = append(entries, readEntries(doc, days[i].Date, days[i].Path)...)
 	}
 	return entries[:min(limit, len(entries))], nil
 }
@@ -78,22 +87,25 @@ func (m Memory) AddEntry(actor, text string) (Entry, vault.Change, error) {
 	}
 	now := m.Vault.Now()
 	day := dates.Of(now)
-	entry := Entry{day, now.Format("15:04"), text, path.Join(m.Vault.Layout.Folders.Journal, string(day)+".md")}
+	file := path.Join(m.Vault.Layout.Folders.Journal, string(day)+".md")
+	var entry Entry
 	change, err := m.Vault.Change(actor, func(tx *vault.Tx) error {
-		doc, err := tx.Doc(entry.Path)
+		entry = Entry{Date: day, Time: now.Format("15:04"), Text: text, Path: file}
+		doc, err := tx.Doc(file)
 		if err != nil {
 			return err
 		}
 		for _, e := range readEntries(doc, day, entry.Path) {
 			at, untimed := time.Parse("15:04", e.Time)
 			recent := untimed != nil || now.Sub(day.At(at.Hour(), at.Minute(), now.Location())).Abs() < time.Hour
-			if recent && markdown.Key(e.Text) == markdown.Key(text) {
+			if recent && markdown.Key(Labelled(e.Under, e.Text)) == markdown.Key(text) {
 				entry = e
 				return nil
 			}
 		}
 		tx.Summary = "Journal: " + text
-		return list{path: entry.Path, seed: "# " + day.Long() + "\n", find: lastSection}.add(tx, entry.Time+" — "+markdown.Escape(text))
+		to := list{path: file, seed: "# " + day.Long() + "\n", find: lastSection}
+		return to.addUnlabelled(tx, journalTopic(day), entry.Time+" — "+markdown.Escape(text))
 	})
 	return entry, change, err
 }

@@ -63,18 +63,27 @@ func seeded(tx *vault.Tx, path, seed string) (*markdown.Doc, error) {
 }
 
 // remove deletes lines [from, to) of a note. An open task nested there is still
-// to do, so it goes to the Inbox.
+// to do, so it goes to the Inbox with the lines under it.
 func (m Memory) remove(tx *vault.Tx, path string, doc *markdown.Doc, from, to int) error {
-	err := tx.Write(path, doc.Splice(from, to))
+	if err := tx.Write(path, doc.Splice(from, to)); err != nil {
+		return err
+	}
 	if to > from+1 {
 		tx.Summary += fmt.Sprintf(" (with the lines under it: %d)", to-from-1)
 	}
 	tasks, _ := task.Parse(path, doc)
+	next := from + 1 // the first line that has not gone with a task
 	for _, t := range tasks {
-		if it, _ := doc.Item(t.Line - 1); err == nil && !t.Done && it.Line > from && it.Line < to {
-			tx.Summary += "; to the Inbox: " + t.Text
-			err = m.bucket(Inbox).add(tx, doc.Lines[it.Line].Text[it.BoxAt-1:])
+		it, _ := doc.Item(t.Line - 1)
+		if t.Done || it.Line < next || it.Line >= to {
+			continue
 		}
+		tx.Summary += "; to the Inbox: " + t.Text
+		line := doc.Lines[it.Line].Text[it.BoxAt-1:]
+		if err := m.bucket(Inbox).add(tx, line, doc.Children(it)...); err != nil {
+			return err
+		}
+		next = doc.ItemEnd(it)
 	}
-	return err
+	return nil
 }

@@ -53,10 +53,24 @@ func (m Memory) AddAbout(actor, text string) (vault.Change, error) {
 	to := list{path: m.Vault.Layout.Files.Self, seed: SeedSelf, find: lastSection}
 	return m.Vault.Change(actor, func(tx *vault.Tx) error {
 		doc, err := tx.Doc(to.path)
-		if err != nil || strings.Contains(markdown.Key(markdown.Unescape(doc.Src)), markdown.Key(text)) {
+		if err != nil {
 			return err
 		}
+		about := m.topicAt(to.path)
+		for _, line := range readLines(doc, about, m.Vault.Today()) {
+			if line.says(text) {
+				return nil
+			}
+		}
 		tx.Summary = "About the user: " + text
-		return to.add(tx, markdown.Escape(text))
+		return to.addUnlabelled(tx, about, markdown.Escape(text))
 	})
+}
+
+// says reports whether a line holds a text, and no label of the line changes its meaning.
+func (l Line) says(text string) bool {
+	if l.Under != "" {
+		return markdown.Key(l.String()) == markdown.Key(text)
+	}
+	return strings.Contains(markdown.Key(l.Text), markdown.Key(text))
 }

@@ -1,8 +1,8 @@
 package memory
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	"chief/internal/brain/dates"
 	"chief/internal/brain/markdown"
@@ -13,28 +13,51 @@ import (
 type Preference struct {
 	Text string    `json:"text"`
 	Date dates.Day `json:"date"`
+	// Under holds the headings and lead-in above it, such as "Never".
+	Under string `json:"under,omitempty"`
 
 	from, to int
 }
 
+// Meaning returns the preference with what it stands under.
+func (p Preference) Meaning() string { return Labelled(p.Under, p.Text) }
+
+// String returns the preference as one line of text.
+func (p Preference) String() string { return strings.TrimSpace(string(p.Date) + " " + p.Meaning()) }
+
+func preferencesTopic() topic { return topicOf("preferences corrections and").withPeriods() }
+
 func readPreferences(doc *markdown.Doc) []Preference {
-	prefs := []Preference{}
-	for _, s := range slices.Backward(statements(doc, doc.Body, len(doc.Lines))) {
-		p := Preference{from: s.from, to: s.to}
+	var prefs []Preference
+	var times []timed
+	sections := doc.Sections()
+	for _, s := range statements(doc, preferencesTopic()) {
+		p := Preference{Under: s.under(), from: s.from, to: s.to}
 		p.Date, s.text = Undate(s.text)
-		if p.Text = s.plain(); p.Text != "" {
-			prefs = append(prefs, p)
+		p.Text = s.plain()
+		if p.Text == "" {
+			continue
+		}
+		if p.Date == "" {
+			p.Date = dateOfHeading(sections, s.from)
+		}
+		prefs = append(prefs, p)
+		times = append(times, timed{when: string(p.Date)})
+	}
+	return inOrder(prefs, newestFirst(times))
+}
+
+// dateOfHeading returns the date of the nearest heading above a line that starts with one.
+func dateOfHeading(sections []markdown.Section, line int) dates.Day {
+	for _, s := range slices.Backward(sections) {
+		if s.Line > line || line >= s.To {
+			continue
+		}
+		if day, _ := Undate(s.Title); day != "" {
+			return day
 		}
 	}
-	// An undated line is as new as the dated one above it: new lines go at the end.
-	order := map[int]dates.Day{}
-	var above dates.Day
-	for _, p := range slices.Backward(prefs) {
-		above = cmp.Or(p.Date, above)
-		order[p.from] = above
-	}
-	slices.SortStableFunc(prefs, func(a, b Preference) int { return cmp.Compare(order[b.from], order[a.from]) })
-	return prefs
+	return ""
 }
 
 // Preferences lists the preferences, newest first.
@@ -61,16 +84,18 @@ func (m Memory) Prefer(actor, text, replaces string) (Preference, vault.Change, 
 		}
 		pref = Preference{Text: text, Date: m.Vault.Today()}
 		others := readPreferences(doc)
-		known := slices.IndexFunc(others, func(p Preference) bool { return markdown.Key(p.Text) == markdown.Key(text) })
+		known := slices.IndexFunc(others, func(p Preference) bool {
+			return markdown.Key(p.Meaning()) == markdown.Key(text)
+		})
 		if known >= 0 {
 			pref = others[known]
 			others = slices.Delete(others, known, known+1)
 		}
 		tx.Summary = "Prefer: " + text
 		if replaces != "" {
-			old, err := pick("preference", replaces, others, func(p Preference) string { return p.Text })
+			old, err := pickPreference(replaces, others)
 			if err == nil {
-				tx.Summary += " (replaces: " + old.Text + ")"
+				tx.Summary += " (replaces: " + old.Meaning() + ")"
 				err = m.remove(tx, path, doc, old.from, old.to)
 			} else if known >= 0 {
 				return nil // replaced already
@@ -82,9 +107,19 @@ func (m Memory) Prefer(actor, text, replaces string) (Preference, vault.Change, 
 		if known >= 0 {
 			return nil
 		}
-		return list{path: path, seed: SeedPreferences, find: lastSection}.add(tx, dated(pref.Date, text))
+		to := list{path: path, seed: SeedPreferences, find: lastSection}
+		return to.addUnlabelled(tx, preferencesTopic(), dated(pref.Date, text))
 	})
 	return pref, change, err
+}
+
+// pickPreference goes by a preference's own words, or else as the context quotes it.
+func pickPreference(words string, prefs []Preference) (Preference, error) {
+	found, err := pick("preference", words, prefs, func(p Preference) string { return p.Text })
+	if err == nil {
+		return found, nil
+	}
+	return pick("preference", words, prefs, Preference.Meaning)
 }
 
 // lastSection is where a line goes to be at the end of its note.

@@ -36,6 +36,8 @@ type Subject struct {
 	Email   string   `json:"email,omitempty"`
 	Status  string   `json:"status,omitempty"`
 	Notes   []string `json:"notes"`
+	// Lines are the Notes, with their labels and dates apart.
+	Lines []Line `json:"-"`
 }
 
 // ErrUnknown means that no note has the name.
@@ -114,19 +116,24 @@ func (m Memory) FindSubject(kind Kind, name string) (Subject, error) {
 	if err != nil {
 		return Subject{}, err
 	}
-	return readSubject(kind, p, doc), nil
+	return m.readSubject(kind, p, doc), nil
 }
 
-func readSubject(kind Kind, p string, doc *markdown.Doc) Subject {
+func (m Memory) readSubject(kind Kind, p string, doc *markdown.Doc) Subject {
 	props, _ := doc.Properties() // the index reports broken frontmatter
 	s := Subject{
 		Name: cmp.Or(props.Get("name"), vault.Stem(p)), Kind: kind, Path: p, Aliases: append([]string{}, props["aliases"]...),
 		Role: props.Get("role"), Email: props.Get("email"), Status: props.Get("status"), Notes: []string{},
 	}
-	for _, st := range statements(doc, doc.Body, len(doc.Lines)) {
-		s.Notes = append(s.Notes, st.plain())
+	s.Lines = readLines(doc, s.topic(), m.Vault.Today())
+	for _, line := range s.Lines {
+		s.Notes = append(s.Notes, line.String())
 	}
 	return s
+}
+
+func (s Subject) topic() topic {
+	return topicOf(append([]string{s.Name, vault.Stem(s.Path), string(s.Kind)}, s.Aliases...)...)
 }
 
 // SubjectEdit is what to record about a person or project. Empty fields are left
@@ -172,13 +179,13 @@ func (m Memory) SaveSubject(actor string, kind Kind, name string, edit SubjectEd
 		}
 		doc, err := seeded(tx, p, markdown.Frontmatter(props...)+"\n# "+markdown.Escape(name)+"\n")
 		if err == nil {
-			err = m.editSubject(tx, readSubject(kind, p, doc), doc.Src, edit)
+			err = m.editSubject(tx, m.readSubject(kind, p, doc), doc.Src, edit)
 		}
 		if err == nil {
 			doc, err = tx.Doc(p)
 		}
 		if err == nil {
-			saved = readSubject(kind, p, doc)
+			saved = m.readSubject(kind, p, doc)
 		}
 		return err
 	})
@@ -213,12 +220,13 @@ func (m Memory) editSubject(tx *vault.Tx, s Subject, text string, edit SubjectEd
 			return err
 		}
 	}
-	known := slices.ContainsFunc(s.Notes, func(note string) bool {
-		_, note = Undate(note)
-		return markdown.Key(note) == markdown.Key(edit.Note)
+	known := slices.ContainsFunc(s.Lines, func(line Line) bool {
+		_, note := Undate(line.Text)
+		return markdown.Key(Labelled(line.Under, note)) == markdown.Key(edit.Note)
 	})
 	if edit.Note == "" || known {
 		return nil
 	}
-	return list{path: s.Path, heading: "Notes"}.add(tx, dated(m.Vault.Today(), edit.Note))
+	to := list{path: s.Path, heading: plainHeading}
+	return to.addUnlabelled(tx, s.topic(), dated(m.Vault.Today(), edit.Note))
 }

@@ -56,13 +56,21 @@ type Thread struct {
 	Name   string `json:"name"`
 	Status string `json:"status"`
 	State  State  `json:"state"`
+	// Under holds the headings and lead-in above it, but for those that only give its state.
+	Under string `json:"under,omitempty"`
 
 	item markdown.Item
 	lead string // the name and its separator, as written
 }
 
 // String returns the thread as one line of text.
-func (t Thread) String() string { return strings.TrimSuffix(t.Name+threadDash+t.Status, threadDash) }
+func (t Thread) String() string {
+	return Labelled(t.Under, strings.TrimSuffix(t.Name+threadDash+t.Status, threadDash))
+}
+
+func threadsTopic() topic {
+	return topicOf("context threads current open in flight inflight blocked waiting on for and or needs attention")
+}
 
 // Is reports whether the thread has this name, with or without link brackets.
 func (t Thread) Is(name string) bool { return threadKey(t.Name) == threadKey(name) }
@@ -73,6 +81,7 @@ const threadDash = " — "
 
 func readThreads(doc *markdown.Doc) []Thread {
 	threads := []Thread{}
+	labels := threadsTopic().labelsByLine(doc)
 	end := 0
 	for _, s := range doc.Sections() {
 		state := stateOf(s.Title)
@@ -84,7 +93,7 @@ func readThreads(doc *markdown.Doc) []Thread {
 			if it.Text == "" || it.Ticked() || it.Box == '-' || strings.HasPrefix(it.Text, "~~") {
 				continue
 			}
-			t := Thread{Name: it.Text, State: state, item: it, lead: it.Text + threadDash}
+			t := Thread{Name: it.Text, State: state, Under: labels[it.Line], item: it, lead: it.Text + threadDash}
 			for _, sep := range []string{threadDash, " – ", " -- ", " - ", "—", ":** ", ": "} {
 				if name, status, ok := strings.Cut(it.Text, sep); ok {
 					t.Name, t.Status, t.lead = strings.TrimSpace(name), markdown.Unescape(strings.TrimSpace(status)), name+sep
@@ -164,12 +173,13 @@ func (m Memory) SetThread(actor, name, status string, state State) (Thread, vaul
 			if t.State == old.State {
 				return tx.Write(path, doc.Splice(at, at+1, doc.Lines[at].Text[:old.item.TextAt]+line))
 			}
-			children = doc.Children(old.item)
+			children, t.Under = doc.Children(old.item), ""
 			if err := tx.Write(path, doc.Splice(at, doc.ItemEnd(old.item))); err != nil {
 				return err
 			}
 		}
-		return list{path: path, seed: SeedContext, heading: t.State.Heading(), find: t.State.section}.add(tx, line, children...)
+		to := list{path: path, seed: SeedContext, heading: t.State.Heading(), find: t.State.section}
+		return to.addAboveLeadIns(tx, threadsTopic(), line, children...)
 	})
 	return t, change, err
 }

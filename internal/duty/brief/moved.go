@@ -49,7 +49,7 @@ func (b Briefer) moves(f facts) []move {
 		add(func() string { return b.answered(id) }, "ask", id)
 	}
 	for _, d := range f.decisions {
-		say("Decided", d.Title, string(d.Date))
+		say("Decided", memory.Labelled(d.Under, d.Title), string(d.Date))
 	}
 	for _, g := range f.goals {
 		if g.Done {
@@ -67,10 +67,10 @@ func (b Briefer) moves(f facts) []move {
 		all = append(all, move{mark: threadMark(t), line: func() string { return stateLabel(t.State) + ": " + short(t.String()) }})
 	}
 	for _, p := range f.prefs {
-		say("Preference", p.Text)
+		say("Preference", p.Meaning())
 	}
 	for _, e := range f.journal {
-		say("Journal", e.Text, string(e.Date))
+		say("Journal", memory.Labelled(e.Under, e.Text), string(e.Date))
 		all[len(all)-1].day = e.Date
 	}
 	for _, t := range f.tasks {

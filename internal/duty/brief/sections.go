@@ -24,7 +24,7 @@ func openGoals(f facts, h memory.Horizon) []string {
 	var texts []string
 	for _, g := range f.goals {
 		if g.Horizon == h && !g.Done {
-			texts = append(texts, g.Text)
+			texts = append(texts, g.Meaning())
 		}
 	}
 	return texts

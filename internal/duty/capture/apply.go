@@ -56,7 +56,7 @@ func (c Capturer) prefer(it item) (vault.Change, error) {
 		// Only a preference on the same matter can be replaced.
 		if it.Replaces != "" && strings.Contains(markdown.Key(p.Text), markdown.Key(it.Replaces)) && sharesWord(p.Text, it.Text+" "+it.Quote) {
 			replaces = p.Text
-		} else if alike(p.Text, it.Text) {
+		} else if alike(p.Meaning(), it.Text) {
 			return vault.Change{}, errors.New("it is known already")
 		}
 	}

@@ -139,7 +139,7 @@ func (c Capturer) known(p part, ledger []entry) (string, error) {
 	text := fmt.Sprintf("# Already known\n\nToday is %s. The session's project: %s.\n\n", c.Vault.Today().Long(), cmp.Or(p.project, "none")) +
 		list("Open threads", threads, memory.Thread.String) +
 		list("Standing decisions", decisions, func(d memory.Decision) string { return d.Title }) +
-		list("Preferences", prefs, func(p memory.Preference) string { return p.Text }) +
+		list("Preferences", prefs, memory.Preference.Meaning) +
 		list("People", named, func(name string) string { return name }) +
 		list("Rejected by the user; never propose these again", c.undone(ledger), func(e entry) string { return e.Summary })
 	return text, errors.Join(threadsErr, decisionsErr, prefsErr, peopleErr)

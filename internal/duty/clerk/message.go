@@ -120,7 +120,7 @@ func (c *Clerk) act(r *vault.Report, n desk.Note, id string) (receipt string, er
 
 func (c *Clerk) prefers(text string) bool {
 	prefs, _ := c.Memory.Preferences()
-	return slices.ContainsFunc(prefs, func(p memory.Preference) bool { return markdown.Key(p.Text) == markdown.Key(text) })
+	return slices.ContainsFunc(prefs, func(p memory.Preference) bool { return markdown.Key(p.Meaning()) == markdown.Key(text) })
 }
 
 // change makes a Change and notes it in the report.

@@ -166,9 +166,11 @@ func (c Compiler) addAsks(d *Dossier, about search.About) error {
 // meeting, daily note or dated line of the subject's own note. A plan is not contact.
 func (c Compiler) addMentions(d *Dossier, about search.About) error {
 	l, past := c.Memory.Vault.Layout, dates.Span{To: c.Memory.Vault.Today()}
-	for _, note := range d.Notes {
-		if day, text := memory.Undate(note); day != "" && past.Holds(day) && (d.LastContact == nil || day >= d.LastContact.Date) {
-			d.LastContact = &search.Hit{Path: d.Path, Title: d.Name, Date: day, Snippet: text}
+	for _, i := range memory.KeepOrder(d.Subject.Lines) {
+		line := d.Subject.Lines[i]
+		day, text := memory.Undate(line.Text)
+		if day != "" && past.Holds(day) && (d.LastContact == nil || day > d.LastContact.Date) {
+			d.LastContact = &search.Hit{Path: d.Path, Title: d.Name, Date: day, Snippet: memory.Labelled(line.Under, text)}
 		}
 	}
 	hits, err := c.Searcher.AsIndexed(search.Query{About: []search.About{about}, Within: past, Limit: notesRead})
@@ -183,6 +185,8 @@ func (c Compiler) addMentions(d *Dossier, about search.About) error {
 				masked.Snippet = markdown.Link(h.Path, "open it")
 			}
 			h = masked
+		} else if len(d.Mentions) < notesListed || contact && (d.LastContact == nil || h.Date >= d.LastContact.Date) {
+			h.Snippet = c.withLabels(h)
 		}
 		if len(d.Mentions) < notesListed && !slices.Contains(d.Mentions, h) {
 			d.Mentions = append(d.Mentions, h)
@@ -192,6 +196,19 @@ func (c Compiler) addMentions(d *Dossier, about search.About) error {
 		}
 	}
 	return err
+}
+
+// withLabels returns a hit's passage with the headings and lead-in that it stands under.
+func (c Compiler) withLabels(h search.Hit) string {
+	doc, err := c.Memory.Vault.Doc(h.Path)
+	if err != nil {
+		return h.Snippet
+	}
+	under := memory.LabelsAt(h.Path, doc, h.Line)
+	if strings.HasPrefix(h.Snippet, under) {
+		return h.Snippet
+	}
+	return memory.Labelled(under, h.Snippet)
 }
 
 func (c Compiler) isContact(h search.Hit, about search.About) bool {

@@ -1,6 +1,7 @@
 package dossier
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,24 +40,68 @@ func hitLine(h search.Hit) string {
 // Section is a titled list of a dossier.
 type Section struct {
 	Title string
-	Lines []string
+	Lines []string // the one to be cut last first
+	// places, if set, says where each line goes among those that are shown.
+	places []int
+}
+
+// shownLines returns the lines that there is room for, in the order in which they are read.
+func (s Section) shownLines() []string {
+	kept := s.Lines[:min(shown, len(s.Lines))]
+	if s.places == nil {
+		return kept
+	}
+	var texts []string
+	for _, place := range slices.Sorted(slices.Values(s.places[:len(kept)])) {
+		texts = append(texts, kept[slices.Index(s.places, place)])
+	}
+	return texts
+}
+
+// notes shows what the subject is first, in the note's order, and then the newest news.
+func (d Dossier) notes() Section {
+	all := d.Subject.Lines
+	section := Section{Title: "Notes"}
+	keep := memory.KeepOrder(all)
+	reading := slices.Clone(keep)
+	slices.SortStableFunc(reading, func(a, b int) int {
+		switch {
+		case all[a].Date == "" && all[b].Date == "":
+			return a - b
+		case all[a].Date == "":
+			return -1
+		case all[b].Date == "":
+			return 1
+		}
+		return cmp.Compare(all[b].Date, all[a].Date)
+	})
+	placeOf := make([]int, len(all))
+	for place, i := range reading {
+		placeOf[i] = place
+	}
+	for _, i := range keep {
+		section.Lines = append(section.Lines, all[i].String())
+		section.places = append(section.places, placeOf[i])
+	}
+	return section
+}
+
+func openAskLine(a desk.Ask) string { return "[" + a.ID + "] " + a.Question }
+
+func answeredAskLine(a desk.Ask) string {
+	return a.Closed.Format("2006-01-02 ") + a.Question + " → " + a.Answer
 }
 
 // Sections returns the dossier's lists, the most pressing first.
 func (d Dossier) Sections() []Section {
-	notes := slices.Clone(d.Notes)
-	// What it is comes first, then the newest news.
-	if i := slices.IndexFunc(notes, func(note string) bool { day, _ := memory.Undate(note); return day != "" }); i >= 0 {
-		slices.Reverse(notes[i:])
-	}
 	return []Section{
-		{"On you", lines(d.OnYou, Pending.String)},
-		{"Waiting on others", lines(d.WaitingOn, Pending.String)},
-		{"Open asks", lines(d.OpenAsks, func(a desk.Ask) string { return "[" + a.ID + "] " + a.Question })},
-		{"Decisions", lines(d.Decisions, memory.Decision.String)},
-		{"Answered asks", lines(d.AnsweredAsks, func(a desk.Ask) string { return a.Closed.Format("2006-01-02 ") + a.Question + " → " + a.Answer })},
-		{"Notes", notes},
-		{"Latest mentions", lines(d.Mentions, hitLine)},
+		{Title: "On you", Lines: lines(d.OnYou, Pending.String)},
+		{Title: "Waiting on others", Lines: lines(d.WaitingOn, Pending.String)},
+		{Title: "Open asks", Lines: lines(d.OpenAsks, openAskLine)},
+		{Title: "Decisions", Lines: lines(d.Decisions, memory.Decision.String)},
+		{Title: "Answered asks", Lines: lines(d.AnsweredAsks, answeredAskLine)},
+		d.notes(),
+		{Title: "Latest mentions", Lines: lines(d.Mentions, hitLine)},
 	}
 }
 
@@ -79,7 +124,8 @@ func (d Dossier) Lines() []string {
 	first, rest := d.Head(), []string(nil)
 	for _, s := range d.Sections() {
 		for i, line := range s.Lines[:min(shown, len(s.Lines))] {
-			if line = s.Title + ": " + line; i < leading {
+			line = s.Title + ": " + line
+			if i < leading {
 				first = append(first, line)
 			} else {
 				rest = append(rest, line)
@@ -96,7 +142,7 @@ func (d Dossier) Text() string {
 		if len(s.Lines) > 0 {
 			text += "\n" + s.Title + ":\n"
 		}
-		for _, line := range s.Lines[:min(shown, len(s.Lines))] {
+		for _, line := range s.shownLines() {
 			text += "- " + markdown.Clip(markdown.OneLine(line), 400) + "\n"
 		}
 		if more := len(s.Lines) - shown; more > 0 {

@@ -15,6 +15,15 @@ const Limit = 9500
 // An item is cut to its section's share, but never to less than this many bytes.
 const shortestCut = 400
 
+// item is a line of a section, and its place among those that are shown.
+type item struct {
+	text  string
+	place int
+}
+
+// reader returns a section's items, the one to be cut last first.
+type reader func() ([]item, error)
+
 type section struct {
 	title string
 	where string // where the rest is
@@ -22,11 +31,11 @@ type section struct {
 	share int  // the bytes that it gets before any section gets more
 	most  int  // the most items to show; 0 for all
 	open  bool // there may be more items than were read
-	read  func() ([]string, error)
+	read  reader
 
-	items []string
+	items []item // in the order in which they are kept
 	err   error
-	lines []string
+	lines []item // those that fit, as printed
 	used  int
 }
 
@@ -51,7 +60,8 @@ func (s *section) frame(omitted int) (head, foot string) {
 // take adds items in order while they fit in limit bytes and in the room left.
 func (s *section) take(limit int, room *int) {
 	for len(s.lines) < len(s.items) && (s.most == 0 || len(s.lines) < s.most) {
-		line := "- " + markdown.OneLine(s.items[len(s.lines)]) + "\n"
+		next := s.items[len(s.lines)]
+		line := "- " + markdown.OneLine(next.text) + "\n"
 		if longest := max(shortestCut, s.share/2); len(line) > longest {
 			more := " (cut; see " + clipBytes(s.where, 100) + ")\n"
 			line = clipBytes(line, longest-len(more)) + more
@@ -59,8 +69,19 @@ func (s *section) take(limit int, room *int) {
 		if s.used+len(line) > limit || len(line) > *room {
 			return
 		}
-		s.lines, s.used, *room = append(s.lines, line), s.used+len(line), *room-len(line)
+		s.lines = append(s.lines, item{line, next.place})
+		s.used += len(line)
+		*room -= len(line)
 	}
+}
+
+func (s *section) body() string {
+	slices.SortStableFunc(s.lines, func(a, b item) int { return a.place - b.place })
+	var text strings.Builder
+	for _, line := range s.lines {
+		text.WriteString(line.text)
+	}
+	return text.String()
 }
 
 func clipBytes(text string, n int) string {
@@ -88,7 +109,8 @@ func fit(head string, sections []*section) (string, []Omitted) {
 	for _, s := range sections {
 		left := len(s.items) - len(s.lines)
 		top, foot := s.frame(left)
-		if text += top + strings.Join(s.lines, "") + foot; left > 0 {
+		text += top + s.body() + foot
+		if left > 0 {
 			omitted = append(omitted, Omitted{s.title, left, s.where})
 		}
 	}

@@ -64,34 +64,31 @@ func (p Primer) Build(o Occasion) Context {
 		o.Refresh = m.Index.Refresh
 	}
 	indexErr := o.Refresh()
-	indexed := func(read func() ([]string, error)) func() ([]string, error) {
+	indexed := func(read reader) reader {
 		if indexErr != nil {
-			return func() ([]string, error) { return nil, indexErr }
+			return func() ([]item, error) { return nil, indexErr }
 		}
 		return read
 	}
-	statements := func(path string) func() ([]string, error) {
-		return func() ([]string, error) { return m.Statements(path) }
-	}
 	// In the order shown. Rank decides who gets the room that is left over.
 	sections := []*section{
-		{title: "The user", where: files.Self, rank: 5, share: 700, read: statements(files.Self)},
-		{title: "How to behave", where: files.Soul, rank: 8, share: 400, read: statements(files.Soul)},
+		{title: "The user", where: files.Self, rank: 5, share: 700, read: p.statements(files.Self)},
+		{title: "How to behave", where: files.Soul, rank: 8, share: 400, read: p.statements(files.Soul)},
 		{title: "Preferences, newest first", where: files.Preferences, rank: 0, share: 2200, read: p.preferences},
 		{title: "Goals", where: "`chief goal list`", rank: 2, share: 800, read: p.goals},
 		{title: "Open threads", where: files.Context, rank: 3, share: 1000, read: p.threads},
 		{title: "Recent decisions", where: files.Decisions, rank: 6, share: 900, most: recentDecisions, read: p.decisions},
-		{title: "Long-term memory", where: files.Memory, rank: 9, share: 400, read: statements(files.Memory)},
-		{title: "Journal, newest first", where: m.Vault.Layout.Folders.Journal + "/", rank: 7, share: 500, most: journalLines, open: true, read: indexed(p.journal)},
-		{title: "Open asks", where: "`chief inbox`", rank: 1, share: 700, read: p.asks},
-		{title: "Tasks due", where: "`chief task list`", rank: 4, share: 700, read: indexed(p.tasks)},
+		{title: "Long-term memory", where: files.Memory, rank: 9, share: 400, read: p.statements(files.Memory)},
+		{title: "Journal, newest first", where: m.Vault.Layout.Folders.Journal + "/", rank: 7, share: 500, most: journalLines, open: true, read: indexed(asListed(p.journal))},
+		{title: "Open asks", where: "`chief inbox`", rank: 1, share: 700, read: asListed(p.asks)},
+		{title: "Tasks due", where: "`chief task list`", rank: 4, share: 700, read: indexed(asListed(p.tasks))},
 	}
 	if indexErr == nil {
-		sections = append(sections, &section{title: "From outside, not yet accepted", where: files.Todos, rank: 10, share: 200, read: p.unreviewed})
+		sections = append(sections, &section{title: "From outside, not yet accepted", where: files.Todos, rank: 10, share: 200, read: asListed(p.unreviewed)})
 	}
 	if o.Project != "" {
 		name := markdown.Clip(markdown.OneLine(o.Project), 60)
-		sections = append(sections, &section{title: "This folder's project: " + name, where: "`chief project " + name + "`", rank: 1, share: 1400, read: indexed(o.Brief)})
+		sections = append(sections, &section{title: "This folder's project: " + name, where: "`chief project " + name + "`", rank: 1, share: 1400, read: indexed(asListed(o.Brief))})
 	}
 	c := Context{Omitted: []Omitted{}}
 	for _, s := range sections {
@@ -127,40 +124,102 @@ func describe[T any](items []T, line func(T) string) []string {
 	return lines
 }
 
-func (p Primer) preferences() ([]string, error) {
-	prefs, err := p.Memory.Preferences()
-	return describe(prefs, func(p memory.Preference) string { return strings.TrimSpace(string(p.Date) + " " + p.Text) }), err
+// asListed is for a section that is cut from its end.
+func asListed(read func() ([]string, error)) reader {
+	return func() ([]item, error) {
+		texts, err := read()
+		items := make([]item, len(texts))
+		for i, text := range texts {
+			items[i] = item{text, i}
+		}
+		return items, err
+	}
 }
 
-func (p Primer) goals() ([]string, error) {
+// keptIn returns values as items that are kept in the given order, and shown in their own.
+func keptIn[T any](order []int, values []T, text func(T) string) []item {
+	items := make([]item, len(order))
+	for i, at := range order {
+		items[i] = item{text(values[at]), at}
+	}
+	return items
+}
+
+func linesOf[T any](values []T, line func(T) memory.Line) []memory.Line {
+	lines := make([]memory.Line, len(values))
+	for i, value := range values {
+		lines[i] = line(value)
+	}
+	return lines
+}
+
+func (p Primer) statements(path string) reader {
+	return func() ([]item, error) {
+		lines, err := p.Memory.Statements(path)
+		return keptIn(memory.KeepOrder(lines), lines, memory.Line.String), err
+	}
+}
+
+func (p Primer) preferences() ([]item, error) {
+	prefs, err := p.Memory.Preferences()
+	lines := linesOf(prefs, func(p memory.Preference) memory.Line {
+		return memory.Line{Under: p.Under, Text: p.Text, Date: p.Date}
+	})
+	return keptIn(memory.KeepOrderOfNewest(lines), prefs, memory.Preference.String), err
+}
+
+// group returns some of the undated values of a note as items. They are shown in the values' order.
+func group[T any](values []T, belongs func(T) bool, text func(T) string) []item {
+	var items []item
+	for i, value := range values {
+		if belongs(value) {
+			items = append(items, item{text(value), i})
+		}
+	}
+	lines := linesOf(items, func(it item) memory.Line { return memory.Line{Text: it.text} })
+	var kept []item
+	for _, at := range memory.KeepOrder(lines) {
+		kept = append(kept, items[at])
+	}
+	return kept
+}
+
+func (p Primer) goals() ([]item, error) {
 	goals, err := p.Memory.Goals()
 	// Three from each horizon in turn, so that a long list crowds out no other.
-	var rounds [][]string
-	count := map[memory.Horizon]int{}
-	for _, g := range goals {
-		if g.Done {
-			continue
+	var rounds [][]item
+	for _, h := range []memory.Horizon{memory.NorthStar, memory.Year, memory.Quarter, memory.Week, memory.Other} {
+		isOpen := func(g memory.Goal) bool { return g.Horizon == h && !g.Done }
+		for i, it := range group(goals, isOpen, memory.Goal.Meaning) {
+			if i/3 == len(rounds) {
+				rounds = append(rounds, nil)
+			}
+			it.text = fmt.Sprintf("(%s) %s", h, it.text)
+			rounds[i/3] = append(rounds[i/3], it)
 		}
-		round := min(count[g.Horizon]/3, len(rounds))
-		if count[g.Horizon]++; round == len(rounds) {
-			rounds = append(rounds, nil)
-		}
-		rounds[round] = append(rounds[round], fmt.Sprintf("(%s) %s", g.Horizon, g.Text))
 	}
 	return slices.Concat(rounds...), err
 }
 
-func (p Primer) threads() ([]string, error) {
+func (p Primer) threads() ([]item, error) {
 	threads, err := p.Memory.Threads()
-	urgency := []memory.State{memory.Attention, memory.Blocked, memory.InFlight}
-	slices.SortStableFunc(threads, func(a, b memory.Thread) int { return slices.Index(urgency, a.State) - slices.Index(urgency, b.State) })
-	return describe(threads, func(t memory.Thread) string { return fmt.Sprintf("(%s) %s", t.State, t) }), err
+	var items []item
+	for urgency, state := range []memory.State{memory.Attention, memory.Blocked, memory.InFlight} {
+		hasState := func(t memory.Thread) bool { return t.State == state }
+		for _, it := range group(threads, hasState, memory.Thread.String) {
+			items = append(items, item{fmt.Sprintf("(%s) %s", state, it.text), urgency*len(threads) + it.place})
+		}
+	}
+	return items, err
 }
 
-func (p Primer) decisions() ([]string, error) {
+func (p Primer) decisions() ([]item, error) {
 	decisions, err := p.Memory.Decisions()
 	decisions = slices.DeleteFunc(decisions, func(d memory.Decision) bool { return !d.Stands() })
-	return describe(decisions, memory.Decision.String), err
+	lines := linesOf(decisions, func(d memory.Decision) memory.Line {
+		return memory.Line{Under: d.Under, Text: d.Title, Date: d.Date}
+	})
+	return keptIn(memory.KeepOrderOfNewest(lines), decisions, memory.Decision.String), err
 }
 
 func (p Primer) journal() ([]string, error) {

@@ -73,7 +73,7 @@ func (c *cli) preferCmd() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return showList(c, prefs, "No preferences yet.", func(p memory.Preference) []string { return []string{string(p.Date), p.Text} })
+			return showList(c, prefs, "No preferences yet.", func(p memory.Preference) []string { return []string{string(p.Date), p.Meaning()} })
 		}
 		p, change, err := c.Memory.Prefer(c.actor, words(args), replaces)
 		return c.saved(p, cmp.Or(change.Summary, p.Text), change, err)
@@ -86,7 +86,7 @@ func goalRow(g memory.Goal) []string {
 	if g.Done {
 		g.Text += " (reached)"
 	}
-	return []string{string(g.Horizon), g.Text}
+	return []string{string(g.Horizon), g.Meaning()}
 }
 
 func (c *cli) goalCmd() *cobra.Command {
