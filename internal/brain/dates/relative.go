@@ -77,10 +77,11 @@ func ParseTime(s string, now time.Time) (time.Time, error) {
 	return day.At(hour, minute, now.Location()), nil
 }
 
-// ParseStamp reads a time from frontmatter, as chief or Obsidian writes it.
+// ParseStamp reads a time from frontmatter, as chief or Obsidian writes it. One with no offset
+// is in the given zone.
 func ParseStamp(s string, zone *time.Location) (time.Time, bool) {
 	s = strings.Replace(s, " ", "T", 1)
-	for _, layout := range []string{Stamp, "2006-01-02T15:04:05", time.RFC3339, time.DateOnly} {
+	for _, layout := range []string{time.RFC3339, Stamp + "Z07:00", Stamp, Stamp + ":05", time.DateOnly} {
 		if t, err := time.ParseInLocation(layout, s, zone); err == nil {
 			return t.In(zone), true
 		}
@@ -88,8 +89,12 @@ func ParseStamp(s string, zone *time.Location) (time.Time, bool) {
 	return time.Time{}, false
 }
 
-// Stamp is the layout of a time in frontmatter, in the vault's zone.
+// Stamp is the layout of a time on the clock, in whichever zone the vault is.
 const Stamp = "2006-01-02T15:04"
+
+// FormatInstant writes a moment for frontmatter, to the minute. The offset keeps it the same
+// moment when the vault's zone changes, and in the hour that the clocks repeat.
+func FormatInstant(t time.Time) string { return t.Truncate(time.Minute).Format(time.RFC3339) }
 
 // amount splits "in 3 days" or "+3d" into 3 and its unit.
 func amount(s string) (int, string) {

@@ -146,7 +146,7 @@ func stamp(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
-	return t.Format(dates.Stamp)
+	return dates.FormatInstant(t)
 }
 
 // render writes a tidied ask as a note.
