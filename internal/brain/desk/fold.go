@@ -1,13 +1,15 @@
 package desk
 
 import (
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/vault"
 	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"strings"
+	"time"
+
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/vault"
 )
 
 // A month of old archived notes is folded into one, archive/2027/2027-01.md, which holds each whole.
@@ -54,6 +56,23 @@ func (d *Desk) Unfold(p string) (asks []Note) {
 		}
 	}
 	return asks
+}
+
+// FoldHolding returns the month's note that an archived note of this name was folded into, or "".
+// The name is its heading there.
+func FoldHolding(v *vault.Vault, stem string) string {
+	day, err := time.Parse(time.DateOnly, stem[:min(len(stem), len(time.DateOnly))])
+	if err != nil {
+		return ""
+	}
+	month := path.Join(v.Layout.Archive(), day.Format("2006/2006-01"))
+	for _, fold := range []string{month + ".md", month + vault.OutsideFold} {
+		text, _ := v.Read(fold) // the index reports it
+		if strings.Contains(markdown.Key(text), markdown.Key(foldOpens+stem+".md -->")) {
+			return fold
+		}
+	}
+	return ""
 }
 
 func (d *Desk) findFolded(id string) (Note, bool) {

@@ -44,7 +44,9 @@ func (s Searcher) Links(name string) (Graph, error) {
 	r := &resolver{Searcher: s}
 	g := Graph{Path: p, Links: []Link{}}
 	for _, ref := range doc.Refs(props) {
-		g.Links = append(g.Links, linkOf(doc, ref, r.resolve(p, ref.Target)))
+		to := r.resolve(p, ref.Target)
+		ref.Heading = s.HeadingIn(to, ref.Target, ref.Heading)
+		g.Links = append(g.Links, linkOf(doc, ref, to))
 	}
 	g.Backlinks = r.backlinks(p, slices.Concat([]string{vault.Stem(p)}, props["aliases"], props["alias"]), math.MaxInt)
 	g.Related, err = s.related(g, doc, props)

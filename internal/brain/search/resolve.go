@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"chief/internal/brain/desk"
 	"chief/internal/brain/index"
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/vault"
@@ -38,7 +39,21 @@ func (r *resolver) resolve(from, target string) string {
 	if found := pickFile(from, target, files); found != "" {
 		return found
 	}
-	return cmp.Or(pickFile(from, target, r.otherFiles()), nearest(from, aliased))
+	if found := cmp.Or(pickFile(from, target, r.otherFiles()), nearest(from, aliased)); found != "" {
+		return found
+	}
+	return desk.FoldHolding(r.Vault, name)
+}
+
+// HeadingIn returns the heading that a link means in the file that it resolved to. A link to a
+// note that has been folded into its month means that note's part.
+func (s Searcher) HeadingIn(resolved, target, heading string) string {
+	name := index.LinkName(target)
+	isFold := path.Dir(path.Dir(resolved)) == s.Vault.Layout.Archive()
+	if isFold && heading == "" && desk.FoldHolding(s.Vault, name) == resolved {
+		return name
+	}
+	return heading
 }
 
 func (r *resolver) hasAlias(p, name string) bool {
@@ -144,6 +159,9 @@ func (s Searcher) Locate(name string) (string, error) {
 		return "", fmt.Errorf("%q could be any of these; give the path:\n  %s", name, strings.Join(all, "\n  "))
 	case vault.IsNote(path.Base(p)) && fs.ValidPath(p) && !strings.Contains("/"+p, "/.") && s.Vault.Exists(p):
 		return p, nil
+	}
+	if fold := desk.FoldHolding(s.Vault, index.LinkName(name)); fold != "" {
+		return fold, nil
 	}
 	return "", fmt.Errorf("no note is named %q; search finds one by its words", name)
 }

@@ -1,16 +1,16 @@
 package clerk
 
 import (
-	"chief/internal/brain/desk"
-	"chief/internal/brain/redact"
-	"chief/internal/brain/vault"
-	"cmp"
 	"context"
 	"errors"
 	"maps"
 	"path"
 	"slices"
 	"time"
+
+	"chief/internal/brain/desk"
+	"chief/internal/brain/redact"
+	"chief/internal/brain/vault"
 )
 
 // keptApart is how many whole months of logs and archived notes stay a file each.
@@ -21,57 +21,107 @@ const keptApart = 2
 func (c *Clerk) Fold(context.Context) (r vault.Report) {
 	now, l := c.Vault.Now(), c.Vault.Layout
 	before := now.AddDate(0, -keptApart, 1-now.Day()).Format("2006-01")
-	suffix := "--" + c.Vault.Host + ".md"
-	c.fold(&r, l.Folders.Log, before, func(name, month string) (string, string, error) {
-		p := path.Join(l.Folders.Log, name)
-		if name[len(time.DateOnly):] != suffix {
-			return "", "", nil
-		}
-		text, err := c.Vault.Read(p)
-		return path.Join(l.Folders.Log, month+suffix), "## " + name[:len(time.DateOnly)] + "\n\n" + text + "\n", err
-	})
+	c.fold(&r, l.Folders.Log, before, c.foldedLog)
 	if c.owns(desk.Note{}) {
-		c.fold(&r, l.Archive(), before, func(name, month string) (string, string, error) {
-			n, err := c.Desk.Read(path.Join(l.Archive(), name))
-			if err != nil || !n.Status.Closed() || len(redact.KeysIn(n.Src)) > 0 { // sync would hold the whole month back
-				return "", "", nil
-			}
-			return c.Desk.FoldPath(month, n.Source != ""), desk.Folded(name, n), nil
-		})
+		c.fold(&r, l.Archive(), before, c.foldedNote)
 	}
 	return r
 }
 
-// fold moves the notes of a folder that are named after a day before a month. place says where one goes, if it does.
-func (c *Clerk) fold(r *vault.Report, dir, before string, place func(name, month string) (into, text string, err error)) {
+// placer says which note a file is folded into, and as what text. For one that stays, into is "".
+type placer func(name, month string) (into, text string)
+
+func (c *Clerk) foldedLog(name, month string) (into, text string) {
+	dir, suffix := c.Vault.Layout.Folders.Log, "--"+c.Vault.Host+".md"
+	day := name[:len(time.DateOnly)]
+	if name != day+suffix {
+		return "", ""
+	}
+	text, err := c.Vault.Read(path.Join(dir, name))
+	if err != nil {
+		return "", ""
+	}
+	return path.Join(dir, month+suffix), "## " + day + "\n\n" + text + "\n"
+}
+
+func (c *Clerk) foldedNote(name, month string) (into, text string) {
+	n, err := c.Desk.Read(path.Join(c.Vault.Layout.Archive(), name))
+	if err != nil || !n.Status.Closed() || len(redact.KeysIn(n.Src)) > 0 { // sync would hold the whole month back
+		return "", ""
+	}
+	return c.Desk.FoldPath(month, n.Source != ""), desk.Folded(name, n)
+}
+
+// fold moves the notes of a folder that are named after a day before a month.
+func (c *Clerk) fold(r *vault.Report, dir, before string, place placer) {
 	names, err := c.Vault.Names(dir)
+	r.Fail(err)
+	names = slices.DeleteFunc(names, func(name string) bool { return name >= before || !isNoteOfADay(name) })
+	names, err = c.unlinked(names)
 	r.Fail(err)
 	months := map[string][]string{}
 	for _, name := range names {
-		if _, err := time.Parse(time.DateOnly, name[:min(len(name), len(time.DateOnly))]); err == nil && name < before && vault.IsNote(name) && !vault.IsConflictCopy(name) {
-			months[name[:len(before)]] = append(months[name[:len(before)]], name)
-		}
+		month := name[:len(before)]
+		months[month] = append(months[month], name)
 	}
 	for _, month := range slices.Sorted(maps.Keys(months)) {
 		// A change holds its files open.
 		for batch := range slices.Chunk(months[month], 150) {
 			r.Add(c.Vault.Change(vault.Chief, func(tx *vault.Tx) error {
-				tx.Summary = "Fold " + month + " of " + dir + " into one note"
-				for _, name := range batch {
-					_, _, readErr := tx.Read(path.Join(dir, name))
-					into, text, err := place(name, month)
-					if into == "" || cmp.Or(err, readErr) != nil {
-						continue
-					}
-					held, _, err := tx.Read(into)
-					if len(held)+len(text) > vault.MaxNote {
-						continue
-					} else if err = errors.Join(err, tx.Write(into, held+text), tx.Remove(path.Join(dir, name))); err != nil {
-						return err
-					}
-				}
-				return nil
+				return foldBatch(tx, dir, month, batch, place)
 			}))
 		}
 	}
+}
+
+func isNoteOfADay(name string) bool {
+	_, err := time.Parse(time.DateOnly, name[:min(len(name), len(time.DateOnly))])
+	return err == nil && vault.IsNote(name) && !vault.IsConflictCopy(name)
+}
+
+// unlinked leaves out the files that a note links to. They stay files, so that the links work in
+// any editor and no note of the user's is rewritten.
+func (c *Clerk) unlinked(names []string) ([]string, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	if err := c.Memory.Index.Refresh(); err != nil {
+		return nil, err
+	}
+	var free []string
+	for _, name := range names {
+		linking, err := c.Memory.Index.Linking(vault.Stem(name))
+		if err != nil {
+			return nil, err
+		}
+		if len(linking) == 0 {
+			free = append(free, name)
+		}
+	}
+	return free, nil
+}
+
+func foldBatch(tx *vault.Tx, dir, month string, names []string, place placer) error {
+	tx.Summary = "Fold " + month + " of " + dir + " into one note"
+	for _, name := range names {
+		from := path.Join(dir, name)
+		if _, _, err := tx.Read(from); err != nil {
+			continue
+		}
+		into, text := place(name, month)
+		if into == "" {
+			continue
+		}
+		held, _, err := tx.Read(into)
+		if err != nil {
+			return err
+		}
+		if len(held)+len(text) > vault.MaxNote {
+			continue
+		}
+		if err := errors.Join(tx.Write(into, held+text), tx.Remove(from)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -76,6 +76,7 @@ func (s *server) follow(w http.ResponseWriter, r *http.Request) {
 		n, _ := s.Desk.Read(p)
 		http.Redirect(w, r, "/#ask-"+url.PathEscape(n.ID), http.StatusSeeOther) // where it can be answered
 	case vault.IsNote(path.Base(p)):
+		heading = s.fresh.searcher(time.Minute).HeadingIn(p, strings.TrimSpace(target), heading)
 		http.Redirect(w, r, strings.TrimSuffix(noteURL(p)+"#"+url.PathEscape(anchor(heading)), "#"+anchor("")), http.StatusSeeOther)
 	default:
 		s.attachment(w, r, p)
