@@ -71,6 +71,22 @@ func TestInitAsksOneQuestionAtATimeAndPrintsTheBrief(t *testing.T) {
 	}
 }
 
+func TestInitAddsAnAnswerToANoteThatIsThere(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.write("weekly/2027-W01-goals.md", "- Order flour\n")
+	term := u.atTerminal("init", "--timezone", "UTC", "--now", "2027-01-04T09:00:00Z")
+	for _, question := range []string{"your name?", "What do you do", "working towards?", "this quarter?"} {
+		term.answer(question, "")
+	}
+	term.answer("goal for this week", "Fix the oven")
+	term.answer("Another goal", "")
+	term.answer("in the background", "n")
+	term.expect("your answers added to weekly/2027-W01-goals.md")
+	term.expect("**Week:** Order flour; Fix the oven")
+	check(t, term.cmd.Wait())
+}
+
 func TestTheInboxSavesEachAnswerAtOnce(t *testing.T) {
 	t.Parallel()
 	u := withVault(t)

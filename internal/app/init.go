@@ -79,11 +79,13 @@ type Answers struct {
 type Initialised struct {
 	Vault   string   `json:"vault"`
 	Created []string `json:"created"`
+	// AddedTo are the notes that were there already, and that an answer was added to.
+	AddedTo []string `json:"added_to,omitempty"`
 	// Notes are what the user should know about files that were left as they are.
 	Notes []string `json:"notes"`
 }
 
-// Init makes a folder a vault. It adds files, and never alters one.
+// Init makes a folder a vault. It adds files, and alters one only to add an answer to it.
 func Init(opts Options, p Plan, answers Answers) (*App, Initialised, error) {
 	done := Initialised{Created: []string{}, Notes: []string{}}
 	machine, warnings, err := loadMachine(opts.Dirs)
@@ -119,6 +121,8 @@ func Init(opts Options, p Plan, answers Answers) (*App, Initialised, error) {
 	if err != nil {
 		return a, done, err
 	}
+	addedTo, unsaved := setup.AddAnswers(a.Memory, answers.Answers, change.Paths())
+	done.AddedTo, done.Notes = addedTo, append(done.Notes, unsaved...)
 	skills, err := a.Skills.Install(skill.Shipped(), false)
 	if err != nil {
 		return a, done, err

@@ -1,4 +1,5 @@
-// Package setup gives a folder what it needs to be a vault. It only ever adds files.
+// Package setup gives a folder what it needs to be a vault. It only ever adds: files,
+// and the user's answers.
 package setup
 
 import (

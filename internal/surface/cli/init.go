@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,6 +20,7 @@ func (c *cli) initCmd() *cobra.Command {
 	cmd := c.bare("init [DIR]", `Create a vault, or adopt a folder of notes
 
 It only adds files: nothing that is there is altered, and it is safe to repeat.
+An answer that belongs in a note you already have is added to that note.
 DIR defaults to the working folder, or to ~/brain from your home folder.`,
 		cobra.MaximumNArgs(1), func(args []string) error {
 			opts, err := c.options()
@@ -79,7 +81,11 @@ func (c *cli) setUp(opts app.Options, answers app.Answers, ask bool) error {
 	if err != nil {
 		return err
 	}
-	c.say("The vault is at %s: %s added, none altered.", done.Vault, prose.Count(len(done.Created), "file"))
+	altered := "none altered"
+	if len(done.AddedTo) > 0 {
+		altered = "and your answers added to " + strings.Join(done.AddedTo, " and ")
+	}
+	c.say("The vault is at %s: %s added, %s.", done.Vault, prose.Count(len(done.Created), "file"), altered)
 	for _, note := range done.Notes {
 		c.say("%s", note)
 	}
