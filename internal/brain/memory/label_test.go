@@ -30,10 +30,12 @@ func TestANewLineIsNotPutUnderALabel(t *testing.T) {
 		{prefer, prefs, "## Notes\n- Ask\n## Never\n", "## Notes\n- Ask\n" + called + "## Never\n"},
 		{prefer, prefs, "# Preferences\n- Ask\n", "# Preferences\n- Ask\n" + called},
 		{about, "references/professional-self.md", "## Not\n- Baker\n", "## Not\n- Baker\n\n## Notes\n\n- Baker\n"},
-		{entry, "journal/2027-01-04.md", "## Plans\n- Signed\n", "## Plans\n- Signed\n\n## Notes\n\n- 09:00 — Signed\n"},
+		{entry, "journal/2027-01-04.md", "## Plans\n- Signed\n",
+			"## Plans\n- Signed\n\n## Notes\n\n- 09:00 — Signed\n"},
 		{goal, "compass/goals.md", "## 2027\n- Ship\n\nNot:\n- Hire\n", "## 2027\n- Ship\n- Hire\n\nNot:\n- Hire\n"},
 		{weekGoal, "weekly/2027-W01-goals.md", "- Ship\n## Not now\n- Move\n", "- Ship\n- Hire\n## Not now\n- Move\n"},
-		{thread, "compass/context.md", "## In Flight\n**Paused**\n- A\n", "## In Flight\n\n- Oven — ordered\n\n**Paused**\n- A\n"},
+		{thread, "compass/context.md", "## In Flight\n**Paused**\n- A\n",
+			"## In Flight\n\n- Oven — ordered\n\n**Paused**\n- A\n"},
 		{person, people + "/Ines.md", "## Notes\nNever:\n- Call her\n",
 			"## Notes\nNever:\n- Call her\n\n## Notes\n\n- 2027-01-04 — Call her\n"},
 	} {
@@ -51,11 +53,18 @@ func TestANewLineIsNotPutUnderALabel(t *testing.T) {
 }
 
 func TestARescuedTaskKeepsTheLinesUnderIt(t *testing.T) {
-	const nested = "- Lease\n  - [ ] Sign\n    - bring the passport\n    - [ ] Copy it\n  - [x] Read\n    - [ ] File it\n"
+	const nested = "- Lease\n  - [ ] Sign\n    - bring the passport\n    - [ ] Copy it\n" +
+		"  - [x] Read\n    - [ ] File it\n"
 	for path, remove := range map[string]func(Memory) (vault.Change, error){
-		"compass/context.md":     func(m Memory) (vault.Change, error) { return changeOf(m.CloseThread("user", "Lease")) },
-		"compass/goals.md":       func(m Memory) (vault.Change, error) { return changeOf(m.FinishGoal("user", "Lease", true)) },
-		"compass/preferences.md": func(m Memory) (vault.Change, error) { return changeOf(m.Prefer("user", "Buy", "Lease")) },
+		"compass/context.md": func(m Memory) (vault.Change, error) {
+			return changeOf(m.CloseThread("user", "Lease"))
+		},
+		"compass/goals.md": func(m Memory) (vault.Change, error) {
+			return changeOf(m.FinishGoal("user", "Lease", true))
+		},
+		"compass/preferences.md": func(m Memory) (vault.Change, error) {
+			return changeOf(m.Prefer("user", "Buy", "Lease"))
+		},
 	} {
 		v, m := open(t)
 		v.Put(path, "## In Flight\n"+nested)

@@ -121,6 +121,8 @@ const (
 	mostQuoted = 300
 	// mostRestated is how often a fact may be put right. More lines that are alike are a series.
 	mostRestated = 10
+	// mostExplicit is how many of the lines that say they correct something are kept for one fact.
+	mostExplicit = 3
 )
 
 var correctingWords = []string{
@@ -202,7 +204,7 @@ func (c corrections) of(fact int) []int {
 	}
 	// The closest in wording, so that a note full of "now" does not crowd out its opening lines.
 	slices.SortFunc(explicit, func(a, b int) int { return cmp.Or(shared[b]-shared[a], c.age[a]-c.age[b]) })
-	found := append(explicit[:min(len(explicit), openingLines)], restated...)
+	found := slices.Concat(explicit[:min(len(explicit), mostExplicit)], restated)
 	slices.SortFunc(found, func(a, b int) int { return c.age[a] - c.age[b] })
 	return found
 }

@@ -47,7 +47,8 @@ func TestARollbackKeepsOnlyWhatSomeoneElseRepeated(t *testing.T) {
 			if err == nil || strings.Count(err.Error(), "stays") != 1 || !strings.Contains(err.Error(), "Shared") {
 				t.Errorf("the rollback reports: %v", err)
 			}
-			for text, wantKept := range map[string]bool{"Before": false, "Shared": true, "After": false, "Unrelated": true} {
+			kept := map[string]bool{"Before": false, "Shared": true, "After": false, "Unrelated": true}
+			for text, wantKept := range kept {
 				again, err := operations(m, text)[name]()
 				vaulttest.Check(t, err)
 				if again.Made() == wantKept {

@@ -170,7 +170,8 @@ func (c Compiler) addMentions(d *Dossier, about search.About) error {
 		line := d.Subject.Lines[i]
 		day, text := memory.Undate(line.Text)
 		if day != "" && past.Holds(day) && (d.LastContact == nil || day > d.LastContact.Date) {
-			d.LastContact = &search.Hit{Path: d.Path, Title: d.Name, Date: day, Snippet: memory.Labelled(line.Under, text)}
+			text = memory.Labelled(line.Under, text)
+			d.LastContact = &search.Hit{Path: d.Path, Title: d.Name, Date: day, Snippet: text}
 		}
 	}
 	hits, err := c.Searcher.AsIndexed(search.Query{About: []search.About{about}, Within: past, Limit: notesRead})

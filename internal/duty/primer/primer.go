@@ -79,16 +79,25 @@ func (p Primer) Build(o Occasion) Context {
 		{title: "Open threads", where: files.Context, rank: 3, share: 1000, read: p.threads},
 		{title: "Recent decisions", where: files.Decisions, rank: 6, share: 900, most: recentDecisions, read: p.decisions},
 		{title: "Long-term memory", where: files.Memory, rank: 9, share: 400, read: p.statements(files.Memory)},
-		{title: "Journal, newest first", where: m.Vault.Layout.Folders.Journal + "/", rank: 7, share: 500, most: journalLines, open: true, read: indexed(asListed(p.journal))},
+		{
+			title: "Journal, newest first", where: m.Vault.Layout.Folders.Journal + "/", rank: 7, share: 500,
+			most: journalLines, open: true, read: indexed(asListed(p.journal)),
+		},
 		{title: "Open asks", where: "`chief inbox`", rank: 1, share: 700, read: asListed(p.asks)},
 		{title: "Tasks due", where: "`chief task list`", rank: 4, share: 700, read: indexed(asListed(p.tasks))},
 	}
 	if indexErr == nil {
-		sections = append(sections, &section{title: "From outside, not yet accepted", where: files.Todos, rank: 10, share: 200, read: asListed(p.unreviewed)})
+		sections = append(sections, &section{
+			title: "From outside, not yet accepted", where: files.Todos,
+			rank: 10, share: 200, read: asListed(p.unreviewed),
+		})
 	}
 	if o.Project != "" {
 		name := markdown.Clip(markdown.OneLine(o.Project), 60)
-		sections = append(sections, &section{title: "This folder's project: " + name, where: "`chief project " + name + "`", rank: 1, share: 1400, read: indexed(asListed(o.Brief))})
+		sections = append(sections, &section{
+			title: "This folder's project: " + name, where: "`chief project " + name + "`",
+			rank: 1, share: 1400, read: indexed(asListed(o.Brief)),
+		})
 	}
 	c := Context{Omitted: []Omitted{}}
 	for _, s := range sections {
