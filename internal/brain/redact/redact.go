@@ -3,89 +3,89 @@ package redact
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Masked stands in for a secret.
 const Masked = "[secret]"
 
-// A pattern's group is the secret. A vague one counts only if that is gibberish.
-type pattern struct {
-	*regexp.Regexp
-	vague bool
-}
-
-// The first few patterns are services' own formats, which nothing else looks like.
-const unmistakable = 6
-
-var patterns = sync.OnceValue(func() []pattern {
-	const names = `(?:passw(?:or)?d|passphrase|secret|token|api[ _-]?key|access[_-]?key|private[_-]?key|credentials?|_pass|_pwd|_key)`
-	return []pattern{
-		{Regexp: regexp.MustCompile(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[\w\s+/=:,\\-]*?-----END [A-Z ]*-----|(?:\s+[\w+/=]{20,})+))`)},
-		{Regexp: regexp.MustCompile(`\b((?:sk-(?:ant-|proj-)|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|AIza|ya29\.|SG\.)[\w.-]{12,})`)},
-		{Regexp: regexp.MustCompile(`\b((?:sk-|npm_|hf_|ntn_|secret_|gsk_|xai-|pypi-|dop_v1_|lin_api_)[\w-]{20,})`), vague: true},
-		{Regexp: regexp.MustCompile(`\b((?:AKIA|ASIA)[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`)},
-		{Regexp: regexp.MustCompile(`(\d{8,10}:A[\w-]{34,})`)},
-		{Regexp: regexp.MustCompile(`hooks\.slack\.com/services/([\w/]+)`)},
-		{Regexp: regexp.MustCompile(`://[^\s:/@]*:([\w.~+=!@%^*-]+)@`)},
-		{Regexp: regexp.MustCompile(`\b(?:Bearer|Basic) +([\w.~+/=-]{16,})`), vague: true},
-		{Regexp: regexp.MustCompile(`(?i)(?:` + names + `=|--(?:password|token|api-key) |(?:-u|--user) +[^\s:]+:)["']?([\w.~+/=!@#%^*-]{4,})`)},
-		{Regexp: regexp.MustCompile(`(?i)` + names + `["']?(?: *[:=]| is) *["'` + "`" + `]?([\w.~+/=!@#%^*-]{6,})`), vague: true},
-	}
-})
+// span is the place of a secret in a text, in bytes.
+type span struct{ start, end int }
 
 // Keys hides only what is certainly a credential, so it is safe on the user's own words.
-func Keys(text string) string { return mask(text, patterns()[:unmistakable]) }
+func Keys(text string) string { return hide(text, findKeys(text)) }
 
-// All hides whatever looks like one, as before text goes to a model.
-func All(text string) string { return mask(text, patterns()) }
-
-// KeysIn lists what Keys would hide.
-func KeysIn(text string) (keys []string) {
-	for _, p := range patterns()[:unmistakable] {
-		for _, found := range p.FindAllStringSubmatch(text, -1) {
-			if !p.vague || isGibberish(found[1]) {
-				keys = append(keys, found[1])
-			}
-		}
+// KeysIn lists what Keys would hide, in the order of the text.
+func KeysIn(text string) []string {
+	var keys []string
+	for _, s := range findKeys(text) {
+		keys = append(keys, text[s.start:s.end])
 	}
 	return keys
 }
 
-var commandPatterns = sync.OnceValue(func() (all []pattern) {
+var authorization = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(?:Bearer|Basic) +([\w.~+/=-]{16,})`)
+})
+
+// All hides whatever looks like a credential, as before text goes to a model.
+func All(text string) string {
+	text = Keys(text)
+	text = hide(text, findURLPasswords(text))
+	headers := slices.DeleteFunc(findGroups(authorization(), text), func(s span) bool {
+		return !isGibberish(text[s.start:s.end])
+	})
+	text = hide(text, headers)
+	return hide(text, findNamedSecrets(text))
+}
+
+var commandPatterns = sync.OnceValue(func() []*regexp.Regexp {
 	const value = `("[^"]*"|'[^']*'|\S+)`
-	for _, source := range []string{
-		`\b[A-Za-z_]\w*=` + value,
-		`\s-[pa] ?([^\s/~.-]\S*)`,
-		`(?i)\s--?[\w-]*(?:pass|token|secret|key|auth)[\w-]*[= ]` + value,
-		`(?:-H|--header|-d|--data[\w-]*) ` + value,
-		`://[^\s/?]+[/?]([^\s"']+)`,
-	} {
-		all = append(all, pattern{Regexp: regexp.MustCompile(source)})
+	return []*regexp.Regexp{
+		regexp.MustCompile(`\b[A-Za-z_]\w*=` + value),
+		regexp.MustCompile(`\s-[pa] ?("[^"]*"|'[^']*'|[^\s/~.-]\S*)`),
+		regexp.MustCompile(`(?i)\s--?[\w-]*(?:pass|token|secret|key|auth)[\w-]*[= ]` + value),
+		regexp.MustCompile(`(?:-H|--header|-d|--data[\w-]*) ` + value),
+		regexp.MustCompile(`://[^\s/?]+[/?]([^\s"']+)`),
 	}
-	return all
 })
 
 // Command hides every part of a command line where a credential can stand, whatever it looks like.
-func Command(line string) string { return mask(All(line), commandPatterns()) }
-
-func mask(text string, patterns []pattern) string {
-	for _, p := range patterns {
-		var out strings.Builder
-		done := 0
-		for _, at := range p.FindAllStringSubmatchIndex(text, -1) {
-			if found := text[at[2]:at[3]]; found != Masked && (!p.vague || isGibberish(found)) {
-				out.WriteString(text[done:at[2]] + Masked)
-				done = at[3]
-			}
-		}
-		if done > 0 {
-			text = out.String() + text[done:]
-		}
+func Command(line string) string {
+	line = All(line)
+	for _, pattern := range commandPatterns() {
+		line = hide(line, findGroups(pattern, line))
 	}
-	return text
+	return line
+}
+
+// findGroups returns the first group of each match.
+func findGroups(pattern *regexp.Regexp, text string) []span {
+	var found []span
+	for _, at := range pattern.FindAllStringSubmatchIndex(text, -1) {
+		found = append(found, span{at[2], at[3]})
+	}
+	return found
+}
+
+// hide masks spans that are in order and do not overlap.
+func hide(text string, secrets []span) string {
+	if len(secrets) == 0 {
+		return text
+	}
+	var out strings.Builder
+	done := 0
+	for _, s := range secrets {
+		out.WriteString(text[done:s.start])
+		out.WriteString(Masked)
+		done = s.end
+	}
+	out.WriteString(text[done:])
+	return out.String()
 }
 
 // isGibberish tells "hunter22" from the "short-lived" in "the token is short-lived".
@@ -97,6 +97,41 @@ func isGibberish(word string) bool {
 			capitals++
 		}
 	}
-	mixedCase := capitals > 2 && strings.ContainsFunc(word, unicode.IsLower)
-	return mixedCase || len(word) >= 24 || strings.ContainsAny(word, "0123456789!@#%^") && strings.ContainsFunc(word, unicode.IsLetter)
+	if capitals > 2 && strings.ContainsFunc(word, unicode.IsLower) {
+		return true
+	}
+	// Length says nothing in a script that is written without spaces.
+	if len(word) >= 24 && !strings.ContainsFunc(word, isNotASCII) {
+		return true
+	}
+	return strings.ContainsAny(word, "0123456789!@#$%^") && strings.ContainsFunc(word, unicode.IsLetter)
+}
+
+func isNotASCII(r rune) bool { return r >= utf8.RuneSelf }
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isAlphanumeric(c byte) bool { return isDigit(c) || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
+
+func isWordByte(c byte) bool { return isAlphanumeric(c) || c == '_' }
+
+// skip returns the end of the run of accepted bytes that starts at a place.
+func skip(text string, at int, accept func(byte) bool) int {
+	for at < len(text) && accept(text[at]) {
+		at++
+	}
+	return at
+}
+
+// skipBack returns the start of the run of accepted bytes that ends at a place.
+func skipBack(text string, at int, accept func(byte) bool) int {
+	for at > 0 && accept(text[at-1]) {
+		at--
+	}
+	return at
+}
+
+// isEscapedSpace reports whether a text starts with a line break or tab as JSON writes it.
+func isEscapedSpace(text string) bool {
+	return len(text) > 1 && text[0] == '\\' && strings.IndexByte("nrt", text[1]) >= 0
 }
