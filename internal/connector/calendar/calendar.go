@@ -16,7 +16,6 @@ import (
 
 	"github.com/emersion/go-ical"
 	"github.com/emersion/go-webdav"
-	"github.com/emersion/go-webdav/caldav"
 )
 
 // Account is a calendar in the machine's config.
@@ -50,7 +49,7 @@ func (a Account) Read(ctx context.Context, w Window) (events []Event, skipped []
 	}
 	var feeds []*ical.Component
 	if a.CalDAV != "" {
-		feeds, err = a.query(ctx, client, w)
+		feeds, skipped, err = a.query(ctx, client, w)
 	} else {
 		feeds, err = a.download(ctx, client)
 	}
@@ -107,51 +106,4 @@ func (a Account) download(ctx context.Context, client webdav.HTTPClient) ([]*ica
 		return nil, fmt.Errorf("the server says %s", response.Status)
 	}
 	return parse(response.Body)
-}
-
-// query reads the calendar at the address, or else every calendar of the account.
-func (a Account) query(ctx context.Context, http webdav.HTTPClient, w Window) (feeds []*ical.Component, err error) {
-	defer func() {
-		if fault := recover(); fault != nil { // the library's decoder panics on some malformed lines
-			feeds, err = nil, fmt.Errorf("the server sent an event that cannot be read: %v", fault)
-		}
-	}()
-	client, err := caldav.NewClient(http, a.CalDAV)
-	if err != nil {
-		return nil, err
-	}
-	address, _ := url.Parse(a.CalDAV) // the client has parsed it
-	calendars, _ := client.FindCalendars(ctx, address.Path)
-	if len(calendars) == 0 {
-		home, err := client.FindCurrentUserPrincipal(ctx)
-		if err == nil {
-			home, err = client.FindCalendarHomeSet(ctx, home)
-		}
-		if err == nil {
-			calendars, err = client.FindCalendars(ctx, home)
-		}
-		if len(calendars) == 0 {
-			return nil, cmp.Or(err, errors.New("the account has no calendar"))
-		}
-	}
-	// A day's margin, since the server does not know the zone of a floating time.
-	query := &caldav.CalendarQuery{
-		CompRequest: caldav.CalendarCompRequest{Name: ical.CompCalendar, AllProps: true, AllComps: true},
-		CompFilter: caldav.CompFilter{Name: ical.CompCalendar, Comps: []caldav.CompFilter{
-			{Name: ical.CompEvent, Start: w.From.Add(-day).UTC(), End: w.To.Add(day).UTC()},
-		}},
-	}
-	for _, c := range calendars {
-		if len(c.SupportedComponentSet) > 0 && !slices.Contains(c.SupportedComponentSet, ical.CompEvent) {
-			continue
-		}
-		objects, err := client.QueryCalendar(ctx, c.Path, query)
-		if err != nil {
-			return nil, err
-		}
-		for _, o := range objects {
-			feeds = append(feeds, o.Data.Component)
-		}
-	}
-	return feeds, nil
 }
