@@ -4,12 +4,15 @@ import (
 	"chief/internal/testkit/machine"
 	"chief/internal/testkit/scripted"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -140,6 +143,92 @@ add = ["create_entities", '{"entities":[{"name":"{text}","entityType":"task","ob
 keys = ["name", "name"]`)
 	u.chief("task", "add", `Say "hi"`)
 	wantIn(t, u.chief("task", "list"), `Say "hi" · graph`, "Oven")
+}
+
+// notion stands in for a database of meetings, and refuses what the service refuses.
+type notion struct {
+	mu    sync.Mutex
+	pages []string // their ids, which are their titles too
+	// blocks holds the children of each page or block. Any other is not shared with the integration.
+	blocks map[string]string
+	down   string // a block whose children fail for now
+}
+
+func (n *notion) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	id := path.Base(path.Dir(r.URL.Path))
+	children, shared := n.blocks[id]
+	switch {
+	case id == "databases":
+		_, _ = io.WriteString(w, `{"data_sources":[{"id":"table"}]}`)
+	case id == "table":
+		results := `{"object":"data_source","id":"inner","properties":{"Name":{"title":{}}}}`
+		for _, page := range n.pages {
+			results += fmt.Sprintf(`,{"object":"page","id":%q,"created_time":"2099-01-05T09:00:00.000Z",
+"last_edited_time":"2099-01-05T10:00:00.000Z","properties":{"Name":{"title":[{"plain_text":%[1]q}]}}}`, page)
+		}
+		_, _ = fmt.Fprintf(w, `{"results":[%s]}`, results)
+	case id == "unsupported":
+		http.Error(w, `{"message":"Block type ai_block is not supported via the API."}`, http.StatusBadRequest)
+	case id == n.down:
+		http.Error(w, `{"message":"Conflict occurred."}`, http.StatusConflict)
+	case !shared:
+		http.Error(w, `{"message":"Could not find block."}`, http.StatusNotFound)
+	default:
+		_, _ = fmt.Fprintf(w, `{"results":[%s]}`, children)
+	}
+}
+
+func TestNotionLosesNoPage(t *testing.T) {
+	t.Parallel()
+	paragraph := func(text string) string {
+		return `{"type":"paragraph","paragraph":{"rich_text":[{"plain_text":"` + text + `"}]}}`
+	}
+	parent := func(kind string) string { return `{"id":"` + kind + `","type":"` + kind + `","has_children":true}` }
+	recorder := func(status string) string {
+		return `{"type":"transcription","transcription":{"status":"` + status + `","children":{"notes_block_id":"notes"}}}`
+	}
+	n := &notion{
+		pages: []string{"Mixed", "Typed", "Live", "Paused", "Flaky", "Opaque"},
+		down:  "toggle",
+		blocks: map[string]string{
+			"Mixed":  parent("unsupported") + "," + parent("synced_block") + "," + paragraph("After the refusals"),
+			"Typed":  recorder("transcription_not_started"),
+			"Live":   recorder("summary_in_progress"),
+			"Paused": recorder("transcription_paused"),
+			"Flaky":  paragraph("Agenda") + "," + parent("toggle"),
+			"Opaque": parent("unsupported"),
+			"notes":  paragraph("Typed by hand"),
+			"toggle": paragraph("Inside the toggle"),
+		},
+	}
+	server := httptest.NewServer(n)
+	defer server.Close()
+	u := withVault(t)
+	id := strings.Repeat("0a", 16)
+	u.configure(fmt.Sprintf("[meetings.team]\nnotion = %q\ntoken = 'dummy-token'\napi_url = %q", id, server.URL))
+	copyOf := func(title string) string { return "meetings/transcripts/2099-01-05 " + title + " transcript.md" }
+
+	wantIn(t, u.fails("meetings", "process", in2099(5, "11:00")), `page "Flaky"`, `page "Opaque"`)
+	wantIn(t, u.read(copyOf("Mixed")), "did not give this part", "After the refusals")
+	wantIn(t, u.read(copyOf("Typed")), "Typed by hand")
+	if filed := u.list("meetings/transcripts"); len(filed) != 2 {
+		t.Errorf("it filed %v", filed)
+	}
+
+	// The write-up and the outage end with no change to the pages' times.
+	n.mu.Lock()
+	n.blocks["Live"] = recorder("notes_ready")
+	n.down = ""
+	n.mu.Unlock()
+	u.fails("meetings", "process", in2099(5, "12:00"))
+	wantIn(t, u.read(copyOf("Live")), "Typed by hand")
+	wantIn(t, u.read(copyOf("Flaky")), "Inside the toggle")
+
+	u.fails("meetings", "process", in2099(6, "12:00"))
+	wantIn(t, u.read(copyOf("Paused")), "Typed by hand")
+	wantIn(t, u.read(u.onlyAsk().Path), "Opaque", "export it as a file")
 }
 
 func TestAThreeHourTranscriptIsProcessedWholeAndOnce(t *testing.T) {

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -30,6 +29,8 @@ const (
 	notionPace = 340 * time.Millisecond
 	// A page is left until nobody has edited it for this long.
 	notionSettle = 10 * time.Minute
+	// A recording can stay paused for good, so after this long its page is taken as it is.
+	notionPatience = 24 * time.Hour
 )
 
 type notionClient struct {
@@ -70,10 +71,19 @@ func (c *notionClient) call(ctx context.Context, path string, body, into any) er
 		default:
 			var fault struct{ Message string }
 			_ = json.Unmarshal(reply, &fault)
-			return secret.Hide(fmt.Errorf("notion says %s: %s", response.Status, fault.Message), c.token)
+			said := secret.Hide(fmt.Errorf("notion says %s: %s", response.Status, fault.Message), c.token)
+			if status == http.StatusBadRequest || status == http.StatusForbidden || status == http.StatusNotFound {
+				return refusal{said}
+			}
+			return said
 		}
 	}
 }
+
+// refusal is an answer that asking again will not change.
+type refusal struct{ error }
+
+func (refusal) Is(target error) bool { return target == ErrUnreadable }
 
 type notionList[T any] struct {
 	Results []T
@@ -93,12 +103,22 @@ func (r richText) String() (text string) {
 }
 
 type notionPage struct {
-	ID         string
+	ID, Object string
 	Created    time.Time `json:"created_time"`
 	Edited     time.Time `json:"last_edited_time"`
 	Properties map[string]struct {
-		Title richText
+		Title json.RawMessage // text in a page, but an object in a data source
 	}
+}
+
+func (p notionPage) title() string {
+	for _, property := range p.Properties {
+		var title richText
+		if json.Unmarshal(property.Title, &title) == nil && len(title) > 0 {
+			return title.String()
+		}
+	}
+	return ""
 }
 
 type notionQuery struct {
@@ -111,119 +131,78 @@ type notionQuery struct {
 	Cursor string `json:"start_cursor,omitempty"`
 }
 
-// List returns the pages that were edited since a time, and have settled by now.
-func (n Notion) List(ctx context.Context, since, now time.Time) (items []Item, err error) {
-	c := &notionClient{base: strings.TrimSuffix(cmp.Or(n.APIURL, "https://api.notion.com"), "/") + "/v1/"}
+// List returns the pages that were edited since a time, and have settled by now. With an
+// error, it still returns those that it could list.
+func (n Notion) List(ctx context.Context, since, now time.Time) ([]Item, error) {
+	token, err := n.Token.Get(ctx)
+	if err != nil {
+		return nil, err
+	}
 	address, _, _ := strings.Cut(strings.ReplaceAll(n.Database, "-", ""), "?")
 	id := regexp.MustCompile(`[0-9a-fA-F]{32}$`).FindString(strings.TrimSuffix(address, "/"))
-	if c.token, err = n.Token.Get(ctx); err != nil || id == "" {
-		return nil, cmp.Or(err, fmt.Errorf("%q is not a Notion database's id or link", n.Database))
+	if id == "" {
+		return nil, fmt.Errorf("%q is not a Notion database's id or link", n.Database)
 	}
+	base := strings.TrimSuffix(cmp.Or(n.APIURL, "https://api.notion.com"), "/") + "/v1/"
+	c := &notionClient{base: base, token: token}
 	var database struct {
 		Sources []struct{ ID string } `json:"data_sources"`
 	}
 	if err := c.call(ctx, "databases/"+id, nil, &database); err != nil {
 		return nil, err
 	}
+	if len(database.Sources) == 0 {
+		return nil, errors.New("notion shows no table in this database; if it is a linked view, connect the original")
+	}
+	var items []Item
+	var faults []error
 	for _, source := range database.Sources {
-		var query notionQuery
-		query.Filter.Timestamp, query.Filter.Edited.Since = "last_edited_time", since.UTC().Truncate(time.Second)
-		for more := true; more; {
-			var list notionList[notionPage]
-			if err := c.call(ctx, "data_sources/"+source.ID+"/query", query, &list); err != nil {
-				return nil, err
-			}
-			for _, page := range list.Results {
-				item := Item{ID: page.ID, Version: page.ID + page.Edited.String(), Time: page.Created, Edited: page.Edited, Read: func(ctx context.Context) (string, error) { return c.page(ctx, page.ID) }}
-				for _, property := range page.Properties {
-					item.Title += property.Title.String()
-				}
-				if now.Sub(page.Edited) >= notionSettle {
-					items = append(items, item)
-				}
-			}
-			more, query.Cursor = list.More && list.Next != "", list.Next
-		}
-	}
-	return items, nil
-}
-
-// block is any of Notion's blocks: its content is under the key that its type names.
-type block struct {
-	ID, Type    string
-	HasChildren bool `json:"has_children"`
-	content     struct {
-		Text     richText `json:"rich_text"`
-		Cells    []richText
-		Status   string
-		Children struct {
-			Summary    string `json:"summary_block_id"`
-			Notes      string `json:"notes_block_id"`
-			Transcript string `json:"transcript_block_id"`
-		}
-	}
-}
-
-func (b *block) UnmarshalJSON(data []byte) error {
-	type head block
-	var keys map[string]json.RawMessage
-	err := errors.Join(json.Unmarshal(data, (*head)(b)), json.Unmarshal(data, &keys))
-	_ = json.Unmarshal(keys[b.Type], &b.content) // a kind with no text
-	return err
-}
-
-var errNotReady = errors.New("the recording has not been written up")
-
-func (c *notionClient) page(ctx context.Context, id string) (string, error) {
-	var text strings.Builder
-	err := c.children(ctx, id, &text)
-	if errors.Is(err, errNotReady) {
-		return "", nil
-	}
-	return strings.TrimSpace(text.String()), err
-}
-
-func (c *notionClient) children(ctx context.Context, id string, text *strings.Builder) error {
-	for query := "?page_size=100"; query != ""; {
-		var list notionList[block]
-		if err := c.call(ctx, "blocks/"+id+"/children"+query, nil, &list); err != nil {
-			return err
-		}
-		for _, b := range list.Results {
-			if err := c.write(ctx, b, text); err != nil {
-				return err
-			}
-		}
-		if query = ""; list.More && list.Next != "" {
-			query = "?page_size=100&start_cursor=" + url.QueryEscape(list.Next)
-		}
-	}
-	return nil
-}
-
-func (c *notionClient) write(ctx context.Context, b block, text *strings.Builder) error {
-	line := b.content.Text.String()
-	for _, cell := range b.content.Cells {
-		line += cell.String() + "; "
-	}
-	if line != "" {
-		text.WriteString(line + "\n")
-	}
-	below := []string{b.content.Children.Summary, b.content.Children.Notes, b.content.Children.Transcript}
-	switch {
-	case text.Len() > MaxSize:
-		return fmt.Errorf("the page is over the limit of %d MB", MaxSize>>20)
-	case (b.Type == "meeting_notes" || b.Type == "transcription") && cmp.Or(b.content.Status, "notes_ready") != "notes_ready":
-		return errNotReady
-	case cmp.Or(below...) == "" && b.HasChildren && b.Type != "child_database":
-		below = []string{b.ID}
-	}
-	for _, id := range below {
-		if id != "" {
-			if err := c.children(ctx, id, text); err != nil {
-				return err
+		pages, err := c.pages(ctx, source.ID, since)
+		faults = append(faults, err)
+		for _, page := range pages {
+			// A wiki lists its databases among its pages.
+			if page.Object != "data_source" && now.Sub(page.Edited) >= notionSettle {
+				items = append(items, c.item(page, now))
 			}
 		}
 	}
-	return nil
+	return items, errors.Join(faults...)
+}
+
+func (c *notionClient) pages(ctx context.Context, source string, since time.Time) ([]notionPage, error) {
+	var query notionQuery
+	query.Filter.Timestamp = "last_edited_time"
+	query.Filter.Edited.Since = since.UTC().Truncate(time.Second)
+	var pages []notionPage
+	for {
+		var list notionList[notionPage]
+		if err := c.call(ctx, "data_sources/"+source+"/query", query, &list); err != nil {
+			return pages, err
+		}
+		pages = append(pages, list.Results...)
+		if !list.More || list.Next == "" {
+			return pages, nil
+		}
+		query.Cursor = list.Next
+	}
+}
+
+func (c *notionClient) item(page notionPage, now time.Time) Item {
+	title := page.title()
+	return Item{
+		ID: page.ID,
+		// Earlier builds spelled this otherwise, so the pages that they passed over are read again.
+		Version: page.ID + " " + page.Edited.Format(time.RFC3339),
+		Title:   title,
+		Time:    page.Created,
+		Edited:  page.Edited,
+		Read: func(ctx context.Context) (string, error) {
+			reader := pageReader{client: c, waitForRecording: now.Sub(page.Edited) < notionPatience}
+			text, err := reader.read(ctx, page.ID)
+			if err != nil {
+				return "", fmt.Errorf("the Notion page %q: %w", cmp.Or(title, page.ID), err)
+			}
+			return text, nil
+		},
+	}
 }

@@ -25,13 +25,20 @@ import (
 // MaxSize is that of the largest transcript: about a day of talk.
 const MaxSize = 4 << 20
 
+var (
+	// ErrNotReady marks a transcript that is still being made. It may be finished with no change of Version.
+	ErrNotReady = errors.New("the recording has not been written up")
+	// ErrUnreadable marks a page that cannot be read until the user does something.
+	ErrUnreadable = errors.New("it cannot be read")
+)
+
 // Item is a transcript that a source holds.
 type Item struct {
 	// ID names it for good. Version, if set, changes when it is worth reading again.
 	ID, Version  string
 	Title        string
 	Time, Edited time.Time
-	// Read returns its text, or "" while it is not ready.
+	// Read returns its text, which may be empty.
 	Read func(context.Context) (string, error)
 }
 

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -86,10 +87,11 @@ func TestNotion(t *testing.T) {
 	if err != nil || len(items) != 2 || items[0].Title != "Sync" {
 		t.Fatalf("got %+v, %v", items, err)
 	}
-	for i, want := range []string{"Top\na; b; \nSummary\nSpoken", ""} {
-		if text, err := items[i].Read(t.Context()); text != want || err != nil {
-			t.Errorf("%s gave %q, %v", items[i].ID, text, err)
-		}
+	if text, err := items[0].Read(t.Context()); text != "Top\na; b; \nSummary\nSpoken" || err != nil {
+		t.Errorf("the page gave %q, %v", text, err)
+	}
+	if text, err := items[1].Read(t.Context()); !errors.Is(err, ErrNotReady) {
+		t.Errorf("the recording gave %q, %v", text, err)
 	}
 	n.Token = "wrong"
 	if _, err := n.List(t.Context(), now, now); err == nil || !strings.Contains(err.Error(), "token is invalid") {

@@ -59,7 +59,8 @@ func (p Processor) Collect(ctx context.Context, remote bool, settle time.Duratio
 			since = meetings[i].Time // however long the machine was off
 		}
 		items, err := p.Sources[name].List(ctx, since.Add(-recent), v.Now())
-		if p.fileAll(ctx, &r, name, items, known, settle); err != nil {
+		p.fileAll(ctx, &r, name, items, known, settle)
+		if err != nil {
 			r.Fail(fmt.Errorf("meetings %s: %w", name, err))
 		}
 	}
@@ -69,32 +70,61 @@ func (p Processor) Collect(ctx context.Context, remote bool, settle time.Duratio
 // UnreadAsk is the type of the ask about a transcript that could not be read or summarised.
 const UnreadAsk = "transcript-failed"
 
-func (p Processor) fileAll(ctx context.Context, r *vault.Report, source string, items []transcript.Item, known func() ([]Meeting, error), settle time.Duration) {
+func (p Processor) fileAll(
+	ctx context.Context, r *vault.Report, source string, items []transcript.Item,
+	known func() ([]Meeting, error), settle time.Duration,
+) {
+	if len(items) == 0 {
+		return // the source may be down, so what is known of it stays
+	}
 	before, _, _ := p.versions().Get(vault.Sum(source)) // without it, the files are read again
 	var seen []string
 	for _, item := range items {
-		if item.Version != "" && slices.Contains(before, vault.Sum(item.Version)) {
-			seen = append(seen, vault.Sum(item.Version))
+		version := vault.Sum(item.Version)
+		if item.Version != "" && slices.Contains(before, version) {
+			seen = append(seen, version)
 			continue
-		} else if item.ID == "" && time.Since(item.Time).Abs() < settle {
+		}
+		isFile := item.ID == ""
+		if isFile && time.Since(item.Time).Abs() < settle {
 			continue
+		}
+		if len(before) > 0 {
+			// This version is known to be new, even if the meeting's summary was saved after the edit.
+			item.Edited = p.Memory.Vault.Now()
 		}
 		meetings, err := known()
 		if err == nil {
 			_, err = p.file(ctx, r, source, item, meetings)
 		}
-		if r.Fail(err); err == nil && item.Version != "" {
-			seen = append(seen, vault.Sum(item.Version))
-		} else if err != nil && item.ID == "" && ctx.Err() == nil {
-			r.Add(p.Desk.FileOnce(desk.Ask{
-				Type: UnreadAsk, From: vault.Chief, Source: Actor, Key: desk.Occurrence(UnreadAsk, err.Error()), Question: "A transcript could not be read. Can you fix it?",
-				Facts: []desk.Fact{{Label: "Why", Text: markdown.Clip(err.Error(), 500)}}, Options: []desk.Option{{Label: "I know", Sends: "ok"}},
-			}, 365))
+		if errors.Is(err, transcript.ErrNotReady) {
+			continue
+		}
+		if err == nil {
+			seen = append(seen, version)
+			continue
+		}
+		r.Fail(err)
+		if ctx.Err() == nil && (isFile || errors.Is(err, transcript.ErrUnreadable)) {
+			r.Add(p.askAboutUnread(err))
 		}
 	}
 	if !slices.Equal(before, seen) {
 		r.Fail(p.versions().Put(vault.Sum(source), seen))
 	}
+}
+
+func (p Processor) askAboutUnread(why error) (vault.Change, error) {
+	const onceInDays = 365
+	return p.Desk.FileOnce(desk.Ask{
+		Type:     UnreadAsk,
+		From:     vault.Chief,
+		Source:   Actor,
+		Key:      desk.Occurrence(UnreadAsk, why.Error()),
+		Question: "A transcript could not be read. Can you fix it?",
+		Facts:    []desk.Fact{{Label: "Why", Text: markdown.Clip(why.Error(), 500)}},
+		Options:  []desk.Option{{Label: "I know", Sends: "ok"}},
+	}, onceInDays)
 }
 
 // Add files one transcript that the user names, however old.
