@@ -42,6 +42,7 @@ func nameKey(name string) string {
 type note struct {
 	job
 	gone     bool
+	evicted  bool // its download may end with no change of stamp, so it is read again
 	parsed   bool // false if the file is unchanged or unreadable; its rows then stay
 	sum      string
 	title    string
@@ -59,6 +60,10 @@ func (ix *Index) read(j job, terms termCache) note {
 	text, err := ix.v.Read(j.path)
 	if err != nil {
 		n.gone = errors.Is(err, fs.ErrNotExist)
+		n.evicted = errors.Is(err, vault.ErrUnavailable)
+		if n.evicted {
+			n.stamp = recheck
+		}
 		n.problems = []*vault.Problem{vault.AsProblem(j.path, err)}
 		return n
 	}

@@ -2,6 +2,7 @@ package vault
 
 import (
 	"io/fs"
+	"os"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -12,4 +13,9 @@ import (
 func isDataless(info fs.FileInfo) bool {
 	stat, ok := info.Sys().(*syscall.Stat_t)
 	return ok && stat.Flags&unix.SF_DATALESS != 0
+}
+
+func isDatalessFile(f *os.File) bool {
+	info, err := f.Stat()
+	return err == nil && isDataless(info)
 }

@@ -2,6 +2,11 @@
 
 package vault
 
-import "io/fs"
+import (
+	"io/fs"
+	"os"
+)
 
 func isDataless(fs.FileInfo) bool { return false }
+
+func isDatalessFile(*os.File) bool { return false }

@@ -23,10 +23,12 @@ const MaxNote = 10 << 20
 var ErrUnavailable = errors.New("not downloaded")
 
 func unavailable(p string) *Problem {
-	return &Problem{p, 0, "is not downloaded to this machine", "open it once, or have the sync service keep the vault downloaded", ErrUnavailable}
+	const fix = "try again shortly, open it once, or have the sync service keep the vault downloaded"
+	return &Problem{p, 0, "is not downloaded to this machine", fix, ErrUnavailable}
 }
 
-// stubOf returns the placeholder that iCloud leaves for an evicted file.
+// stubOf returns the placeholder that iCloud leaves for an evicted file before macOS 14.
+// No read fetches such a file; Finder and `brctl download` do.
 func stubOf(p string) string { return path.Join(path.Dir(p), "."+path.Base(p)+".icloud") }
 
 // evictedName returns the file that a placeholder stands for.
@@ -76,7 +78,23 @@ func (v *Vault) IsLink(p string) bool {
 	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }
 
+// open opens a file or folder, and first fetches it if it is evicted.
 func (v *Vault) open(p string) (*os.File, error) {
+	f, err := v.openAsItIs(p)
+	if err != nil || !downloads.isEvicted(f) {
+		return f, err
+	}
+	f.Close()
+	downloads.fetch(v.Abs(p))
+	f, err = v.openAsItIs(p)
+	if err != nil || !downloads.isEvicted(f) {
+		return f, err
+	}
+	f.Close()
+	return nil, unavailable(p)
+}
+
+func (v *Vault) openAsItIs(p string) (*os.File, error) {
 	// Without O_NONBLOCK a named pipe would hang the open.
 	f, err := v.root.OpenFile(p, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	switch {
@@ -145,7 +163,7 @@ func checkText(p, text string, limit int64) error {
 // Names lists a folder, sorted, without hidden files. An evicted file is listed
 // under its own name. An absent folder is an empty one.
 func (v *Vault) Names(dir string) ([]string, error) {
-	f, err := v.root.Open(dir)
+	f, err := v.open(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -153,6 +171,9 @@ func (v *Vault) Names(dir string) ([]string, error) {
 	}
 	defer f.Close()
 	all, err := f.Readdirnames(-1)
+	if errors.Is(err, syscall.EDEADLK) {
+		return nil, unavailable(dir)
+	}
 	if err != nil {
 		return nil, AsProblem(dir, err)
 	}

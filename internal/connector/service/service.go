@@ -37,16 +37,29 @@ func (s Service) File() string {
 	return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(s.Home, ".config")), "systemd/user", s.Name+".service")
 }
 
+type launchdJob struct {
+	Label                string
+	ProgramArguments     []string
+	EnvironmentVariables map[string]string
+	RunAtLoad, KeepAlive bool
+	ThrottleInterval     int
+	// Without this, reading a file that iCloud has evicted fails instead of fetching it.
+	MaterializeDatalessFiles bool
+}
+
 // Text is its definition.
 func (s Service) Text() (string, error) {
 	if s.mac() {
-		data, err := plist.MarshalIndent(struct {
-			Label                string
-			ProgramArguments     []string
-			EnvironmentVariables map[string]string
-			RunAtLoad, KeepAlive bool
-			ThrottleInterval     int
-		}{s.Name, s.Argv, s.Env, true, true, 30}, plist.XMLFormat, "  ")
+		job := launchdJob{
+			Label:                    s.Name,
+			ProgramArguments:         s.Argv,
+			EnvironmentVariables:     s.Env,
+			RunAtLoad:                true,
+			KeepAlive:                true,
+			ThrottleInterval:         30,
+			MaterializeDatalessFiles: true,
+		}
+		data, err := plist.MarshalIndent(job, plist.XMLFormat, "  ")
 		return string(data) + "\n", err
 	}
 	quote := func(text string) string {
@@ -92,6 +105,26 @@ func (s Service) Install(ctx context.Context) error {
 func (s Service) Installed() bool {
 	_, err := os.Stat(s.File())
 	return err == nil
+}
+
+// CheckDefinition says what an installed definition lacks. Installing again is the remedy.
+// It needs only Name, GOOS and Home, and returns nil if nothing is installed.
+func (s Service) CheckDefinition() error {
+	if !s.mac() || !s.Installed() {
+		return nil
+	}
+	data, err := os.ReadFile(s.File())
+	if err != nil {
+		return err
+	}
+	var job launchdJob
+	if _, err := plist.Unmarshal(data, &job); err != nil {
+		return fmt.Errorf("%s cannot be read: %w", s.File(), err)
+	}
+	if !job.MaterializeDatalessFiles {
+		return fmt.Errorf("%s lacks MaterializeDatalessFiles, so it cannot fetch notes that iCloud has evicted", s.File())
+	}
+	return nil
 }
 
 // Uninstall stops the program and removes the definition.
