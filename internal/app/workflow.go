@@ -2,10 +2,13 @@ package app
 
 import (
 	_ "embed"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -20,6 +23,8 @@ import (
 
 //go:embed workflow.yml
 var workflow string
+
+const workflowPath = ".github/workflows/chief.yml"
 
 // Workflow is what was written for GitHub Actions.
 type Workflow struct {
@@ -94,9 +99,35 @@ func (a *App) cloudConfig(w *Workflow) (m Machine) {
 	return m
 }
 
+// WorkflowOutdated reports whether the vault's workflow was written by an earlier build, and so
+// needs `chief service install --github` again. One that is absent, or the user's own, is not.
+func (a *App) WorkflowOutdated() (bool, error) {
+	text, err := a.Vault.Read(workflowPath)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	isChiefs := strings.Contains(text, "# Written by `chief service install --github`")
+	return isChiefs && workflowRevision(text) < workflowRevision(workflow), nil
+}
+
+// workflowRevision reads the number in a workflow's heading, which the first had none of.
+// Raise it in workflow.yml when a change must reach the workflows that are already written.
+func workflowRevision(text string) int {
+	_, rest, _ := strings.Cut(text, "\n# Revision ")
+	digits, _, _ := strings.Cut(rest, ".")
+	revision, err := strconv.Atoi(digits)
+	if err != nil {
+		return 1
+	}
+	return revision
+}
+
 // WriteWorkflow has GitHub Actions tick the vault's repository.
 func (a *App) WriteWorkflow(actor string) (Workflow, vault.Change, error) {
-	w := Workflow{Path: ".github/workflows/chief.yml", Secrets: []string{}, Left: []string{}}
+	w := Workflow{Path: workflowPath, Secrets: []string{}, Left: []string{}}
 	config, err := toml.Marshal(a.cloudConfig(&w))
 	if err != nil {
 		return w, vault.Change{}, err
