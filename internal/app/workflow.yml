@@ -33,7 +33,7 @@ jobs:
           hours=$(( ($(date -u +%-d) - 1) * 24 + $(date -u +%-H) ))
           allowed=$(( 100 + hours * EXTRA_MINUTES_A_DAY / 24 ))
           if [ "$extra" -gt "$allowed" ]; then
-            echo "::error::No tick: long runs have taken $extra extra minutes this month, and $allowed are allowed by now."
+            echo "::error::No tick: long runs took $extra extra minutes this month; $allowed are allowed by now."
             exit 1
           fi
         env:

@@ -39,8 +39,12 @@ type runner struct {
 func (r runner) shell(script string, env ...string) (string, error) {
 	cmd := exec.Command("bash", "-e", "-c", script)
 	cmd.Dir = r.home
-	cmd.Env = append(env, "HOME="+r.home, "PATH="+r.home+":"+os.Getenv("PATH"), "RUNNER_TEMP="+r.t.TempDir(),
-		"GITHUB_OUTPUT="+filepath.Join(r.home, "output"))
+	cmd.Env = slices.Concat(env, []string{
+		"HOME=" + r.home,
+		"PATH=" + r.home + ":" + os.Getenv("PATH"),
+		"RUNNER_TEMP=" + r.t.TempDir(),
+		"GITHUB_OUTPUT=" + filepath.Join(r.home, "output"),
+	})
 	out, err := cmd.CombinedOutput()
 	return strings.TrimSpace(string(out)), err
 }

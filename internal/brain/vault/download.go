@@ -11,7 +11,7 @@ const (
 	// A caller waits so long for one file.
 	waitForFile = 3 * time.Second
 	// All callers together wait so long in a minute, so that a whole evicted vault stalls nobody.
-	waitEachMinute = 5 * time.Second
+	waitBudget = 5 * time.Second
 	// Each download holds a thread. Half are kept for files that somebody is waiting for.
 	mostDownloads = 16
 )
@@ -82,7 +82,7 @@ func (d *downloader) request(abs string) (done <-chan struct{}, patience time.Du
 	if time.Since(d.minute) >= time.Minute {
 		d.minute, d.waited = time.Now(), 0
 	}
-	left := waitEachMinute - d.waited
+	left := waitBudget - d.waited
 	room := mostDownloads
 	if left <= 0 {
 		room = mostDownloads / 2

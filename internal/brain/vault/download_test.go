@@ -133,7 +133,7 @@ func TestAWholeEvictedVaultStallsNobodyAndArrives(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if waited := time.Since(start); waited > waitEachMinute {
+		if waited := time.Since(start); waited > waitBudget {
 			t.Errorf("it waited %v", waited)
 		}
 		time.Sleep(time.Minute)

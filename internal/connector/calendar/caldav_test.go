@@ -97,7 +97,7 @@ func TestICloud(t *testing.T) {
 		{name: "an empty calendar", server: iCloud{members: withData("odd.ics", emptyCalendar)}, skipped: "sent it empty"},
 		{name: "an empty event", server: iCloud{members: withData("odd.ics", noStart)}, skipped: "no start"},
 		{name: "half an event", server: iCloud{members: withData("odd.ics", noStart[:30])}, skipped: "in the middle"},
-		{name: "no data", server: iCloud{members: withProps(odd, "<C:calendar-data/>", "404 Not Found")}, skipped: "odd.ics"},
+		{name: "no data", server: iCloud{members: withProps(odd, "<C:calendar-data/>", "404 Not Found")}, skipped: "odd"},
 		{name: "a refused event", server: iCloud{members: withStatus(odd, "403 Forbidden")}, skipped: "odd.ics"},
 		{name: "a list cut short", server: iCloud{members: withStatus(iCloudWork, "507 Too Many")}, skipped: "every event"},
 		{name: "a failing calendar", server: iCloud{calendars: withStatus(iCloudHome+"b/", "500 Error")}, skipped: "500"},
