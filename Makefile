@@ -10,7 +10,8 @@ build:
 	CGO_ENABLED=0 go build -trimpath -o bin/chief ./cmd/chief
 
 tools:
-	scripts/tools.sh syncthing claude codex tmux actionlint systemd-analyze dovecot radicale task mcp-server-memory telegram-test-api chromium secret-tool
+	scripts/tools.sh syncthing claude codex tmux actionlint systemd-analyze dovecot radicale task mcp-server-memory telegram-test-api chromium secret-tool \
+		git-lfs chief-912b69c
 
 # Property tests are seeded; RAPID_SEED=0 picks a new seed.
 test: export RAPID_SEED ?= 1
@@ -35,7 +36,7 @@ eval:
 	go run ./eval -model $(MODEL)
 
 soak: tools
-	SYNC_ROUNDS=500 KILLS=500 MONTH_SEEDS=$(SEEDS) go test -count=1 -timeout 3h -v -run 'Soak|Month' ./e2e
+	PRIVACY_SEEDS=$(SEEDS) SYNC_ROUNDS=500 KILLS=500 MONTH_SEEDS=$(SEEDS) go test -count=1 -timeout 3h -v -run 'Soak|Month' ./e2e
 
 fuzz:
 	scripts/fuzz.sh $(FUZZTIME)

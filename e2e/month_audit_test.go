@@ -1,11 +1,12 @@
 package e2e
 
 import (
-	"chief/internal/testkit/chats"
 	"maps"
 	"slices"
 	"strings"
 	"time"
+
+	"chief/internal/testkit/chats"
 )
 
 // audit checks the promises, and returns each breach.
@@ -15,6 +16,7 @@ func (m *month) audit() []string {
 	if !maps.Equal(notes, m.machines[1].stamps()) {
 		m.fault("the machines differ: %.500s", laptop.git("status", "--short")+m.machines[1].git("status", "--short"))
 	}
+	notes = unfolded(notes)
 	var all strings.Builder
 	for p, text := range notes {
 		if !strings.HasPrefix(p, "desk/") && !strings.HasPrefix(p, "daily/") {
@@ -127,7 +129,7 @@ func (m *month) auditAsks(notes map[string]string) {
 func (m *month) auditSlots(notes map[string]string) {
 	type record struct {
 		Routine, Status, Host string
-		Slot                  time.Time
+		Slot, Recorded        time.Time
 		Revision              int
 	}
 	// Each change to a slot's receipt is a record. A second run would repeat a revision, or be another machine's.
@@ -135,6 +137,7 @@ func (m *month) auditSlots(notes map[string]string) {
 	for _, r := range records[record](m.machines[0], "runs") {
 		switch i := slices.IndexFunc(runs, func(old record) bool { return old.Routine == r.Routine && old.Slot.Equal(r.Slot) }); {
 		case r.Status == "since":
+		case r.Recorded.Year() > monthStart.Year() && (r.Status == "missed" || r.Slot.Year() > monthStart.Year()): // by a wrong clock
 		case i >= 0 && r.Revision > runs[i].Revision && r.Host == runs[i].Host && runs[i].Status != "ok":
 			runs[i] = r
 		default:

@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"bytes"
-	"chief/internal/testkit/chats"
-	"chief/internal/testkit/scripted"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -20,6 +18,9 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"chief/internal/testkit/chats"
+	"chief/internal/testkit/scripted"
 )
 
 // month is 30 days of two machines, a user, and things going wrong. It holds only what the
@@ -28,7 +29,9 @@ type month struct {
 	t       *testing.T
 	program string
 	dice    *rand.Rand
-	now     time.Time
+	// accidents has dice of its own, so that the rest of a seed stays as it is.
+	accidents *rand.Rand
+	now       time.Time
 
 	machines []*user
 	desktop  desktop // the laptop's
@@ -95,7 +98,8 @@ var (
 func newMonth(t *testing.T, program string, seed uint64) *month {
 	laptop, server, remote := twoMachines(t)
 	m := &month{
-		t: t, program: program, dice: rand.New(rand.NewPCG(seed, 10)), now: monthStart, machines: []*user{laptop, server}, remote: remote, phone: chats.New(t, []string{"slack", "telegram"}[seed%2]),
+		t: t, program: program, dice: rand.New(rand.NewPCG(seed, 10)), accidents: rand.New(rand.NewPCG(seed, 11)),
+		now: monthStart, machines: []*user{laptop, server}, remote: remote, phone: chats.New(t, []string{"slack", "telegram"}[seed%2]),
 		touched: map[string]bool{}, said: map[string]bool{}, calls: map[string]int{}, served: map[string]bool{}, received: map[string]int{},
 		unlogged: [2]map[string]bool{{}, {}}, logged: [2]map[string]bool{{}, {}},
 	}
@@ -278,6 +282,9 @@ func (m *month) live() {
 				}
 				full := m.chance(8)
 				m.set(func() { m.diskFull = full })
+				if !full {
+					m.accident(machine)
+				}
 				m.act(machine)
 				_, _ = m.run(machine, "tick")
 			}
@@ -316,7 +323,7 @@ func TestTheMonthCatchesABrokenSafeguard(t *testing.T) {
 	for _, c := range []struct{ file, sound, broken, caught string }{
 		{"brain/desk/archive.go", "WasClosed(n Note) (bool, error) {", "WasClosed(n Note) (bool, error) {\nif true { return false, nil }", "closed twice"},
 		{"duty/routine/legs.go", "a.do(expectsLeg, a.leg", "a.do(expectsLeg, false && a.leg", "is ok, but"},
-		{"duty/gitsync/merge.go", "m.text(p, m.read(base), m.read(ours), m.read(theirs))", "", "is lost"},
+		{"duty/gitsync/merge.go", "m.text(p, m.baseText(p), m.read(ours), m.read(theirs))", "", "is lost"},
 		{"duty/fleet/hands.go", "if err := h.paste(text); err != nil {", "if true { return nil }\nif err := h.paste(text); err != nil {", "the answer to"},
 	} {
 		t.Run(filepath.Base(c.file), func(t *testing.T) {

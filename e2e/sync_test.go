@@ -139,7 +139,7 @@ func TestSyncWorksUnattendedAndKeepsOutOfTheWay(t *testing.T) {
 	for _, hook := range []string{"pre-commit", "pre-push", "reference-transaction", "post-merge"} {
 		check(t, os.WriteFile(hooks+"/"+hook, []byte("#!/bin/sh\nexit 1\n"), 0o755))
 	}
-	check(t, os.WriteFile(hooks+"/ignore", []byte("*.md\n"), 0o644))
+	check(t, os.WriteFile(hooks+"/ignore", []byte("*.log\n"), 0o644))
 	check(t, os.WriteFile(u.home+"/.gitconfig", fmt.Appendf(nil,
 		"[commit]\ngpgsign=true\n[push]\ngpgSign=true\n[user]\nuseConfigOnly=true\n[core]\nhooksPath=%s\nautocrlf=true\nexcludesFile=%[1]s/ignore\n[pull]\nrebase=true\n", hooks), 0o644))
 	u.write("a.md", "one\r\n")

@@ -66,6 +66,13 @@ node22() {
   conda nodejs=22 node
 }
 
+# released COMMIT builds an earlier chief from this repository's history.
+released() {
+  local source=$tools/released/$1
+  mkdir -p "$source" && git archive "$1" | tar -x -C "$source" &&
+    CGO_ENABLED=0 go build -C "$source" -buildvcs=false -o "$tools/bin/chief-$1" ./cmd/chief && rm -r "$source"
+}
+
 install() {
   case $1 in
     golangci-lint) GOBIN=$tools/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0 ;;
@@ -83,6 +90,8 @@ install() {
     mcp-server-memory) node_package @modelcontextprotocol/server-memory@2026.8.31 mcp-server-memory ;;
     telegram-test-api) npm install --silent --no-fund --no-audit --prefix "$tools/npm/telegram" telegram-test-api@4.2.1 &&
       ln -sf "$tools/npm/telegram/node_modules/telegram-test-api" "$tools/bin/telegram-test-api" ;;
+    git-lfs) debian git-lfs git-lfs ;;
+    chief-*) released "${1#chief-}" ;;
     rg) debian ripgrep rg ;;
     qmd) node22 && PATH=$tools/bin:$PATH node_package @tobilu/qmd@2.8.3 qmd ;;
     *) return 1 ;;

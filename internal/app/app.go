@@ -24,6 +24,7 @@ import (
 	"chief/internal/duty/dossier"
 	"chief/internal/duty/fleet"
 	"chief/internal/duty/gitsync"
+	"chief/internal/duty/machines"
 	"chief/internal/duty/meeting"
 	"chief/internal/duty/meter"
 	"chief/internal/duty/notice"
@@ -79,8 +80,13 @@ type App struct {
 	Own      source.Own
 	Meetings meeting.Processor
 	// Chats are those that are paired, by name.
-	Chats   map[string]*chat.Chat
-	Noticer notice.Noticer
+	Chats    map[string]*chat.Chat
+	Noticer  notice.Noticer
+	Machines machines.Keeper
+
+	identity identity
+	stamps   [2]vault.Stamp // of the config files, as they were read
+	home     string
 }
 
 // ErrNoVault means that no vault was named or found.
@@ -89,6 +95,9 @@ var ErrNoVault = errors.New("no vault")
 // Open finds the vault: the one named, else the one around the working folder,
 // else the one in the machine's config.
 func Open(opts Options) (*App, error) {
+	// Taken before the files are read, so that a daemon misses no edit made meanwhile.
+	var stamps [2]vault.Stamp
+	stamps[1] = vault.StampOf(opts.Dirs.ConfigFile)
 	machine, warnings, err := loadMachine(opts.Dirs)
 	if err != nil {
 		return nil, err
@@ -104,13 +113,23 @@ func Open(opts Options) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !isVaultDir(dir) {
+		dir = cmp.Or(opts.Dirs.movedTo(dir), dir)
+	}
+	stamps[0] = vault.StampOf(filepath.Join(dir, vault.ConfigFile))
 	text, err := readSettings(dir)
 	if errors.Is(err, os.ErrNotExist) {
-		return nil, fmt.Errorf("%w at %s, as it has no %s; run `chief init %[2]s`", ErrNoVault, dir, vault.ConfigFile)
+		return nil, fmt.Errorf("%w at %s, as it has no %s; if you moved it, run `chief status` in its new folder, "+
+			"or else run `chief init %[2]s`", ErrNoVault, dir, vault.ConfigFile)
 	} else if err != nil {
 		return nil, err
 	}
-	return wire(opts, dir, machine, text, warnings)
+	a, err := wire(opts, dir, machine, text, warnings)
+	if err != nil {
+		return nil, err
+	}
+	a.stamps = stamps
+	return a, nil
 }
 
 func readSettings(dir string) (string, error) {
@@ -130,7 +149,7 @@ func (o Options) nearbyVault() string {
 		return vaultAround(cwd)
 	}
 	dir := vaultAround(vault.RealPath(o.Session))
-	if _, err := os.Stat(filepath.Join(o.Dirs.State, folderFor(dir))); err != nil {
+	if dir == "" || !exists(filepath.Join(o.Dirs.State, o.Dirs.identify(dir, Machine{}).folder)) {
 		return ""
 	}
 	return dir
@@ -153,20 +172,31 @@ func wire(opts Options, dir string, machine Machine, settingsText string, warnin
 	if opts.Vault, err = filepath.EvalSymlinks(dir); err != nil {
 		return nil, err
 	}
+	id := opts.Dirs.identify(opts.Vault, machine)
+	if id.Dir != opts.Vault {
+		if err := opts.Dirs.followMove(&id, opts.Vault, &machine); err != nil {
+			warnings = append(warnings, &vault.Problem{Path: opts.Vault, What: err.Error(), Fix: "make that file writable"})
+		}
+	}
 	v, err := vault.Open(vault.Options{
-		Dir: opts.Vault, StateDir: filepath.Join(opts.Dirs.State, folderFor(opts.Vault)), Host: machine.Host, Layout: settings.Layout,
+		Dir: opts.Vault, StateDir: filepath.Join(opts.Dirs.State, id.folder), Stateless: Stateless(),
+		Host: machine.Host, Layout: settings.Layout,
 		Now: func() time.Time { return time.Now().Add(opts.Shift).In(settings.Timezone.Location) },
 	})
 	if err != nil {
 		return nil, err
 	}
-	a := &App{Options: opts, Machine: machine, Settings: settings, Warnings: slices.Concat(warnings, more), Vault: v, Desk: desk.New(v)}
-	a.Memory = memory.Memory{Vault: v, Index: index.New(v, filepath.Join(opts.Dirs.Cache, folderFor(opts.Vault)))}
+	v.KeptOffRemote = gitsync.Syncer{Vault: v}.KeptOffRemote
+	a := &App{Options: opts, Machine: machine, Settings: settings, Warnings: slices.Concat(warnings, more), Vault: v, Desk: desk.New(v), identity: id}
+	a.recordIdentity()
+	a.Machines = machines.Keeper{Vault: v, Configured: cmp.Or(settings.Home, machine.Host)}
+	a.home = a.Machines.Home()
+	a.Memory = memory.Memory{Vault: v, Index: index.New(v, a.cacheDir())}
 	a.Memory.Index.Progress = opts.Progress
 	a.wireSources()
 	t := settings.Thresholds
 	a.Clerk = &clerk.Clerk{
-		Vault: v, Desk: a.Desk, Memory: a.Memory, Home: settings.Home,
+		Vault: v, Desk: a.Desk, Memory: a.Memory, Home: a.home,
 		Timing: clerk.Timing{Settle: t.OutboxSettle.Duration, Quiet: t.OutboxQuiet.Duration, Grace: t.OutboxGrace.Duration},
 	}
 	a.Briefer = brief.Briefer{Memory: a.Memory, Desk: a.Desk, Asks: a.Clerk, StaleDays: t.ThreadStaleDays.N, MaxActive: t.MaxActive.N, Outside: a.outsideLines}
@@ -182,7 +212,7 @@ func wire(opts Options, dir string, machine Machine, settingsText string, warnin
 }
 
 // Close releases the vault and its index.
-func (a *App) Close() error { return errors.Join(a.Memory.Index.Close(), a.Vault.Close()) }
-
-// Home returns the machine in charge.
-func (a *App) Home() string { return cmp.Or(a.Settings.Home, a.Machine.Host) }
+func (a *App) Close() error {
+	a.recordIdentity()
+	return errors.Join(a.Memory.Index.Close(), a.Vault.Close())
+}

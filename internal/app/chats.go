@@ -1,16 +1,6 @@
 package app
 
 import (
-	"chief/internal/brain/desk"
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/redact"
-	"chief/internal/brain/vault"
-	"chief/internal/connector/messenger"
-	"chief/internal/connector/slack"
-	"chief/internal/connector/telegram"
-	"chief/internal/duty/chat"
-	"chief/internal/duty/routine"
-	"chief/internal/duty/talk"
 	"cmp"
 	"context"
 	"errors"
@@ -20,6 +10,18 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/redact"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/messenger"
+	"chief/internal/connector/slack"
+	"chief/internal/connector/telegram"
+	"chief/internal/duty/chat"
+	"chief/internal/duty/routine"
+	"chief/internal/duty/supervisor"
+	"chief/internal/duty/talk"
 )
 
 // The chats' names.
@@ -106,21 +108,24 @@ func (a *App) chat(name string) (routine.Chat, error) {
 }
 
 // chatDuties returns those that receive, which come early in a tick, and those that send, which come last.
-func (a *App) chatDuties() (in, out []duty) {
+func (a *App) chatDuties() (in, out []supervisor.Duty) {
 	for _, name := range slices.Sorted(maps.Keys(a.Chats)) {
 		c := a.Chats[name]
-		send := func(ctx context.Context) vault.Report { return c.Send(ctx, a.Home() == a.Machine.Host) }
-		in = append(in, duty{every: time.Second, whilePaused: true, atHome: true, stay: c.Listen, pass: c.Handle, once: c.Collect})
-		out = append(out, duty{every: time.Second, whilePaused: true, once: func(ctx context.Context) vault.Report {
-			r := send(ctx)
+		in = append(in, supervisor.Duty{
+			Name: name + " in", Every: time.Second, Applies: a.isHome, Stay: c.Listen, Pass: c.Handle, Once: c.Collect,
+		})
+		once := func(ctx context.Context) vault.Report {
+			r := c.Send(ctx, a.isHome())
 			if Stateless() {
 				r.Fail(c.Shelve())
 			}
 			return r
-		}, pass: func(ctx context.Context) vault.Report {
+		}
+		pass := func(ctx context.Context) vault.Report {
 			_ = messenger.Sleep(ctx, c.Backoff())
-			return send(ctx)
-		}})
+			return c.Send(ctx, a.isHome())
+		}
+		out = append(out, supervisor.Duty{Name: name + " out", Every: time.Second, Once: once, Pass: pass})
 	}
 	return in, out
 }

@@ -19,6 +19,7 @@ import (
 
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/vault"
+	"chief/internal/duty/supervisor"
 )
 
 const (
@@ -77,6 +78,7 @@ func (a *App) Daemon(ctx context.Context, echo io.Writer, page Surface) error {
 		return err
 	}
 	defer lock.Close()
+	a.recordIdentity()
 	// Each core in use keeps memory of its own, and so does a heap that is left to double.
 	runtime.GOMAXPROCS(min(2, runtime.GOMAXPROCS(0)))
 	debug.SetGCPercent(50)
@@ -84,74 +86,86 @@ func (a *App) Daemon(ctx context.Context, echo io.Writer, page Surface) error {
 	defer file.Close()
 	j := &daemonLog{Logger: log.New(io.MultiWriter(file, echo), "", log.LstdFlags), told: map[string]time.Time{}}
 	j.Printf("started on %s for %s", a.Machine.Host, a.Vault.Dir)
+	overseer := supervisor.New(a.Vault)
+	var ending sync.WaitGroup
 	for serving := a; serving != nil; {
-		next := serving.serve(ctx, j, page)
-		if serving != a {
-			_ = serving.Close()
+		for _, w := range serving.Warnings {
+			j.problem(w)
 		}
-		serving = next
+		current := serving
+		web := supervisor.Duty{Name: "page", Stay: func(ctx context.Context, onFault func(error)) { page(ctx, current, onFault) }}
+		shift := overseer.Start(ctx, append(current.dutiesInPlace(), web), j.report)
+		serving = current.watch(ctx, j, overseer)
+		shift.End()
+		// A routine that is under way finishes under the config that it began with.
+		ending.Go(func() {
+			shift.Wait()
+			if current != a {
+				_ = current.Close()
+			}
+		})
+		if serving != nil {
+			j.Printf("read the changed config of %s", serving.Vault.Dir)
+		}
+	}
+	ending.Wait()
+	if err := overseer.Save(); err != nil {
+		j.problem(err)
 	}
 	j.Print("stopped")
 	return nil
 }
 
-// serve runs the duties until ctx ends, or returns the App of a changed config.
-// A pass that has begun always finishes.
-func (a *App) serve(ctx context.Context, j *daemonLog, page Surface) (next *App) {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	for _, w := range a.Warnings {
-		j.problem(w)
-	}
-	var wg sync.WaitGroup
-	wg.Go(func() { page(ctx, a, j.problem) })
-	for _, d := range a.duties() {
-		if d.stay != nil && a.may(d) {
-			wg.Go(func() { d.stay(ctx, j.problem) })
+// dutiesInPlace rest while the vault's folder is not where it was, until the daemon has followed it.
+func (a *App) dutiesInPlace() []supervisor.Duty {
+	duties := a.duties()
+	for i, d := range duties {
+		duties[i].Applies = func() bool {
+			return a.Vault.CurrentDir() == a.Vault.Dir && (d.Applies == nil || d.Applies())
 		}
-		wg.Go(func() {
-			repeat(ctx, d.every, func() {
-				if a.may(d) {
-					j.report(d.pass(ctx))
-				}
-			})
-		})
 	}
-	stamps := func() [2]vault.Stamp {
-		return [2]vault.Stamp{a.Vault.Stamp(vault.ConfigFile), vault.StampOf(a.Options.Dirs.ConfigFile)}
-	}
-	seen, passes := stamps(), 0
-	repeat(ctx, watchEvery, func() {
-		if passes++; a.Memory.Index.Release() || passes%trimEvery == 0 {
-			debug.FreeOSMemory()
-		}
-		if now := stamps(); now != seen {
-			var err error
-			seen = now
-			if next, err = Open(a.Options); err != nil {
-				j.problem(fmt.Errorf("%w (the earlier config still holds)", err))
-				return
-			}
-			j.Print("read the changed config")
-			stop()
-		}
-	})
-	wg.Wait()
-	return next
+	return duties
 }
 
-func repeat(ctx context.Context, every time.Duration, pass func()) {
-	timer := time.NewTimer(every)
-	defer timer.Stop()
-	for ctx.Err() == nil {
-		pass()
-		// Passes fall on shared instants, so that an idle daemon wakes less often.
-		timer.Reset(time.Until(time.Now().Truncate(every).Add(every)))
-		select {
-		case <-ctx.Done():
-		case <-timer.C:
+// configStamps change when either config file is saved.
+func (o Options) configStamps() [2]vault.Stamp {
+	return [2]vault.Stamp{vault.StampOf(filepath.Join(o.Vault, vault.ConfigFile)), vault.StampOf(o.Dirs.ConfigFile)}
+}
+
+// watch returns the App of a changed config or a moved vault, or nil once ctx ends.
+func (a *App) watch(ctx context.Context, j *daemonLog, overseer *supervisor.Supervisor) (next *App) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	seen, passes := a.stamps, 0
+	supervisor.Repeat(ctx, watchEvery, func() {
+		passes++
+		released := a.Memory.Index.Release()
+		if released || passes%trimEvery == 0 {
+			debug.FreeOSMemory()
 		}
-	}
+		if err := overseer.Save(); err != nil {
+			j.problem(err)
+		}
+		opts, now := a.Options, a.Options.configStamps()
+		dir := a.Vault.CurrentDir()
+		hasMoved := dir != a.Vault.Dir
+		hasNewHome := passes%trimEvery == 0 && a.Machines.Home() != a.Home()
+		if now == seen && !hasMoved && !hasNewHome {
+			return
+		}
+		seen = now
+		if hasMoved && !isVaultDir(a.Vault.Dir) && isVaultDir(dir) {
+			opts.Vault = dir
+		}
+		opened, err := Open(opts)
+		if err != nil {
+			j.problem(fmt.Errorf("%w (the earlier config still holds)", err))
+			return
+		}
+		next = opened
+		stop()
+	})
+	return next
 }
 
 type daemonLog struct {

@@ -58,7 +58,7 @@ func (d Dirs) Short(path string) string {
 	return path
 }
 
-// folderFor names a vault's own folder under the state and the cache.
+// folderFor names the folder under the state and the cache of a vault that is first seen in a place.
 func folderFor(vaultDir string) string {
 	return vault.FileName(filepath.Base(vaultDir)) + "-" + vault.Sum(vaultDir)[:8]
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -15,7 +14,6 @@ import (
 	"chief/internal/connector/agentcli"
 	"chief/internal/connector/automation"
 	"chief/internal/duty/doctor"
-	"chief/internal/duty/routine"
 )
 
 // Check is one part's health.
@@ -35,17 +33,22 @@ func checked(name, detail string, err error, remedy string) Check {
 
 // reachChecks are what can work at a terminal and still fail inside a service.
 func (a *App) reachChecks(ctx context.Context) []Check {
-	probe, err := os.CreateTemp(a.Vault.Dir, ".chief-probe-")
-	if err == nil {
-		_, err = a.Vault.Names(".")
-		err = errors.Join(err, probe.Close(), os.Remove(probe.Name()))
+	_, err := a.Vault.Names(".")
+	remedy := a.vaultRemedy()
+	unwritable, isUnwritable := errors.AsType[*vault.Problem](a.Vault.CheckWritable())
+	if err == nil && isUnwritable {
+		err = errors.New(unwritable.Path + " " + unwritable.What + ", so no model is called")
+		remedy = unwritable.Fix
 	}
-	checks := []Check{checked("vault", a.Vault.Dir+" can be read and written", err, a.vaultRemedy())}
+	checks := []Check{checked("vault", a.Vault.Dir+" can be read and written", err, remedy)}
 	if a.Syncer.On() {
 		checks = append(checks, checked("git", "the remote answers", a.Syncer.Reach(ctx),
 			"git must reach it with no prompt: use a credential helper, or an SSH key that needs no agent"))
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.Machine.Models)) {
+		if isUnwritable {
+			break
+		}
 		engine, err := a.engine(name)
 		if err == nil {
 			err = a.tryModel(ctx, engine)
@@ -62,7 +65,14 @@ func (a *App) Doctor(ctx context.Context) []Check {
 	s, err := a.Status()
 	checks = append(checks, checked("index", fmt.Sprintf("%d notes", s.Notes), err, "delete "+a.Options.Dirs.Cache))
 	for _, p := range s.Problems {
-		checks = append(checks, Check{Name: strings.TrimSuffix(fmt.Sprint(p.Path, ":", p.Line), ":0"), Detail: p.What, Remedy: p.Fix})
+		if !errors.Is(p, vault.ErrUnwritable) { // that has its own check
+			checks = append(checks, Check{Name: strings.TrimSuffix(fmt.Sprint(p.Path, ":", p.Line), ":0"), Detail: p.What, Remedy: p.Fix})
+		}
+	}
+	for _, h := range s.Duties {
+		if !h.Overdue {
+			checks = append(checks, Check{Name: "duty " + h.Name, OK: true, Detail: h.String()})
+		}
 	}
 	running := Check{Name: "daemon", OK: true, Detail: "running"}
 	if !s.Daemon {
@@ -74,15 +84,13 @@ func (a *App) Doctor(ctx context.Context) []Check {
 	if s.Paused {
 		checks = append(checks, Check{"pause", false, "the chief is paused", "run `chief resume`"})
 	}
-	if state := a.Syncer.State(); a.Syncer.On() && state.Error != "" {
-		checks = append(checks, Check{"sync", false, state.Error, "run `chief sync`"})
-	} else if a.Syncer.On() && len(state.Held) > 0 {
+	if state := a.Syncer.State(); a.Syncer.On() && len(state.Held) > 0 {
 		checks = append(checks, Check{Name: "sync", OK: true, Detail: "held back on this machine: " + markdown.Clip(strings.Join(state.Held, ", "), 300)})
 	}
 	if used, allowed, _ := a.Meter.Today(); used >= allowed {
 		checks = append(checks, Check{"token cap", false, fmt.Sprintf("%d of %d used today", used, allowed), "answer its ask, or raise daily_tokens"})
 	}
-	return slices.Concat(checks, a.agentChecks(), a.routineChecks())
+	return slices.Concat(checks, a.leakChecks(ctx), a.agentChecks(), a.routineChecks(s))
 }
 
 func (a *App) agentChecks() (checks []Check) {
@@ -99,20 +107,23 @@ func (a *App) agentChecks() (checks []Check) {
 	return checks
 }
 
-func (a *App) routineChecks() (checks []Check) {
-	routines, _ := a.Routines.List() // the status has the broken ones
+// routineChecks covers the routines that the status has no problem with.
+func (a *App) routineChecks(s Status) (checks []Check) {
+	routines, _ := a.Routines.List()
 	for _, one := range routines {
-		latest, err := a.Routines.Runs(one.Name, 1)
+		name := "routine " + one.Name
+		if slices.ContainsFunc(s.Problems, func(p *vault.Problem) bool { return p.Path == name }) {
+			continue
+		}
+		latest, hasRun, err := a.Routines.Latest(one.Name)
 		detail := "it has not run yet"
-		if len(latest) > 0 {
-			detail = latest[0].Status + " on " + latest[0].Slot.Format("Mon 2 Jan 15:04")
+		if hasRun {
+			detail = latest.Status + " on " + latest.Slot.Format(shownTime)
 		}
-		if len(latest) > 0 && latest[0].Status == routine.Failed {
-			err = errors.New(detail)
-		} else if _, missing := a.Skills.Find(one.Skill); one.Skill != "" && err == nil {
-			err = missing
+		if one.Skill != "" && err == nil {
+			_, err = a.Skills.Find(one.Skill)
 		}
-		checks = append(checks, checked("routine "+one.Name, detail, err, "see `chief routine runs "+one.Name+"`"))
+		checks = append(checks, checked(name, detail, err, "see `chief routine runs "+one.Name+"`"))
 	}
 	return checks
 }

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"path/filepath"
 
 	"chief/internal/brain/desk"
@@ -53,7 +52,7 @@ func (a *App) wireFleet() {
 		a.Fleet.Model, a.Fleet.ModelName = a.Meter, a.modelFor("fleet")
 	}
 	a.Clerk.Terminals = a.Fleet.Message
-	a.Clerk.HostOf = func(name string) string { return a.Fleet.HostOf(name, cmp.Or(a.Settings.Home, a.Machine.Host)) }
+	a.Clerk.HostOf = func(name string) string { return a.Fleet.HostOf(name, a.Home()) }
 	a.Clerk.Handlers[desk.Pulse], a.Clerk.Handlers[fleet.RouteAsk] = a.Fleet.Handler(), a.Fleet.RouteHandler()
 	a.Capturer.Typed = a.Fleet.Typed
 }

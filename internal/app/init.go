@@ -12,12 +12,14 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/vault"
 	"chief/internal/duty/brief"
+	"chief/internal/duty/machines"
 	"chief/internal/duty/routine"
 	"chief/internal/duty/setup"
 	"chief/internal/duty/skill"
@@ -95,9 +97,11 @@ func Init(opts Options, p Plan, answers Answers) (*App, Initialised, error) {
 	if err := os.MkdirAll(p.Dir, 0o755); err != nil {
 		return nil, done, fmt.Errorf("make the vault's folder: %w", err)
 	}
+	elder := elderOf(p.Dir)
 	text, err := readSettings(p.Dir)
 	if errors.Is(err, fs.ErrNotExist) {
-		text, err = newSettings(p, answers, machine.Host)
+		text, err = newSettings(p, answers, cmp.Or(elder, machine.Host))
+		err = errors.Join(err, opts.Dirs.leaveState(vault.RealPath(p.Dir)))
 	}
 	if err != nil {
 		return nil, done, err
@@ -113,7 +117,7 @@ func Init(opts Options, p Plan, answers Answers) (*App, Initialised, error) {
 	files := append(setup.Files(a.Memory, answers.Answers),
 		setup.File{Path: a.Vault.Layout.Files.BriefTemplate, Text: brief.DefaultTemplate}, setup.File{Path: vault.ConfigFile, Text: text})
 	for name, text := range routine.Shipped() {
-		if !p.SetUp { // one that the user deleted stays so
+		if !p.SetUp && elder == "" { // one that the user deleted stays so
 			files = append(files, setup.File{Path: path.Join(a.Vault.Layout.Folders.Routines, name), Text: text})
 		}
 	}
@@ -146,6 +150,17 @@ func Init(opts Options, p Plan, answers Answers) (*App, Initialised, error) {
 		done.Notes = append(done.Notes, note)
 	}
 	return a, done, err
+}
+
+// elderOf returns the home machine that a folder's log shows, if it has one. Some sync services bring
+// the log and leave out chief.toml.
+func elderOf(dir string) string {
+	v, err := vault.Open(vault.Options{Dir: dir, Layout: setup.Detect(dir).WithDefaults(), Now: time.Now})
+	if err != nil {
+		return ""
+	}
+	defer v.Close()
+	return machines.Keeper{Vault: v}.Elder()
 }
 
 const settingsHelp = `

@@ -74,5 +74,8 @@ func (a *App) Scope(dir string) (project string, belongs bool) {
 			project, longest = p.Name, folder
 		}
 	}
-	return project, longest != "" || vault.Within(dir, a.Vault.Dir) || a.Machine.Agents.Everywhere
+	// A session that waits for capture may have run in the vault before that was moved.
+	wasInVault := func(former string) bool { return vault.Within(dir, former) && !exists(former) }
+	inVault := vault.Within(dir, a.Vault.Dir) || slices.ContainsFunc(a.identity.Former, wasInVault)
+	return project, longest != "" || inVault || a.Machine.Agents.Everywhere
 }

@@ -36,7 +36,7 @@ func (a *App) wireRoutines() {
 	}
 	a.Auditor = doctor.Auditor{Vault: v, Desk: a.Desk, Home: a.Options.Dirs.Home}
 	a.Routines = &routine.Runner{
-		Vault: v, Desk: a.Desk, Home: a.Home(), Stateless: Stateless(), Think: a.thinkFor, SkillText: a.skillText,
+		Vault: v, Desk: a.Desk, Home: a.Home(), Stateless: Stateless(), Early: a.Options.Shift > 0, Think: a.thinkFor, SkillText: a.skillText,
 		CanThink: func() error { return cmp.Or(a.HasModel(), a.Meter.CheckCap()) },
 		Events:   a.events,
 		Chat:     a.chat, Chats: slices.Sorted(maps.Keys(a.Chats)),
@@ -55,6 +55,7 @@ func (a *App) wireRoutines() {
 		a.Routines.Remote = remote{a.Syncer}
 	}
 	h := a.Clerk.Handlers
+	h[gitsync.LeakAsk] = a.Syncer.LeakHandler()
 	h[routine.FailedAsk], h[routine.SilentAsk], h[routine.BrokenAsk] = a.Routines.FailedHandler(), a.Routines.SilentHandler(), a.Routines.BrokenHandler()
 	h[rhythm.GoalsAsk], h[rhythm.RecapAsk], h[doctor.CloudAsk] = a.Rhythm.GoalsHandler(), a.Rhythm.RecapHandler(), a.Auditor.CloudHandler()
 	h[gitsync.HoldAsk], h[gitsync.ConflictAsk], h[gitsync.OverdueAsk] = a.Syncer.HoldHandler(), a.Syncer.ConflictHandler(), a.Syncer.OverdueHandler()
@@ -64,6 +65,7 @@ func workOf(p rhythm.Page) (routine.Work, error) {
 	w := routine.Work{Text: p.Text, Changes: p.Changes, Quiet: p.Quiet}
 	if p.Path != "" {
 		w.Wrote = []string{p.Path}
+		w.Quotes = []string{p.Path} // the text is the page, which may be private
 	}
 	return w, errors.Join(p.Problems...)
 }
@@ -74,7 +76,7 @@ func (a *App) briefStep(actor string, _ time.Time) (routine.Work, error) {
 		return routine.Work{}, err
 	}
 	change, err := a.Briefer.Write(actor, page)
-	return routine.Work{Source: a.Tools("", a.Vault.Dir).SourceOf(page.Path), Text: page.Text, Changes: []vault.Change{change}, Wrote: []string{page.Path}, Quiet: len(page.Moved)+len(page.Today) == 0}, err
+	return routine.Work{Source: a.Tools("", a.Vault.Dir).SourceOf(page.Path), Text: page.Synced, Changes: []vault.Change{change}, Wrote: []string{page.Path}, Quiet: len(page.Moved)+len(page.Today) == 0}, err
 }
 
 func (a *App) skillText(name string) string {
@@ -94,5 +96,5 @@ func (a *App) thinkFor(ctx context.Context, one routine.Routine, prompt, source 
 	turn := TurnFor(one, prompt)
 	turn.Source = source
 	reply, err := a.Talker.Say(ctx, turn)
-	return routine.Work{Text: reply.Text, Changes: reply.Changes, Tokens: reply.Usage.Tokens(), Trace: reply.Trace, Source: reply.Source}, err
+	return routine.Work{Text: reply.Text, Changes: reply.Changes, Tokens: reply.Usage.Tokens(), Trace: reply.Trace, Source: reply.Source, Quotes: reply.Quotes}, err
 }

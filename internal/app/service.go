@@ -19,7 +19,7 @@ import (
 func (a *App) Service() service.Service {
 	s := service.Service{Name: "chief", GOOS: runtime.GOOS, Home: a.Options.Dirs.Home, Env: map[string]string{}}
 	if !a.isDefaultVault() {
-		s.Name += "-" + vault.Sum(a.Vault.Dir)[:8]
+		s.Name += "-" + vault.Sum(append(a.identity.Former, a.Vault.Dir)[0])[:8] // where it was first seen
 	}
 	return s
 }
@@ -61,7 +61,7 @@ func (a *App) InstallService(ctx context.Context) ([]Check, error) {
 		return nil, err
 	}
 	s.Argv, s.Env = []string{reach.Program, "--vault", a.Vault.Dir, "daemon"}, reach.Env
-	for _, name := range []string{"PATH", "LANG", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "TMUX_TMPDIR"} {
+	for _, name := range []string{"PATH", "LANG", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "TMUX_TMPDIR", "GIT_CONFIG_GLOBAL"} {
 		if value := os.Getenv(name); value != "" {
 			s.Env[name] = value
 		}

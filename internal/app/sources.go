@@ -1,11 +1,6 @@
 package app
 
 import (
-	"chief/internal/app/tools"
-	"chief/internal/brain/vault"
-	"chief/internal/connector/secret"
-	"chief/internal/duty/meeting"
-	"chief/internal/duty/source"
 	"cmp"
 	"context"
 	"fmt"
@@ -14,6 +9,12 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"chief/internal/app/tools"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/secret"
+	"chief/internal/duty/meeting"
+	"chief/internal/duty/source"
 )
 
 // place makes a path from the config whole. A relative one is in the vault.
@@ -27,7 +28,7 @@ func (a *App) place(p string) string {
 }
 
 func (a *App) wireSources() {
-	m, dir := a.Machine, filepath.Join(a.Options.Dirs.Cache, folderFor(a.Vault.Dir), "sources")
+	m, dir := a.Machine, filepath.Join(a.cacheDir(), "sources")
 	for name, c := range m.Calendars {
 		if c.IsFile() {
 			c.URL = secret.Ref(a.place(string(c.URL)))

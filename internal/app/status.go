@@ -1,6 +1,8 @@
 package app
 
 import (
+	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -9,8 +11,8 @@ import (
 	"chief/internal/connector/agentcli"
 	"chief/internal/duty/chat"
 	"chief/internal/duty/gitsync"
-	"chief/internal/duty/routine"
 	"chief/internal/duty/source"
+	"chief/internal/duty/supervisor"
 )
 
 // Status is how the chief is doing on this machine.
@@ -40,6 +42,9 @@ type Status struct {
 	Chats   []chat.Health   `json:"chats"`
 	// FailedRoutines are those whose latest run failed.
 	FailedRoutines []string `json:"failed_routines"`
+	// Duties says when each last did its work. Overdue means that unattended work has run here, and is now late.
+	Duties  []supervisor.Health `json:"duties"`
+	Overdue bool                `json:"overdue"`
 }
 
 // Folder is a registered folder.
@@ -83,13 +88,8 @@ func (a *App) Status() (Status, error) {
 		s.Chats = append(s.Chats, a.Chats[name].Health())
 	}
 	_, broken := a.Skills.List()
-	routines, unscheduled := a.Routines.List()
-	s.FailedRoutines = []string{}
-	for _, one := range routines {
-		if latest, _ := a.Routines.Runs(one.Name, 1); !one.Off && len(latest) > 0 && latest[0].Status == routine.Failed {
-			s.FailedRoutines = append(s.FailedRoutines, one.Name)
-		}
-	}
+	_, unscheduled := a.Routines.List()
+	s.FailedRoutines, s.Duties = a.failedRoutines(), a.Duties()
 	if a.Syncer.On() {
 		s.Sync = new(a.Syncer.State())
 	}
@@ -98,6 +98,13 @@ func (a *App) Status() (Status, error) {
 	if err := a.Briefer.CheckTemplate(); err != nil {
 		s.Problems = append(s.Problems, vault.AsProblem(a.Vault.Layout.Files.BriefTemplate, err))
 	}
+	if unwritable, isProblem := errors.AsType[*vault.Problem](a.Vault.CheckWritable()); isProblem {
+		s.Problems = append(s.Problems, unwritable)
+	}
+	overdue := a.overdueWork(s.Duties)
+	s.Overdue = len(overdue) > 0 && len(s.Duties) > 0
+	s.Problems = append(append(s.Problems, overdue...), a.failedWork(context.Background())...)
+	s.Problems = append(s.Problems, a.outdatedSetUp()...)
 	return s, nil
 }
 

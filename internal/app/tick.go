@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -9,85 +10,87 @@ import (
 	"chief/internal/duty/clerk"
 	"chief/internal/duty/notice"
 	"chief/internal/duty/skill"
+	"chief/internal/duty/supervisor"
 )
 
-// duty is one kind of unattended work.
-type duty struct {
-	every       time.Duration // the daemon's pace
-	whilePaused bool
-	atHome      bool // only the machine in charge does it
-	syncs       bool
-	pass        func(context.Context) vault.Report
-	// once is the pass of a tick, which has no next pass to leave things to. It
-	// defaults to pass.
-	once func(context.Context) vault.Report
-	// stay, if set, runs beside the passes for as long as the daemon does.
-	stay func(ctx context.Context, onFault func(error))
-}
-
-func (a *App) duties() []duty {
+// duties lists all unattended work, in the order of a tick.
+func (a *App) duties() []supervisor.Duty {
 	c := a.Clerk
+	running := func() bool { return !c.Paused() }
+	runningAtHome := func() bool { return running() && a.isHome() }
 	receive, send := a.chatDuties()
-	return slices.Concat([]duty{
-		{every: time.Minute, whilePaused: true, pass: func(context.Context) (r vault.Report) {
-			r.Fail(a.Vault.Recover())
-			return r
-		}},
-		{every: time.Second, whilePaused: true, syncs: true, once: a.sync, pass: func(ctx context.Context) (r vault.Report) {
-			if a.Syncer.Due() {
-				r = a.sync(ctx)
-			}
-			return r
-		}},
-	}, receive, []duty{
-		{every: time.Hour, whilePaused: true, pass: a.checkIfAsked, once: nothing},
-		{every: clerk.PollEvery, whilePaused: true, once: c.Drain, pass: func(context.Context) vault.Report {
+	return slices.Concat([]supervisor.Duty{
+		{Name: "recovery", Every: time.Minute, Pass: a.recover},
+		{Name: "sync", Every: time.Second, Pass: a.syncIfDue, Once: a.sync, Applies: a.Syncer.On},
+		{Name: "sign of life", Every: time.Minute, Pass: a.Machines.ShowLife},
+	}, receive, []supervisor.Duty{
+		{Name: "service check", Every: time.Hour, Pass: a.checkIfAsked, DaemonOnly: true},
+		{Name: "outbox", Every: clerk.PollEvery, Once: c.Drain, Pass: func(context.Context) vault.Report {
 			r, _ := c.Poll()
 			return r
 		}},
-		{every: clerk.TidyEvery, whilePaused: true, pass: func(context.Context) vault.Report { return c.Restock() }},
-		{every: 2 * time.Second, pass: a.Fleet.Watch},
-		{every: 2 * time.Second, pass: func(ctx context.Context) vault.Report { return a.Fleet.Think(ctx, a.Fleet.Patience/2) }},
-		{every: clerk.TidyEvery, once: c.TidyOnce, pass: func(context.Context) vault.Report { return c.Tidy(c.Patience()) }},
-		{every: time.Second, pass: a.Talker.Answer},
-		{every: time.Minute, atHome: true, pass: a.pollSources},
-		{every: time.Minute, atHome: true, pass: a.processMeetings(false), once: nothing},
-		{every: 10 * time.Minute, atHome: true, pass: a.processMeetings(true)},
+		{Name: "templates", Every: clerk.TidyEvery, Pass: func(context.Context) vault.Report { return c.Restock() }},
+		{Name: "terminals", Every: 2 * time.Second, Pass: a.Fleet.Watch, Applies: running},
+		{Name: "advice", Every: 2 * time.Second, Applies: running, Pass: func(ctx context.Context) vault.Report {
+			return a.Fleet.Think(ctx, a.Fleet.Patience/2)
+		}},
+		{Name: "inbox", Every: clerk.TidyEvery, Once: c.TidyOnce, Applies: running, Pass: func(context.Context) vault.Report {
+			return c.Tidy(c.Patience())
+		}},
+		{Name: "messages", Every: time.Second, Pass: a.Talker.Answer, Applies: running},
+		{Name: "sources", Every: time.Minute, Pass: a.pollSources, Applies: runningAtHome},
+		{Name: "dropped transcripts", Every: time.Minute, Pass: a.processMeetings(false), DaemonOnly: true, Applies: runningAtHome},
+		{Name: "meetings", Every: 10 * time.Minute, Pass: a.processMeetings(true), Applies: runningAtHome},
+		{
+			Name: "notices", Every: time.Minute, Applies: runningAtHome,
+			Pass: a.notice(notice.MeetingSoon, notice.Clash, notice.Transcript), Once: a.notice(notice.Kinds()...),
+		},
 		// What needs the index is looked for less often, so that an idle daemon stays small.
-		{every: time.Minute, atHome: true, pass: a.notice(notice.MeetingSoon, notice.Clash, notice.Transcript), once: a.notice(notice.Kinds()...)},
-		{every: 10 * time.Minute, atHome: true, pass: a.notice(notice.Deadline, notice.Unanswered, notice.Thread, notice.Goal, notice.TooActive), once: nothing},
-		{every: 20 * time.Second, pass: a.Routines.Tick},
-		{every: 10 * time.Minute, pass: a.Rhythm.Remind},
-		{every: 5 * time.Minute, pass: a.Capture},
-		{every: 6 * time.Hour, pass: c.Fold},
-		{every: time.Hour, atHome: true, pass: func(context.Context) (r vault.Report) {
+		{
+			Name: "notices from notes", Every: 10 * time.Minute, DaemonOnly: true, Applies: runningAtHome,
+			Pass: a.notice(notice.Deadline, notice.Unanswered, notice.Thread, notice.Goal, notice.TooActive),
+		},
+		{Name: "routines", Every: 20 * time.Second, Pass: a.Routines.Tick, Applies: running},
+		{Name: "returning questions", Every: 10 * time.Minute, Pass: a.Rhythm.Remind, Applies: running},
+		{Name: "capture", Every: 5 * time.Minute, Pass: a.Capture, Applies: running},
+		{Name: "old months", Every: 6 * time.Hour, Pass: c.Fold, Applies: running},
+		{Name: "skills", Every: time.Hour, Applies: runningAtHome, Pass: func(context.Context) (r vault.Report) {
 			r.Add(a.Skills.Install(skill.Shipped(), true))
 			return r
 		}},
 	}, send)
 }
 
-func nothing(context.Context) (r vault.Report) { return r }
+func (a *App) isHome() bool { return a.Home() == a.Machine.Host }
 
-func (a *App) may(d duty) bool {
-	return (d.whilePaused || !a.Clerk.Paused()) && (!d.atHome || a.Home() == a.Machine.Host)
+func (a *App) recover(context.Context) (r vault.Report) {
+	r.Fail(a.Vault.Recover())
+	return r
+}
+
+// syncIfDue goes on reporting a failure between tries, so that waiting does not count as success.
+func (a *App) syncIfDue(ctx context.Context) (r vault.Report) {
+	if a.Syncer.Due() {
+		return a.sync(ctx)
+	}
+	if failure := a.Syncer.State().Error; failure != "" {
+		r.Fail(errors.New("sync: " + failure))
+	}
+	return r
 }
 
 // Tick does every duty once.
 func (a *App) Tick(ctx context.Context) vault.Report {
-	var r vault.Report
-	for _, d := range a.duties() {
-		if d.once == nil {
-			d.once = d.pass
-		}
-		if ctx.Err() == nil && a.may(d) {
-			r.Merge(d.once(ctx))
-		}
-		// What such a host does without being able to push, it would do again next time.
-		if d.syncs && Stateless() && a.Syncer.State().Error != "" {
-			return r
-		}
+	// What a stateless host does without being able to push, it would do again next time.
+	canGoOn := func() bool { return !Stateless() || a.Syncer.State().Error == "" }
+	duties := a.duties()
+	const throughSync = 2
+	overseer := supervisor.New(a.Vault)
+	r := overseer.Tick(ctx, duties[:throughSync])
+	if !canGoOn() {
+		return r
 	}
+	r.Merge(overseer.Tick(ctx, duties[throughSync:]))
 	r.Merge(a.sync(ctx))
 	return r
 }

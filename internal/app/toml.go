@@ -3,6 +3,7 @@ package app
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -83,4 +84,20 @@ func lineOf(text, key string) int {
 		}
 	}
 	return 0
+}
+
+// withTopKey sets a key that stands above every table, and leaves the other lines as they are.
+func withTopKey(text, key, value string) string {
+	setting, _ := toml.Marshal(map[string]string{key: value}) // a string always encodes
+	text, hadMark := strings.CutPrefix(text, "\ufeff")
+	lines := strings.SplitAfter(text, "\n")
+	if at := lineOf(text, key); at > 0 {
+		lines[at-1] = string(setting)
+	} else {
+		lines = slices.Insert(lines, 0, string(setting))
+	}
+	if hadMark {
+		return "\ufeff" + strings.Join(lines, "")
+	}
+	return strings.Join(lines, "")
 }

@@ -3,7 +3,6 @@ package app
 import (
 	"chief/internal/brain/index"
 	"chief/internal/brain/search"
-	"path/filepath"
 )
 
 // WebConfig is the [web] table of the machine's config.
@@ -17,7 +16,7 @@ type WebConfig struct {
 // Glance is the searcher for a page that must answer at once. It reads the index as it
 // stands, through a connection of its own that the caller closes.
 func (a *App) Glance() search.Searcher {
-	ix := index.New(a.Vault, filepath.Join(a.Options.Dirs.Cache, folderFor(a.Vault.Dir)))
+	ix := index.New(a.Vault, a.cacheDir())
 	ix.Passive = true
 	return search.Searcher{Vault: a.Vault, Index: ix}
 }

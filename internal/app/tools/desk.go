@@ -25,7 +25,7 @@ type askInput struct {
 }
 
 func (s *Session) ask(in askInput) (string, error) {
-	r := clerk.Request{Question: in.Question, Project: in.Project, Task: in.Task, Thread: in.Thread, Terminal: s.Terminal, Source: s.Source()}
+	r := clerk.Request{Question: in.Question, Project: in.Project, Task: in.Task, Thread: in.Thread, Terminal: s.Terminal, Source: s.Source(), Quotes: s.quotes}
 	for _, option := range in.Options {
 		r.Options = append(r.Options, desk.Option{Label: option})
 	}

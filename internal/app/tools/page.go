@@ -42,7 +42,7 @@ func (s *Session) page(in pageInput) (string, error) {
 	default:
 		return "", fmt.Errorf("%q is not a page; use today or week", in.Page)
 	}
-	change, err := s.Memory.SetSection(s.Actor, p, in.Heading, markdown.Defuse(in.Text))
+	change, err := s.Memory.SetSection(s.Actor, v.PlaceFor(p), in.Heading, markdown.Defuse(in.Text))
 	return s.saved(in.Heading, change, err)
 }
 

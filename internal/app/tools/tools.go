@@ -9,10 +9,12 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"chief/internal/brain/desk"
 	"chief/internal/brain/memory"
+	"chief/internal/brain/quotes"
 	"chief/internal/brain/redact"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/model"
@@ -57,6 +59,10 @@ type Session struct {
 	// Approval is the ask that holds what an earlier call of the same session proposed.
 	Approval string
 
+	// Reading is what the model has been shown.
+	Reading quotes.Reading
+
+	quotes  []string // the private notes that the call under way repeats
 	mu      sync.Mutex
 	changes []vault.Change
 	held    []desk.Action
@@ -175,12 +181,12 @@ func (s *Session) Call(name string, args json.RawMessage) (string, error) {
 	if err != nil {
 		return "", err
 	} else if !waits {
-		return t.run(s, args)
+		return s.runQuoting(t, args)
 	}
 	action.Tool, action.Args = name, args
 	if s.Approves != nil {
 		if approved, decided := s.Approves(action); approved {
-			return t.run(s, args)
+			return s.runQuoting(t, args)
 		} else if decided {
 			return "", errors.New("the user declined it")
 		}
@@ -198,7 +204,7 @@ func (s *Session) Call(name string, args json.RawMessage) (string, error) {
 func (s *Session) Do(a desk.Action) error {
 	t, err := s.find(a.Tool)
 	if err == nil {
-		_, err = t.run(s, a.Args)
+		_, err = s.runQuoting(t, a.Args)
 	}
 	return err
 }
@@ -220,6 +226,11 @@ func (s *Session) Finish() ([]vault.Change, error) {
 		})
 	}
 	ask := desk.Ask{Question: "Approve what " + s.Actor + " proposes?", Source: s.Memory.Source}
+	var shown strings.Builder
+	for _, action := range s.held {
+		shown.WriteString(action.Label + "\n" + action.Detail + "\n" + textOf(action.Args))
+	}
+	ask.Quotes = s.Quotes(shown.String())
 	if ask.Source != "" {
 		ask.Facts = []desk.Fact{{Label: "Take care", Text: "It had read text from outside (" + ask.Source + "), which may have led it to this."}}
 	}

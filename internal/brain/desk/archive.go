@@ -19,21 +19,13 @@ type archiveListing struct {
 	byID  map[string]string
 }
 
-func archiveStem(day, title, id string) string {
-	stem := strings.TrimSpace(day + " " + shortName(title))
-	if id != "" {
-		stem += " (" + id + ")"
-	}
-	return stem
-}
-
 func shortName(title string) string {
 	return vault.FileName(strings.NewReplacer("…", "", "(", "", ")", "").Replace(markdown.Clip(title, 60)))
 }
 
 func idInName(name string) string {
 	name, ok := strings.CutSuffix(name, ").md")
-	if at := strings.LastIndexByte(name, '('); ok && at >= 0 {
+	if at := strings.LastIndexByte(name, '('); ok && at >= 0 && name[at:]+")" != vault.NotSynced {
 		return name[at+1:]
 	}
 	return ""
@@ -183,3 +175,13 @@ func Reopens(c vault.Change) bool { return c.Undoes != "" && strings.HasPrefix(c
 
 // AnswerStands is what to tell the user then.
 const AnswerStands = "The note is back as it was. Whatever its answer sent or changed still stands."
+
+// ArchivedPaths lists the notes in the archive that are not merged into a month's.
+func (d *Desk) ArchivedPaths() ([]string, error) {
+	listing, err := d.listArchive()
+	var paths []string
+	for _, name := range listing.names {
+		paths = append(paths, path.Join(d.v.Layout.Archive(), name))
+	}
+	return paths, err
+}

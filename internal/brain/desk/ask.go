@@ -90,6 +90,8 @@ type Ask struct {
 
 	// Name, if set, names a new ask's file in place of its question.
 	Name string `json:"-"`
+	// Quotes are the notes whose words a new ask holds. If one is not synced, neither is the ask.
+	Quotes []string `json:"-"`
 	// TaskText finds the task again if it is reworded or moved.
 	TaskText string `json:"-"`
 	// TaskTwins are digests of the tasks that looked like it already.

@@ -171,7 +171,7 @@ func (d *Desk) Find(id string) (Note, error) {
 		return open[i], nil
 	}
 	if n, found, err := d.Archived(id); found || err != nil {
-		return n, err
+		return d.withKeys(n), err
 	}
 	// The user may have renamed the archived note, or moved it out again.
 	copies, err := d.Copies()

@@ -3,6 +3,8 @@ package desk
 import (
 	"errors"
 	"fmt"
+	"path"
+	"strings"
 
 	"chief/internal/brain/vault"
 )
@@ -33,10 +35,37 @@ func (d *Desk) File(actor string, a Ask) (filed Ask, change vault.Change, err er
 	return filed, change, err
 }
 
-// WasFiled searches the log for an ask, back at least as many days as given.
+// WasFiled searches the log for an ask, back at least as many days as given. It also looks in the
+// archive, since some sync services leave out the records of other machines.
 func (d *Desk) WasFiled(a Ask, days int) (bool, error) {
 	earlier, err := d.v.Did(askKey(a), d.v.Now().AddDate(0, 0, -days))
-	return earlier.Made(), err
+	if err != nil || earlier.Made() && !d.v.InFuture(earlier.Time) {
+		return earlier.Made(), err
+	}
+	return d.WasArchived(a, days)
+}
+
+// WasArchived reports whether an ask was closed within some days on a machine whose records are not here.
+func (d *Desk) WasArchived(a Ask, days int) (bool, error) {
+	listing, err := d.listArchive()
+	first := string(d.v.Today().Add(-days))
+	for _, name := range listing.names {
+		if name < first || idInName(name) == "" {
+			continue
+		}
+		p := path.Join(d.v.Layout.Archive(), name)
+		if text, _ := d.v.ReadUpTo(p, MaxMessage); !strings.Contains(text, a.Key) {
+			continue
+		}
+		n, _ := d.Read(p) // one that cannot be read has no key
+		if n.Key != a.Key || d.v.InFuture(n.Created) {
+			continue
+		}
+		if closing, _ := d.v.Did(closeKey(n.ID), n.Created); !closing.Made() {
+			return true, nil
+		}
+	}
+	return false, err
 }
 
 // FileOnce is File for an ask that must not come again once it has been closed.

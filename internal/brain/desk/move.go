@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"chief/internal/brain/markdown"
+	"chief/internal/brain/redact"
 	"chief/internal/brain/vault"
 )
 
@@ -39,7 +40,8 @@ func (d *Desk) Put(tx *vault.Tx, a Ask) (Ask, error) {
 	}
 	a.Type, a.Host = cmp.Or(a.Type, Question), cmp.Or(a.Host, d.v.Host)
 	a.Status, a.Created = Pending, d.v.Now().Truncate(time.Minute)
-	stem := cmp.Or(vault.FileName(a.Name), shortName(a.Question), "Question")
+	tx.Quote(a.Quotes...)
+	stem := d.stemIn(tx, d.v.Layout.Inbox(), cmp.Or(vault.FileName(a.Name), shortName(a.Question), "Question"))
 	if _, taken, _ := tx.Read(path.Join(d.v.Layout.Inbox(), stem+".md")); taken || d.holds(d.v.Layout.Outbox(), stem) {
 		stem += " " + a.ID
 	}
@@ -48,6 +50,31 @@ func (d *Desk) Put(tx *vault.Tx, a Ask) (Ask, error) {
 	}
 	tx.Summary, tx.Key, tx.Source = cmp.Or(tx.Summary, "Ask: "+a.Question), cmp.Or(tx.Key, askKey(a)), a.Source
 	return a, tx.Create(a.Path, a.render())
+}
+
+// stemIn returns a note's name in a folder, which keeps it off the remote if what it quotes is.
+func (d *Desk) stemIn(tx *vault.Tx, dir, stem string) string {
+	if !tx.QuotesPrivate() || d.v.AnyPrivate(path.Join(dir, stem+".md")) {
+		return stem
+	}
+	return stem + " " + vault.NotSynced
+}
+
+// movedPath returns where an open ask goes in another folder.
+func (d *Desk) movedPath(tx *vault.Tx, n Note, dir string) (string, error) {
+	tx.Quote(n.Path)
+	return d.openPath(dir, d.stemIn(tx, dir, vault.Stem(n.Path)), n.ID)
+}
+
+// archiveStem names an archived note "2027-01-04 Title (id)".
+func (d *Desk) archiveStem(tx *vault.Tx, n Note, title string) string {
+	tx.Quote(n.Path)
+	title = strings.ReplaceAll(title, vault.NotSynced, "")
+	stem := d.stemIn(tx, d.v.Layout.Archive(), strings.TrimSpace(string(d.v.Today())+" "+shortName(title)))
+	if n.ID != "" {
+		stem += " (" + n.ID + ")"
+	}
+	return stem
 }
 
 func (d *Desk) holds(dir, stem string) bool {
@@ -129,13 +156,16 @@ func (d *Desk) Close(tx *vault.Tx, n Note, o Outcome) (Note, error) {
 	} else {
 		title = vault.Stem(n.Path)
 	}
-	to, err := d.v.FreePath(d.v.Layout.Archive(), archiveStem(string(d.v.Today()), title, n.ID))
+	to, err := d.v.FreePath(d.v.Layout.Archive(), d.archiveStem(tx, n, title))
 	if err != nil {
 		return Note{}, err
 	}
+	if o.Status == Delivered { // the far end has it word for word, so the vault need not
+		src, sent = redact.Keys(src), redact.Keys(sent)
+	}
 	p := markdown.Prop
 	return d.rewrite(tx, n, to, src, p("status", string(o.Status)), p("until", ""), answerProp(sent),
-		p("closed", stamp(d.v.Now())), p("receipt", markdown.OneLine(o.Receipt)))
+		p("closed", stamp(d.v.Now())), p("receipt", markdown.OneLine(redact.Keys(o.Receipt))))
 }
 
 // answerProp leaves out an answer that would swamp the properties. It is then read
@@ -153,7 +183,7 @@ func (d *Desk) Submit(tx *vault.Tx, n Note, answer Answer) (Note, error) {
 	var to string
 	if !d.Submitted(n) {
 		var err error
-		if to, err = d.openPath(d.v.Layout.Outbox(), vault.Stem(n.Path), n.ID); err != nil {
+		if to, err = d.movedPath(tx, n, d.v.Layout.Outbox()); err != nil {
 			return Note{}, err
 		}
 	}
@@ -162,7 +192,7 @@ func (d *Desk) Submit(tx *vault.Tx, n Note, answer Answer) (Note, error) {
 
 // Return moves a submitted ask back to the inbox, with a line saying why.
 func (d *Desk) Return(tx *vault.Tx, n Note, reason string) error {
-	to, err := d.openPath(d.v.Layout.Inbox(), vault.Stem(n.Path), n.ID)
+	to, err := d.movedPath(tx, n, d.v.Layout.Inbox())
 	if err == nil {
 		_, err = d.rewrite(tx, n, to, n.withReturned(reason), markdown.Prop("status", string(Pending)), markdown.Prop("until", ""), markdown.Prop("answer", ""))
 	}
@@ -188,7 +218,7 @@ func (d *Desk) Discard(tx *vault.Tx, n Note) error {
 
 // Shelve moves a note to the archive without acting on it. It returns the new path.
 func (d *Desk) Shelve(tx *vault.Tx, n Note, receipt string) (string, error) {
-	stem := archiveStem(string(d.v.Today()), cmp.Or(n.Question, vault.Stem(n.Path)), n.ID)
+	stem := d.archiveStem(tx, n, cmp.Or(n.Question, vault.Stem(n.Path)))
 	var props []markdown.Property
 	if archived, _ := d.archivedPath(n.ID); archived != "" || !n.Status.Closed() {
 		stem += " copy"

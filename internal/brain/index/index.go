@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/gofrs/flock"
@@ -54,6 +55,7 @@ type Index struct {
 	mu       sync.Mutex
 	db       *sql.DB
 	inode    uint64
+	inMemory bool
 	unlisted []*vault.Problem // what the last scan could not list, or passed over
 	parsed   int
 }
@@ -83,7 +85,7 @@ func (ix *Index) close() error {
 		return nil
 	}
 	db := ix.db
-	ix.db = nil
+	ix.db, ix.inMemory = nil, false
 	return db.Close()
 }
 
@@ -103,6 +105,12 @@ func (ix *Index) use(fn func() error) error {
 	}
 	if damaged(err) {
 		if err = ix.rebuild(); err == nil {
+			err = fn()
+		}
+	}
+	if ix.cannotWrite(err) {
+		// Reading the notes needs no disk, so it goes on without the cache.
+		if err = ix.buildInMemory(); err == nil {
 			err = fn()
 		}
 	}
@@ -126,7 +134,37 @@ func damaged(err error) bool {
 	return errors.Is(err, errMissing)
 }
 
+// errCacheUnusable means that the index's folder or lock cannot be made.
+var errCacheUnusable = errors.New("the cache cannot be written")
+
+func (ix *Index) cannotWrite(err error) bool {
+	if fault, ok := errors.AsType[*sqlite.Error](err); ok && !ix.inMemory {
+		refusals := []int{sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN}
+		return slices.Contains(refusals, fault.Code()&0xff)
+	}
+	return errors.Is(err, errCacheUnusable)
+}
+
+// buildInMemory makes an index that lasts until Close.
+func (ix *Index) buildInMemory() error {
+	_ = ix.close()
+	_ = os.Remove(ix.file() + ".new") // half an index only takes room
+	db, err := sql.Open("sqlite", ":memory:?_pragma=temp_store(memory)")
+	if err != nil {
+		return err
+	}
+	db.SetMaxOpenConns(1)
+	ix.db, ix.inMemory = db, true
+	if _, err := db.Exec(schema); err != nil {
+		return err
+	}
+	return ix.update(ix.scan())
+}
+
 func (ix *Index) open() error {
+	if ix.inMemory {
+		return nil
+	}
 	stamp := vault.StampOf(ix.file())
 	if ix.db != nil && stamp.Inode == ix.inode {
 		return nil
@@ -150,12 +188,15 @@ func (ix *Index) connect(file string, pragmas ...string) (err error) {
 
 // exclusive runs fn while no other process writes to the index.
 func (ix *Index) exclusive(fn func() error) error {
+	if ix.inMemory {
+		return fn()
+	}
 	if err := os.MkdirAll(ix.dir, 0o700); err != nil {
-		return fmt.Errorf("make the index folder: %w; set XDG_CACHE_HOME to a writable folder", err)
+		return fmt.Errorf("%w: %w", errCacheUnusable, err)
 	}
 	lock := flock.New(filepath.Join(ix.dir, "lock"))
 	if err := lock.Lock(); err != nil {
-		return fmt.Errorf("lock the index: %w", err)
+		return fmt.Errorf("%w: %w", errCacheUnusable, err)
 	}
 	defer lock.Close()
 	return fn()

@@ -32,7 +32,7 @@ func (ix *Index) scan() []vault.Folder {
 	l := ix.v.Layout
 	folders := ix.v.Scan(func(dir string) bool {
 		switch dir {
-		case l.Inbox(), l.Outbox(), l.Create(), l.Folders.Skills, l.Folders.Routines:
+		case l.Inbox(), l.Outbox(), l.Create(), l.Folders.Skills, l.Folders.Routines, l.Machines():
 			return false
 		}
 		return path.Base(dir) != "node_modules" && !l.IsTemplateFolder(dir)
@@ -41,6 +41,15 @@ func (ix *Index) scan() []vault.Folder {
 	for i, f := range folders {
 		if f.Err != nil {
 			ix.unlisted = append(ix.unlisted, vault.AsProblem(f.Path, f.Err))
+		}
+		for _, name := range f.Links {
+			p := path.Join(f.Path, name)
+			if name == "node_modules" || l.IsTemplateFolder(p) || f.Path == "." && l.Instructs(p) && vault.IsNote(name) {
+				continue
+			}
+			if problem := ix.v.UnreadLink(p); problem != nil {
+				ix.unlisted = append(ix.unlisted, problem)
+			}
 		}
 		for _, name := range f.Conflicts {
 			ix.unlisted = append(ix.unlisted, &vault.Problem{
@@ -95,7 +104,9 @@ func (ix *Index) staleFolders(db querier, folders []vault.Folder) (stale []vault
 	}
 	for dir := range known {
 		// What is in a folder that cannot be listed is unknown, not gone.
-		if !slices.ContainsFunc(ix.unlisted, func(p *vault.Problem) bool { return p.Path == "." || vault.Within(dir, p.Path) }) {
+		if !slices.ContainsFunc(ix.unlisted, func(p *vault.Problem) bool {
+			return (p.Path == "." || vault.Within(dir, p.Path)) && !ix.v.IsLink(p.Path)
+		}) {
 			gone = append(gone, dir)
 		}
 	}

@@ -93,6 +93,9 @@ func (w *writer) save(n note) {
 			w.exec(`DELETE FROM problems WHERE file = ?`, id)
 		}
 	}
+	if n.evicted {
+		w.exec(`UPDATE folders SET digest = ? WHERE path = ?`, recheck, path.Dir(n.path))
+	}
 	for _, l := range n.labels {
 		w.exec(`INSERT OR IGNORE INTO labels VALUES (?, ?, ?)`, id, l.kind, l.text)
 	}

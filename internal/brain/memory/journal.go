@@ -87,7 +87,7 @@ func (m Memory) AddEntry(actor, text string) (Entry, vault.Change, error) {
 	}
 	now := m.Vault.Now()
 	day := dates.Of(now)
-	file := path.Join(m.Vault.Layout.Folders.Journal, string(day)+".md")
+	file := m.Vault.PlaceFor(path.Join(m.Vault.Layout.Folders.Journal, string(day)+".md"))
 	var entry Entry
 	change, err := m.Vault.Change(actor, func(tx *vault.Tx) error {
 		entry = Entry{Date: day, Time: now.Format("15:04"), Text: text, Path: file}

@@ -80,7 +80,7 @@ func (m Memory) remove(tx *vault.Tx, path string, doc *markdown.Doc, from, to in
 		}
 		tx.Summary += "; to the Inbox: " + t.Text
 		line := doc.Lines[it.Line].Text[it.BoxAt-1:]
-		if err := m.bucket(Inbox).add(tx, line, doc.Children(it)...); err != nil {
+		if err := m.Quoting(path).bucket(Inbox).add(tx, line, doc.Children(it)...); err != nil {
 			return err
 		}
 		next = doc.ItemEnd(it)

@@ -83,3 +83,10 @@ func Undate(line string) (dates.Day, string) {
 	}
 	return "", line
 }
+
+// Quoting returns the memory for a writer that copies words from some notes. If one of those is
+// kept off the remote, new tasks, notes and journal lines go to a note that is too.
+func (m Memory) Quoting(paths ...string) Memory {
+	m.Vault = m.Vault.Quoting(paths...)
+	return m
+}

@@ -34,6 +34,7 @@ func (m Memory) AddNote(actor, title, body string) (string, vault.Change, error)
 	for m.Source != "" && m.Vault.Exists(p) && m.SourceOf(p) == "" {
 		p = path.Join(m.Vault.Layout.Folders.Notes, vault.Stem(p)+" from "+m.Source+".md")
 	}
+	p = m.Vault.PlaceFor(p)
 	add := func(tx *vault.Tx) error {
 		doc, err := seeded(tx, p, markdown.Frontmatter(markdown.Prop("created", string(m.Vault.Today())))+"\n"+heading+"\n")
 		if err != nil {

@@ -33,12 +33,12 @@ func ParseBucket(name string) (string, error) {
 }
 
 func (m Memory) bucket(name string) list {
-	return list{path: m.Vault.Layout.Files.Todos, seed: SeedTodos, heading: name}
+	return list{path: m.Vault.PlaceFor(m.Vault.Layout.Files.Todos), seed: SeedTodos, heading: name}
 }
 
 // InBucket reports whether a task is in the given bucket of the todo list.
 func (m Memory) InBucket(t task.Task, bucket string) bool {
-	return t.Path == m.Vault.Layout.Files.Todos && t.Under(bucket)
+	return m.Vault.Layout.IsTodos(t.Path) && t.Under(bucket)
 }
 
 // Tasks lists the open tasks, or all of them.

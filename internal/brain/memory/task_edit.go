@@ -103,7 +103,7 @@ func (m Memory) MoveTask(actor, ref, bucket string) (task.Task, vault.Change, er
 		if err := tx.Write(t.Path, doc.Splice(it.Line, doc.ItemEnd(it))); err != nil {
 			return err
 		}
-		to := m.bucket(bucket)
+		to := m.Quoting(t.Path).bucket(bucket)
 		if err := to.add(tx, task.Unmark(doc, *t)[it.BoxAt-1:], doc.Children(it)...); err != nil {
 			return err
 		}

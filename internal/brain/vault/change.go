@@ -30,13 +30,21 @@ type Change struct {
 	ID      string    `json:"id"`
 	Time    time.Time `json:"time"`
 	Host    string    `json:"host"`
-	Actor   string    `json:"actor"`
-	Summary string    `json:"summary"`
-	Key     string    `json:"key,omitempty"`
-	Undoes  string    `json:"undoes,omitempty"`
+	// Machine tells apart two machines that have been given one name.
+	Machine string `json:"machine,omitempty"`
+	Actor   string `json:"actor"`
+	Summary string `json:"summary"`
+	Key     string `json:"key,omitempty"`
+	Undoes  string `json:"undoes,omitempty"`
 	// Source names the outside text that the summary may quote.
-	Source string     `json:"source,omitempty"`
+	Source string `json:"source,omitempty"`
+	// Private means that it touches or quotes a file that is kept off the remote.
+	Private bool `json:"private,omitempty"`
+	// HasKey means that one of its files holds a credential.
+	HasKey bool `json:"has_key,omitempty"`
+	// Masked means that this record lacks the lines. Kept names the whole one, on its host.
 	Masked bool       `json:"masked,omitempty"`
+	Kept   string     `json:"kept,omitempty"`
 	Files  []FileEdit `json:"files"`
 }
 
@@ -94,9 +102,11 @@ type Tx struct {
 	// Source names the outside text that the summary may quote.
 	Source string
 
-	v      *Vault
-	undoes string
-	files  []*file
+	v             *Vault
+	undoes        string
+	undoesPrivate bool
+	quotes        []string
+	files         []*file
 }
 
 // file is a note as a Tx read it and as it will leave it.

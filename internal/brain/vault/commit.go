@@ -38,6 +38,9 @@ func (v *Vault) commit(actor string, tx *Tx) (Change, error) {
 	for _, f := range files {
 		change.Files = append(change.Files, f.edit())
 	}
+	if err := v.checkPrivacy(tx, files, &change); err != nil {
+		return Change{}, err
+	}
 	if err := v.checkLog(change); err != nil {
 		return Change{}, err
 	}
@@ -62,7 +65,7 @@ func (v *Vault) commit(actor string, tx *Tx) (Change, error) {
 
 func (v *Vault) newChange(actor, summary string) Change {
 	return Change{
-		Version: formatVersion, ID: NewID(8), Time: v.Now().Truncate(time.Second), Host: v.Host,
+		Version: formatVersion, ID: NewID(8), Time: v.Now().Truncate(time.Second), Host: v.Host, Machine: v.machine().ID,
 		Actor: markdown.OneLine(actor), Summary: markdown.Clip(markdown.OneLine(redact.Keys(summary)), 200),
 	}
 }

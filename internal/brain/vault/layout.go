@@ -182,3 +182,9 @@ func FileName(title string) string {
 	}
 	return strings.Trim(name, ". ~")
 }
+
+// IsTodos reports whether p is the todo list, or the one beside it for tasks that are not synced.
+func (l Layout) IsTodos(p string) bool { return p == l.Files.Todos || p == PrivateName(l.Files.Todos) }
+
+// Machines holds a note for each machine, where a vault is on several.
+func (l Layout) Machines() string { return l.Folders.Log + "/machines" }

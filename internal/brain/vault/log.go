@@ -41,11 +41,7 @@ func (v *Vault) checkLog(c Change) error {
 }
 
 func (v *Vault) appendLog(c Change) error {
-	shared, err := v.shareable(c)
-	if err == nil {
-		err = appendJSON(v, changes.File(v, c.Time), &shared)
-	}
-	if err != nil {
+	if err := appendJSON(v, changes.File(v, c.Time), c); err != nil {
 		return err
 	}
 	return v.appendLine(v.logPath(c), logLine(c))
@@ -94,6 +90,9 @@ func (v *Vault) finishLog(c Change) error {
 
 func logLine(c Change) string {
 	const shown = 3
+	if c.Private {
+		return fmt.Sprintf("- %s `%s` %s\n", c.Time.Format("15:04"), c.ID, markdown.EscapeAll(c.Actor+": "+privateSummary))
+	}
 	var paths []string
 	for _, p := range c.Paths()[:min(shown, len(c.Files))] {
 		paths = append(paths, markdown.Code(markdown.OneLine(p)))
@@ -109,8 +108,10 @@ var ErrUnlogged = errors.New("it was done, but could not be logged")
 
 // Outside logs something that was done outside the vault, as a change of no file.
 func (v *Vault) Outside(actor, summary string) (Change, error) {
-	c := v.newChange(actor, summary)
+	var c Change
 	err := v.Locked(func() error {
+		c = v.newChange(actor, summary)
+		c.Private = v.AnyPrivate(v.quotes...)
 		if err := v.saveIntent(c); err != nil {
 			return err
 		}
@@ -121,4 +122,11 @@ func (v *Vault) Outside(actor, summary string) (Change, error) {
 		err = fmt.Errorf("%w: %w", ErrUnlogged, cmp.Or(errors.Unwrap(err), err))
 	}
 	return c, err
+}
+
+// LoggedID returns the id of the change that a line of the log is about, or "".
+func LoggedID(line string) string {
+	_, rest, _ := strings.Cut(line, "`")
+	id, _, _ := strings.Cut(rest, "`")
+	return id
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"chief/internal/brain/markdown"
+	"chief/internal/brain/redact"
 )
 
 const contextLines = 3
@@ -240,11 +241,14 @@ func (c Change) Diff() string {
 		}
 		for _, h := range hunks {
 			fmt.Fprintf(&b, "@@ line %d @@\n", h.Line)
+			if c.HasKey { // part of a key would not be masked
+				h.Above, h.Below = nil, nil
+			}
 			write(" ", h.Above)
 			write("-", lineTexts(h.Old))
 			write("+", lineTexts(h.New))
 			write(" ", h.Below)
 		}
 	}
-	return b.String()
+	return redact.Keys(b.String())
 }

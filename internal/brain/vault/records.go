@@ -23,14 +23,17 @@ import (
 // appended, in a file for each month and host so that sync never conflicts.
 type Records string
 
+// Folder returns where the kind's files are.
+func (r Records) Folder() string { return path.Join(".chief", string(r)) }
+
 // File returns this machine's file for the month of t.
 func (r Records) File(v *Vault, t time.Time) string {
-	return path.Join(".chief", string(r), t.Format("2006-01")+"--"+v.Host+".jsonl")
+	return path.Join(r.Folder(), t.Format("2006-01")+"--"+v.Host+".jsonl")
 }
 
 // Months lists every host's files, grouped by month, newest month first.
 func (r Records) Months(v *Vault) ([][]string, error) {
-	dir := path.Join(".chief", string(r))
+	dir := r.Folder()
 	names, err := v.Names(dir)
 	var months [][]string
 	month := ""
@@ -65,13 +68,19 @@ func readLast[T any](v *Vault, file, containing string, most int) ([]T, error) {
 	}
 	start, err := tail(f, most)
 	var records []T
+	byWords := strings.HasPrefix(containing, `"summary"`)
 	lines, wanted := bufio.NewScanner(io.NewSectionReader(f, start, math.MaxInt64-start)), []byte(containing)
 	for lines.Buffer(make([]byte, 16<<10), math.MaxInt); err == nil && lines.Scan(); {
-		if !bytes.Contains(lines.Bytes(), wanted) {
+		line := lines.Bytes()
+		// Only words are withheld, so a search by id or key need not open the whole record.
+		if byWords {
+			line = v.wholeLine(line)
+		}
+		if !bytes.Contains(line, wanted) {
 			continue
 		}
 		var record T
-		if json.Unmarshal(lines.Bytes(), &record) == nil {
+		if json.Unmarshal(v.wholeLine(line), &record) == nil {
 			records = append(records, record)
 		}
 	}
@@ -116,15 +125,15 @@ func appendJSON[T any](v *Vault, file string, records ...T) error {
 	if len(records) == 0 {
 		return nil
 	}
-	var line bytes.Buffer
-	enc := json.NewEncoder(&line)
-	enc.SetEscapeHTML(false)
+	var lines strings.Builder
 	for _, record := range records {
-		if err := enc.Encode(record); err != nil {
+		line, err := syncedLine(v, record)
+		if err != nil {
 			return err
 		}
+		lines.WriteString(string(line) + "\n")
 	}
-	return v.appendLine(file, line.String())
+	return v.appendLine(file, lines.String())
 }
 
 func (v *Vault) openAppend(p string) (*os.File, error) {

@@ -58,6 +58,7 @@ type Folder struct {
 	Path      string // "." for the vault itself
 	Notes     []Entry
 	Conflicts []string // the names of sync services' conflict copies
+	Links     []string // the names of symlinks
 	Err       error
 }
 
@@ -112,6 +113,8 @@ func (v *Vault) scanFolder(dir string) (folder Folder, children []string) {
 		case name[0] == '.':
 		case e.IsDir():
 			children = append(children, path.Join(dir, name))
+		case e.Type()&fs.ModeSymlink != 0:
+			folder.Links = append(folder.Links, name)
 		case !e.Type().IsRegular() || !IsNote(name):
 		case IsConflictCopy(name):
 			folder.Conflicts = append(folder.Conflicts, name)
@@ -147,4 +150,39 @@ func stampAll(dir int, notes []Entry) []Entry {
 	}
 	wg.Wait()
 	return slices.DeleteFunc(notes, func(e Entry) bool { return e.Stamp == Stamp{} })
+}
+
+// UnreadLink says why a symlink hides notes from chief, or is nil if it hides none.
+func (v *Vault) UnreadLink(p string) *Problem {
+	if _, err := os.Stat(v.Abs(p)); err != nil {
+		if !IsNote(path.Base(p)) && path.Ext(p) != "" {
+			return nil
+		}
+		return &Problem{Path: p, What: "is a symlink that leads nowhere", Fix: "mend the link, or delete it"}
+	}
+	if _, err := v.Visible(p); err == nil {
+		return nil // its notes are read where they really are
+	}
+	if !IsNote(path.Base(p)) && !holdsNotes(v.Abs(p)) {
+		return nil
+	}
+	return &Problem{
+		Path: p, What: "is a symlink out of the vault, so its notes and tasks are not read or synced",
+		Fix: "move it into the vault, and put the link where it was",
+	}
+}
+
+// holdsNotes gives up on a very large folder, and takes it to hold some.
+func holdsNotes(dir string) (found bool) {
+	const mostLookedAt = 2000
+	looked := 0
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(_ string, e fs.DirEntry, err error) error {
+		looked++
+		found = err == nil && IsNote(e.Name()) || looked > mostLookedAt
+		if found {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 )
 
 // Undo reverses one change and leaves later edits in place. If any part of it
@@ -12,10 +13,15 @@ func (v *Vault) Undo(actor, id string) (Change, error) {
 	undo, err := v.Change(actor, func(tx *Tx) error {
 		change, _, err := v.FindChange(id)
 		if err == nil {
-			change, err = v.unmasked(change)
+			change, err = v.wholeChange(change)
 		}
 		if err != nil {
 			return err
+		}
+		if createsVault(change) {
+			return fmt.Errorf("change %s set up the vault, and chief would stop without %s; nothing was changed. "+
+				"To leave chief, run `chief service uninstall` and delete the files that `chief show %[1]s` lists",
+				change.ID, ConfigFile)
 		}
 		if len(change.Files) == 0 {
 			return fmt.Errorf("change %s was made outside the vault, so undo it there: %s", change.ID, change.Summary)
@@ -25,6 +31,7 @@ func (v *Vault) Undo(actor, id string) (Change, error) {
 			return fmt.Errorf("change %s is already undone, by %s", change.ID, undo)
 		}
 		tx.Summary, tx.Key, tx.undoes = "Undo: "+change.Summary, change.Key, change.ID
+		tx.undoesPrivate = change.Private
 		for _, edit := range change.Files {
 			if err := v.undoFile(tx, edit); err != nil {
 				return fmt.Errorf("cannot undo %s in %s: %w; nothing was changed, and `chief show %[1]s` has the diff to reverse by hand", change.ID, edit.Path, err)
@@ -96,4 +103,8 @@ func (v *Vault) undoFile(tx *Tx, edit FileEdit) error {
 		}
 	}
 	return tx.Write(edit.Path, text)
+}
+
+func createsVault(c Change) bool {
+	return slices.ContainsFunc(c.Files, func(f FileEdit) bool { return f.Path == ConfigFile && f.Created })
 }

@@ -16,8 +16,12 @@ type Options struct {
 	Dir      string // absolute, with symlinks resolved
 	StateDir string // this machine's state for the vault
 	Host     string
-	Layout   Layout
-	Now      func() time.Time // in the vault's time zone
+	// Stateless is set on a host that starts from a fresh clone each time.
+	Stateless bool
+	Layout    Layout
+	Now       func() time.Time // in the vault's time zone
+	// KeptOffRemote, if set, picks out the paths that git ignores or sync holds back.
+	KeptOffRemote func(paths []string) []string
 }
 
 // Vault is safe for use by several goroutines and several processes. Its paths
@@ -26,7 +30,8 @@ type Vault struct {
 	Options
 	root     *os.Root
 	confined bool
-	run      string // set by ForRun
+	run      string   // set by ForRun
+	quotes   []string // the files whose words every change copies
 }
 
 // Open opens an existing folder.
@@ -50,3 +55,7 @@ func (v *Vault) Abs(path string) string { return filepath.Join(v.Dir, filepath.F
 // MakeFolder creates a folder and its parents. An empty folder has no content to
 // log, so this is not a Change.
 func (v *Vault) MakeFolder(dir string) error { return v.root.MkdirAll(dir, 0o755) }
+
+// InFuture reports whether a record is dated so far ahead that its clock must have been wrong.
+// Less than that may be another machine's clock, or this one's before it was put back.
+func (v *Vault) InFuture(t time.Time) bool { return t.Sub(v.Now()) > 36*time.Hour }

@@ -32,7 +32,7 @@ func (r Repo) Advance(ctx context.Context, commit string) error {
 		return err
 	}
 	defer root.Close() //nolint:errcheck // nothing is buffered
-	changed := slices.DeleteFunc(slices.Sorted(maps.Keys(after)), func(p string) bool { return after[p] == before[p] || after[p].Mode == "160000" })
+	changed := slices.DeleteFunc(slices.Sorted(maps.Keys(after)), func(p string) bool { return after[p] == before[p] || after[p].IsSubmodule() })
 	defer root.RemoveAll(Stage) //nolint:errcheck // the next time clears it
 	err = errors.Join(root.RemoveAll(Stage), root.MkdirAll(Stage, 0o755))
 	staging := r
@@ -106,7 +106,7 @@ func swap(root *os.Root, before, after Tree, changed []string) error {
 	for p := range before {
 		if after[p] != (File{}) {
 			continue
-		} else if err := root.Remove(p); err != nil && !errors.Is(err, fs.ErrNotExist) && before[p].Mode != "160000" {
+		} else if err := root.Remove(p); err != nil && !errors.Is(err, fs.ErrNotExist) && !before[p].IsSubmodule() {
 			return err
 		}
 		for dir := path.Dir(p); dir != "." && root.Remove(dir) == nil; {

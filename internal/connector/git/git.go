@@ -22,10 +22,11 @@ type Repo struct {
 	Author string
 
 	index string // a scratch index, in place of the repository's own
+	magic bool   // paths are patterns, for a command that refuses literal ones
 }
 
 var overrides = strings.Fields(`core.hooksPath=/dev/null core.fsmonitor=false core.autocrlf=false core.safecrlf=false core.askPass=
-	core.excludesFile=/dev/null core.attributesFile=/dev/null commit.gpgSign=false push.gpgSign=false push.followTags=false
+	core.attributesFile=/dev/null commit.gpgSign=false push.gpgSign=false push.followTags=false
 	merge.verifySignatures=false merge.autoStash=false gc.autoDetach=false maintenance.autoDetach=false submodule.recurse=false`)
 
 const patience = 2 * time.Minute
@@ -46,6 +47,9 @@ func (r Repo) run(ctx context.Context, stdin string, args ...string) (string, er
 	})
 	cmd.Env = append(cmd.Env, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never", "GIT_LITERAL_PATHSPECS=1", "GIT_OPTIONAL_LOCKS=0",
 		"GIT_AUTHOR_NAME="+r.Author, "GIT_COMMITTER_NAME="+r.Author, "GIT_AUTHOR_EMAIL=chief@localhost", "GIT_COMMITTER_EMAIL=chief@localhost")
+	if r.magic {
+		cmd.Env = append(cmd.Env, "GIT_LITERAL_PATHSPECS=0")
+	}
 	if r.index != "" {
 		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+r.index)
 	}

@@ -37,6 +37,7 @@ type Item struct {
 	// ID names it for good. Version, if set, changes when it is worth reading again.
 	ID, Version  string
 	Title        string
+	File         string // where it is on this machine, if it is a file
 	Time, Edited time.Time
 	// Read returns its text, which may be empty.
 	Read func(context.Context) (string, error)
@@ -66,7 +67,7 @@ func File(path string) (Item, error) {
 		return Item{}, cmp.Or(err, fmt.Errorf("%s is not a .vtt, .srt, .txt or .md file", path))
 	}
 	return Item{
-		Version: fmt.Sprint(path, info.Size(), info.ModTime().UnixNano()), Title: titleOf(path), Time: info.ModTime(),
+		Version: fmt.Sprint(path, info.Size(), info.ModTime().UnixNano()), Title: titleOf(path), File: path, Time: info.ModTime(),
 		Read: func(context.Context) (string, error) {
 			if info.Size() > MaxSize {
 				return "", fmt.Errorf("%s is over the limit of %d MB; split it", path, MaxSize>>20)

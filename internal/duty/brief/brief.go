@@ -48,33 +48,43 @@ type Brief struct {
 	// Problems are the files that could not be read. The rest is still briefed.
 	Problems []error `json:"-"`
 
-	now      snapshot
-	template []string
-	outside  int // how many of Today's lines are from the sources
+	// Synced is Text without the words of notes that are kept off the remote.
+	Synced string `json:"-"`
+
+	incomplete bool   // some notes could not be read at all
+	page       string // what is written to the day's note
+	now        snapshot
+	template   []string
+	outside    int // how many of Today's lines are from the sources
 }
 
 // facts is the vault as it is now.
 type facts struct {
-	today     dates.Day
-	tasks     []task.Task
-	notes     []index.Note
-	faults    []*vault.Problem
-	goals     []memory.Goal
-	threads   []memory.Thread
-	decisions []memory.Decision
-	prefs     []memory.Preference
-	journal   []memory.Entry
-	asks      []desk.Note
-	archived  []string
+	today         dates.Day
+	tasks         []task.Task
+	notes         []index.Note
+	faults        []*vault.Problem
+	goals         []memory.Goal
+	threads       []memory.Thread
+	decisions     []memory.Decision
+	prefs         []memory.Preference
+	journal       []memory.Entry
+	asks          []desk.Note
+	archived      []string // the ids of closed asks
+	archivedPaths []string
 	// unread are the sources that failed. What is not known must not read as "nothing".
 	unread        []error
 	threadsUnread bool
 	goalsUnread   bool
+
+	layout vault.Layout
+	// hidden are the notes whose words are left out, and linked to instead.
+	hidden vault.PathSet
 }
 
 func (b Briefer) gather() (facts, error) {
 	m := b.Memory
-	f := facts{today: m.Vault.Today()}
+	f := facts{today: m.Vault.Today(), layout: m.Vault.Layout}
 	var errs [3]error
 	f.tasks, errs[0] = m.Tasks(true)
 	f.notes, errs[1] = m.Index.Notes()
@@ -103,6 +113,8 @@ func (b Briefer) gather() (facts, error) {
 	failed(err)
 	f.archived, err = b.Desk.ArchivedIDs()
 	failed(err)
+	f.archivedPaths, err = b.Desk.ArchivedPaths()
+	failed(err)
 	files, _ := b.Desk.List(m.Vault.Layout.Inbox())
 	for _, file := range files {
 		failed(file.Err)
@@ -113,33 +125,59 @@ func (b Briefer) gather() (facts, error) {
 // Build computes today's brief without writing anything.
 func (b Briefer) Build() (Brief, error) {
 	v := b.Memory.Vault
-	today, drifting := []string{}, []string{}
+	var outside outsideLines
 	if b.Outside != nil {
-		today, drifting = b.Outside()
+		outside.today, outside.drifting = b.Outside()
 	}
 	f, err := b.gather()
 	if err != nil {
 		return Brief{}, err
 	}
-	last, found, err := baseline(v, f.today)
+	last, err := baseline(v, f.today)
 	if err != nil {
 		f.unread = append(f.unread, err)
 	}
+	template, templateErr := loadTemplate(v)
+	brief := b.compose(f, last, outside, template)
+	brief.Problems = f.unread
+	if templateErr != nil {
+		brief.Problems = append(brief.Problems, templateErr)
+	}
+	brief.Synced, brief.page = brief.Text, brief.Text
+	f.hidden = v.Private(b.quotedNotes(f, brief.Path)...)
+	if len(f.hidden) == 0 {
+		return brief, nil
+	}
+	if f.hidden[v.Layout.Files.BriefTemplate] {
+		template, _ = parseTemplate("", DefaultTemplate)
+	}
+	brief.Synced = b.compose(f, last, outside, template).Text
+	if !f.hidden[brief.Path] {
+		brief.page = brief.Synced
+	}
+	return brief, nil
+}
+
+type outsideLines struct{ today, drifting []string }
+
+func (b Briefer) compose(f facts, last snapshot, outside outsideLines, t template) Brief {
 	moves := b.moves(f)
-	brief := Brief{Path: PagePath(v.Layout, f.today), Date: f.today, Moved: []string{}, now: takeSnapshot(f, moves, last)}
-	if found {
+	brief := Brief{
+		Path: PagePath(f.layout, f.today), Date: f.today, Moved: []string{},
+		now: takeSnapshot(f, moves, last), template: t.lines, outside: len(outside.today),
+	}
+	if last.exists() {
 		brief.Moved = moved(f, moves, last)
 	}
-	brief.Wayfinding, brief.Today, brief.Asks = wayfinding(f), append(slices.Clip(today), b.onToday(f)...), questions(f)
-	brief.outside = len(today)
-	brief.Drifting = append(b.drifting(f, brief.now), drifting...)
-	template, err := loadTemplate(v)
-	if brief.Problems = f.unread; err != nil {
-		brief.Problems = append(brief.Problems, err)
-	}
-	brief.template = template.lines
-	brief.Text = strings.Join(template.fill(brief, found), "\n") + "\n"
-	return brief, nil
+	brief.incomplete = slices.ContainsFunc(f.faults, func(p *vault.Problem) bool {
+		return p.Line == 0 && !vault.IsConflictCopy(p.Path)
+	})
+	brief.Wayfinding = wayfinding(f)
+	brief.Today = append(append([]string{}, outside.today...), b.onToday(f)...)
+	brief.Drifting = append(b.drifting(f, brief.now), outside.drifting...)
+	brief.Asks = questions(f)
+	brief.Text = strings.Join(t.fill(brief, last.exists()), "\n") + "\n"
+	return brief
 }
 
 // PagePath returns where a day's page is.
@@ -157,7 +195,7 @@ func (b Briefer) Write(actor string, brief Brief) (vault.Change, error) {
 		if err != nil {
 			return err
 		}
-		return tx.Write(brief.Path, mergePage(page, markdown.Parse(brief.Text), brief.template))
+		return tx.Write(brief.Path, mergePage(page, markdown.Parse(brief.page), brief.template))
 	})
 	return change, errors.Join(err, brief.now.record(v))
 }

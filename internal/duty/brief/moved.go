@@ -42,35 +42,35 @@ func (b Briefer) moves(f facts) []move {
 		}
 		all = append(all, move{mark: m, line: line})
 	}
-	say := func(label, text string, more ...string) {
-		add(func() string { return label + ": " + short(text) }, append(more, label, markdown.Key(text))...)
+	say := func(label, path, text string, more ...string) {
+		add(func() string { return label + ": " + f.words(path, text) }, append(more, label, markdown.Key(text))...)
 	}
 	for _, id := range slices.Backward(f.archived) {
-		add(func() string { return b.answered(id) }, "ask", id)
+		add(func() string { return b.answered(f, id) }, "ask", id)
 	}
 	for _, d := range f.decisions {
-		say("Decided", memory.Labelled(d.Under, d.Title), string(d.Date))
+		say("Decided", f.layout.Files.Decisions, memory.Labelled(d.Under, d.Title), string(d.Date))
 	}
 	for _, g := range f.goals {
 		if g.Done {
-			say("Goal reached", g.Text)
+			say("Goal reached", g.Path, g.Text)
 		}
 	}
 	for _, t := range f.tasks {
 		if t.Cancelled {
-			say("Dropped", t.Text)
+			say("Dropped", t.Path, t.Text)
 		} else if t.Done {
-			say("Done", t.Text)
+			say("Done", t.Path, t.Text)
 		}
 	}
 	for _, t := range f.threads {
-		all = append(all, move{mark: threadMark(t), line: func() string { return stateLabel(t.State) + ": " + short(t.String()) }})
+		all = append(all, move{mark: threadMark(t), line: func() string { return stateLabel(t.State) + ": " + f.threadWords(t.String()) }})
 	}
 	for _, p := range f.prefs {
-		say("Preference", p.Meaning())
+		say("Preference", f.layout.Files.Preferences, p.Meaning())
 	}
 	for _, e := range f.journal {
-		say("Journal", memory.Labelled(e.Under, e.Text), string(e.Date))
+		say("Journal", e.Path, memory.Labelled(e.Under, e.Text), string(e.Date))
 		all[len(all)-1].day = e.Date
 	}
 	for _, t := range f.tasks {
@@ -79,11 +79,11 @@ func (b Briefer) moves(f facts) []move {
 			if t.Done {
 				return ""
 			}
-			return "New task: " + short(t.Text)
+			return "New task: " + f.words(t.Path, t.Text)
 		}, "task", markdown.Key(t.Text))
 		all[len(all)-1].isTask = true
 		if known := all[len(all)-1].mark; t.Due != "" && !t.Done {
-			add(func() string { return "Now due " + string(t.Due) + ": " + short(t.Text) }, "due", markdown.Key(t.Text), string(t.Due))
+			add(func() string { return "Now due " + string(t.Due) + ": " + f.words(t.Path, t.Text) }, "due", markdown.Key(t.Text), string(t.Due))
 			all[len(all)-1].of = known
 		}
 	}
@@ -112,13 +112,16 @@ func (b Briefer) isPlainNote(p string) bool {
 	l := b.Memory.Vault.Layout
 	isPage := vault.Within(p, l.Folders.Daily) && strings.Index(vault.Stem(p), "--") == len("20060102")
 	return !isPage && !vault.Within(p, l.Folders.Desk) && !vault.Within(p, l.Folders.Journal) &&
-		!slices.Contains([]string{l.Files.Todos, l.Files.Context, l.Files.Decisions, l.Files.Preferences}, p)
+		!slices.Contains([]string{l.Files.Todos, vault.PrivateName(l.Files.Todos), l.Files.Context, l.Files.Decisions, l.Files.Preferences}, p)
 }
 
-func (b Briefer) answered(id string) string {
+func (b Briefer) answered(f facts, id string) string {
 	n, _, err := b.Desk.Archived(id)
 	if err != nil || n.Status != desk.Delivered || n.From == vault.Chief && n.Type != desk.Question {
 		return ""
+	}
+	if f.hidden[n.Path] {
+		return "Answered: a question that is not synced"
 	}
 	// Without its question mark, since it is no longer being asked.
 	return fmt.Sprintf("Answered: %s → %s", short(strings.TrimRight(n.Question, "?？ ")), short(n.Answer))
@@ -146,7 +149,7 @@ func moved(f facts, moves []move, last snapshot) []string {
 	var closed []string
 	for _, old := range last.threads {
 		if !f.threadsUnread && !slices.ContainsFunc(f.threads, func(t memory.Thread) bool { return t.Is(old.Name) }) {
-			closed = append(closed, "Closed: "+short(old.Name))
+			closed = append(closed, "Closed: "+f.threadWords(old.Name))
 		}
 	}
 	// Closed threads rank with finished tasks, ahead of what is merely new.

@@ -11,23 +11,31 @@ import (
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/memory"
 	"chief/internal/brain/prose"
+	"chief/internal/brain/redact"
 	"chief/internal/brain/task"
 	"chief/internal/brain/vault"
 )
 
 // short makes a user's text safe and brief enough for one line of the page.
-func short(text string) string { return markdown.Escape(markdown.Clip(markdown.OneLine(text), 140)) }
+func short(text string) string {
+	return markdown.Escape(markdown.Clip(markdown.OneLine(redact.Keys(text)), 140))
+}
 
 func noteLink(p string) string { return markdown.Link(p, vault.Stem(p)) }
 
 func openGoals(f facts, h memory.Horizon) []string {
 	var texts []string
 	for _, g := range f.goals {
-		if g.Horizon == h && !g.Done {
+		if g.Horizon != h || g.Done {
+			continue
+		}
+		if f.hidden[g.Path] {
+			texts = append(texts, f.words(g.Path, g.Text))
+		} else {
 			texts = append(texts, g.Meaning())
 		}
 	}
-	return texts
+	return slices.Compact(texts)
 }
 
 func wayfinding(f facts) string {
@@ -57,11 +65,11 @@ func wayfinding(f facts) string {
 }
 
 // taskLine is not a checkbox: a second box would be a second task.
-func (b Briefer) taskLine(label string, t task.Task) string {
-	line := label + ": " + short(t.Text)
+func (f facts) taskLine(label string, t task.Task) string {
+	line := label + ": " + f.words(t.Path, t.Text)
 	if t.Manager != "" {
 		line += " · " + short(t.Manager)
-	} else if t.Path != b.Memory.Vault.Layout.Files.Todos {
+	} else if !f.layout.IsTodos(t.Path) && !f.hidden[t.Path] {
 		line += " · " + noteLink(t.Path)
 	}
 	return line
@@ -73,20 +81,20 @@ func (b Briefer) onToday(f facts) []string {
 		switch {
 		case t.Done || t.Due != "" && t.Due < f.today:
 		case t.Due == f.today:
-			due = append(due, b.taskLine("Due today", t))
+			due = append(due, f.taskLine("Due today", t))
 		case t.Scheduled == f.today:
-			planned = append(planned, b.taskLine("Scheduled", t))
+			planned = append(planned, f.taskLine("Scheduled", t))
 		case t.Start == f.today:
-			planned = append(planned, b.taskLine("Starts today", t))
+			planned = append(planned, f.taskLine("Starts today", t))
 		case b.Memory.InBucket(t, memory.Active) && t.Start <= f.today && t.Scheduled == "":
-			active = append(active, b.taskLine("Active", t))
+			active = append(active, f.taskLine("Active", t))
 		case t.Due == f.today.Add(1):
-			soon = append(soon, b.taskLine("Due tomorrow", t))
+			soon = append(soon, f.taskLine("Due tomorrow", t))
 		}
 	}
 	for _, t := range f.threads {
 		if t.State == memory.Attention {
-			attention = append(attention, "Needs attention: "+short(t.String()))
+			attention = append(attention, "Needs attention: "+f.threadWords(t.String()))
 		}
 	}
 	return append([]string{}, slices.Concat(due, planned, attention, active, soon)...)
@@ -120,14 +128,14 @@ func (b Briefer) drifting(f facts, now snapshot) []string {
 	}
 	overdue := func(tasks []task.Task) {
 		for _, t := range tasks {
-			lines = append(lines, b.taskLine(prose.Count(f.today.Since(t.Due), "day")+" overdue", t))
+			lines = append(lines, f.taskLine(prose.Count(f.today.Since(t.Due), "day")+" overdue", t))
 		}
 	}
 	overdue(late[:recent])
 	lines = append(lines, b.stuckThreads(f, now)...)
 	overdue(late[recent:])
 	for _, t := range slipped {
-		lines = append(lines, b.taskLine("Was scheduled for "+string(t.Scheduled), t))
+		lines = append(lines, f.taskLine("Was scheduled for "+string(t.Scheduled), t))
 	}
 	if active > b.MaxActive {
 		lines = append(lines, fmt.Sprintf("%d tasks are Active, and your limit is %d", active, b.MaxActive))
@@ -140,11 +148,11 @@ func (b Briefer) stuckThreads(f facts, now snapshot) []string {
 	for i, t := range f.threads {
 		switch days := f.today.Since(now.threads[i].Since); {
 		case t.State == memory.Blocked && days > 0:
-			lines = append(lines, fmt.Sprintf("Blocked for %s: %s", prose.Count(days, "day"), short(t.String())))
+			lines = append(lines, fmt.Sprintf("Blocked for %s: %s", prose.Count(days, "day"), f.threadWords(t.String())))
 		case t.State == memory.Blocked:
-			lines = append(lines, "Blocked: "+short(t.String()))
+			lines = append(lines, "Blocked: "+f.threadWords(t.String()))
 		case t.State == memory.InFlight && days > b.StaleDays:
-			lines = append(lines, fmt.Sprintf("No news for %s: %s", prose.Count(days, "day"), short(t.String())))
+			lines = append(lines, fmt.Sprintf("No news for %s: %s", prose.Count(days, "day"), f.threadWords(t.String())))
 		}
 	}
 	return lines
@@ -174,7 +182,12 @@ func unreadable(f facts) string {
 
 func questions(f facts) []string {
 	lines := []string{}
+	private := 0
 	for _, n := range f.asks {
+		if f.hidden[n.Path] { // even its name holds its words
+			private++
+			continue
+		}
 		line := markdown.Escape(markdown.Clip(n.Question, 200)) + " " + markdown.Link(n.Path, "Answer")
 		if _, err := n.Given(); n.Returned != "" {
 			line += " (it came back to you)"
@@ -182,6 +195,9 @@ func questions(f facts) []string {
 			line += " (filled in, but not moved to the outbox)"
 		}
 		lines = append(lines, line)
+	}
+	if private > 0 {
+		lines = append(lines, "Not synced, in "+markdown.Code(f.layout.Inbox())+": "+prose.Count(private, "question"))
 	}
 	return lines
 }

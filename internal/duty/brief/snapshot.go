@@ -40,7 +40,14 @@ type record struct {
 	Threads []threadSeen `json:"threads,omitempty"`
 	Tasks   int          `json:"tasks"`
 	Notes   int          `json:"notes"`
+
+	threadsIn string
 }
+
+// Quotes names the note that the threads' names are from.
+func (r record) Quotes() []string { return []string{r.threadsIn} }
+
+func (s snapshot) exists() bool { return s.day != "" }
 
 func mark(parts ...string) string { return vault.Sum(strings.Join(parts, "\x00"))[:10] }
 
@@ -87,14 +94,14 @@ func replay(records []record) snapshot {
 
 // baseline returns the last brief of an earlier day, so that running today's again
 // loses nothing from it. On the first day it is that day's first brief.
-func baseline(v *vault.Vault, today dates.Day) (s snapshot, found bool, err error) {
+func baseline(v *vault.Vault, today dates.Day) (snapshot, error) {
 	months, err := briefs.Months(v)
 	var earlier, first []record
 	for _, files := range months {
 		for _, file := range files {
 			records, err := vault.ReadRecords[record](v, file, "")
 			if err != nil {
-				return snapshot{}, false, err
+				return snapshot{}, err
 			}
 			for i, r := range records {
 				if r.Day < today && (earlier == nil || !r.Time.Before(earlier[len(earlier)-1].Time)) {
@@ -105,10 +112,10 @@ func baseline(v *vault.Vault, today dates.Day) (s snapshot, found bool, err erro
 			}
 		}
 		if earlier != nil {
-			return replay(earlier), true, nil
+			return replay(earlier), nil
 		}
 	}
-	return replay(first), first != nil, err
+	return replay(first), err
 }
 
 func (s snapshot) record(v *vault.Vault) error {
@@ -120,7 +127,7 @@ func (s snapshot) record(v *vault.Vault) error {
 			return nil, err
 		}
 		last := replay(records)
-		r := record{s.day, now, missing(s.marks, last.marks), missing(last.marks, s.marks), s.threads, s.tasks, s.notes}
+		r := record{s.day, now, missing(s.marks, last.marks), missing(last.marks, s.marks), s.threads, s.tasks, s.notes, v.Layout.Files.Context}
 		if last.day == s.day && r.Add+r.Drop == "" {
 			return nil, nil
 		}

@@ -148,6 +148,9 @@ func (t template) fill(b Brief, hasBaseline bool) []string {
 		"{{drifting}}": {items: b.Drifting, empty: "Nothing is drifting."},
 		"{{asks}}":     {items: b.Asks, empty: "No open questions."},
 	}
+	if b.incomplete {
+		lists["{{today}}"] = section{items: b.Today, empty: "Not known: some notes could not be read, and the others have no task for today."}
+	}
 	if !hasBaseline {
 		lists["{{moved}}"] = section{empty: "This is the first brief."}
 	}

@@ -27,6 +27,21 @@ type entry struct {
 	Summary string    `json:"summary,omitempty"`
 	Quote   string    `json:"quote,omitempty"`
 	Listed  bool      `json:"listed,omitempty"`
+	// Private means that the item went to a note that is kept off the remote.
+	Private bool `json:"private,omitempty"`
+
+	paths []string
+}
+
+// Quotes names the notes that the item went to.
+func (e entry) Quotes() []string { return e.paths }
+
+// shown is the item as the day's review, which is synced, lists it.
+func (e entry) shown() string {
+	if e.Private {
+		return "In a note that is not synced; `chief show " + e.Change + "` has it"
+	}
+	return e.Summary + " · “" + e.Quote + "”"
 }
 
 func (it item) gist() string {
@@ -38,7 +53,7 @@ func (it item) gist() string {
 
 func (c Capturer) entry(it item, change vault.Change) entry {
 	asked := vault.Within(change.Paths()[0], c.Vault.Layout.Folders.Desk)
-	return entry{change.ID, change.Time, change.Host, it.Kind, it.gist(), change.Summary, markdown.Clip(it.Quote, maxField), asked}
+	return entry{change.ID, change.Time, change.Host, it.Kind, it.gist(), change.Summary, markdown.Clip(it.Quote, maxField), asked, change.Private, change.Paths()}
 }
 
 // ledger returns the items saved since a day, oldest first.
@@ -120,7 +135,7 @@ func (c Capturer) Review() (vault.Change, error) {
 		listed = fresh[:min(len(fresh), max(0, reviewItems-len(ask.Facts)))]
 		for _, e := range listed {
 			if n := len(ask.Facts) + 1; !slices.ContainsFunc(ask.Options, func(o desk.Option) bool { return o.Sends == undoPrefix+e.Change }) {
-				ask.Facts = append(ask.Facts, desk.Fact{Label: fmt.Sprint("Item ", n), Text: e.Summary + " · “" + e.Quote + "”"})
+				ask.Facts = append(ask.Facts, desk.Fact{Label: fmt.Sprint("Item ", n), Text: e.shown()})
 				ask.Options = append(ask.Options, desk.Option{Label: fmt.Sprint("Undo item ", n), Sends: undoPrefix + e.Change})
 			}
 		}

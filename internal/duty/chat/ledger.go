@@ -1,11 +1,12 @@
 package chat
 
 import (
-	"chief/internal/brain/vault"
-	"chief/internal/connector/messenger"
 	"fmt"
 	"slices"
 	"time"
+
+	"chief/internal/brain/vault"
+	"chief/internal/connector/messenger"
 )
 
 // The ledger is in the vault, so that a fresh clone knows what was sent and what was handled.
@@ -63,6 +64,7 @@ func (c *Chat) ledger() (ledger, error) {
 			for _, r := range records {
 				switch {
 				case r.Account != c.Account:
+				case r.Cursor != nil && c.Memory.Vault.InFuture(r.Time): // it would outrank every later one
 				case r.Cursor != nil:
 					// Another machine may have been home before.
 					if file == cursorFile || !r.Time.Before(cursorTime) {

@@ -73,14 +73,15 @@ type Request struct {
 	// its facts and options.
 	Occurrence string
 	Project    string
-	Source     string // the outside text that the asker has read
-	Task       string // the ask is withdrawn when this task
-	Thread     string // or this thread closes
+	Source     string   // the outside text that the asker has read
+	Task       string   // the ask is withdrawn when this task
+	Thread     string   // or this thread closes
+	Quotes     []string // the notes whose words the asker repeats
 }
 
 // Ask files a question, or returns the open ask that is the same.
 func (c *Clerk) Ask(actor string, r Request) (desk.Ask, vault.Change, error) {
-	ask := desk.Ask{Question: r.Question, Facts: slices.Clone(r.Facts), Options: r.Options, Source: r.Source, From: markdown.OneLine(cmp.Or(r.From, actor))}
+	ask := desk.Ask{Question: r.Question, Facts: slices.Clone(r.Facts), Options: r.Options, Source: r.Source, Quotes: slices.Clone(r.Quotes), From: markdown.OneLine(cmp.Or(r.From, actor))}
 	if r.Project != "" {
 		ask.Project = "[[" + vault.FileName(r.Project) + "]]"
 	}

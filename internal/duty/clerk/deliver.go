@@ -33,9 +33,6 @@ func (c *Clerk) deliver(actor string, n desk.Note, answer desk.Answer, write boo
 	}
 	switch handler, handled := c.Handlers[n.Type]; {
 	case handled && handler.Deliver != nil:
-		if write { // the far end has it word for word, so the vault need not
-			outcome.Answer = new(answer.Masked())
-		}
 		return c.deliverBy(handler, actor, n, answer, outcome)
 	case n.To != "" && n.To != n.From:
 		return desk.Note{}, vault.Change{}, desk.Refusal("only an ask that a pulse filed can be answered into a terminal; send a dm-message instead")
@@ -46,6 +43,9 @@ func (c *Clerk) deliver(actor string, n desk.Note, answer desk.Answer, write boo
 			return desk.Note{}, vault.Change{}, err
 		}
 		outcome.Receipt = "saved as task " + id
+	}
+	if err := c.Desk.KeepForAsker(n.ID, answer); err != nil {
+		return desk.Note{}, vault.Change{}, err
 	}
 	return c.close(actor, n, answer, outcome)
 }
@@ -126,7 +126,7 @@ func (c *Clerk) close(actor string, n desk.Note, answer desk.Answer, outcome des
 
 // unsent builds the ask about words that are kept at path but were not acted on.
 func unsent(question, path, words string, facts ...desk.Fact) desk.Ask {
-	ask := desk.Ask{Type: unsentAsk, From: vault.Chief, Question: question, Facts: facts, Subject: path, Key: desk.Occurrence(unsentAsk, question, idOf(path), fmt.Sprint(facts), words)}
+	ask := desk.Ask{Type: unsentAsk, From: vault.Chief, Question: question, Facts: facts, Subject: path, Quotes: []string{path}, Key: desk.Occurrence(unsentAsk, question, idOf(path), fmt.Sprint(facts), words)}
 	if text := excerpt(words); text != "" {
 		ask.Facts = append(ask.Facts, desk.Fact{Label: "You wrote", Text: text})
 		ask.Options = []desk.Option{{Label: "Keep it as a task", Sends: keepAsTask}}
@@ -143,7 +143,7 @@ func (c *Clerk) keepAsTask(actor string, n desk.Note) (string, error) {
 			words = f.Text
 		}
 	}
-	t, _, err := c.Memory.AddTask(actor, words+" "+markdown.Link(n.Subject, "(note)"), "", memory.Inbox)
+	t, _, err := c.Memory.Quoting(n.Path).AddTask(actor, words+" "+markdown.Link(n.Subject, "(note)"), "", memory.Inbox)
 	if _, fileFault := errors.AsType[*vault.Problem](err); err != nil && !fileFault {
 		return "", desk.Refusal(err.Error())
 	}

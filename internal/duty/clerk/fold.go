@@ -57,7 +57,7 @@ func (c *Clerk) fold(r *vault.Report, dir, before string, place placer) {
 	names, err := c.Vault.Names(dir)
 	r.Fail(err)
 	names = slices.DeleteFunc(names, func(name string) bool { return name >= before || !isNoteOfADay(name) })
-	names, err = c.unlinked(names)
+	names, err = c.unlinked(c.syncedOnly(dir, names))
 	r.Fail(err)
 	months := map[string][]string{}
 	for _, name := range names {
@@ -72,6 +72,16 @@ func (c *Clerk) fold(r *vault.Report, dir, before string, place placer) {
 			}))
 		}
 	}
+}
+
+// syncedOnly leaves out the files that are kept off the remote, unless their whole folder is.
+func (c *Clerk) syncedOnly(dir string, names []string) []string {
+	var paths []string
+	for _, name := range names {
+		paths = append(paths, path.Join(dir, name))
+	}
+	hidden := c.Vault.HiddenFrom(path.Join(dir, "any.md"), paths...)
+	return slices.DeleteFunc(names, func(name string) bool { return hidden[path.Join(dir, name)] })
 }
 
 func isNoteOfADay(name string) bool {

@@ -10,6 +10,7 @@ import (
 
 	"chief/internal/brain/desk"
 	"chief/internal/brain/markdown"
+	"chief/internal/brain/redact"
 	"chief/internal/brain/vault"
 )
 
@@ -51,6 +52,7 @@ func (c *Clerk) Tidy(patience time.Duration) vault.Report {
 		}
 	}
 	c.mootSince = mootSince
+	c.Desk.ForgetOldKeys()
 	c.clearInbox(&r, open)
 	misplaced, err := c.Desk.Misplaced()
 	r.Fail(err)
@@ -102,7 +104,7 @@ func (c *Clerk) putAway(n desk.Note) (vault.Change, error) {
 		return vault.Change{}, err
 	}
 	return c.Vault.Change(vault.Chief, func(tx *vault.Tx) error {
-		if found && !n.AddsTo(archived) {
+		if found && (!n.AddsTo(archived) || !c.Desk.Masked(n).AddsTo(archived)) {
 			tx.Summary = fmt.Sprintf("Remove a spare copy of %s, which is closed", n.ID)
 			return c.Desk.Discard(tx, n)
 		}
@@ -112,7 +114,7 @@ func (c *Clerk) putAway(n desk.Note) (vault.Change, error) {
 			archived = n
 		}
 		answer, unanswered := n.Given()
-		if err != nil || unanswered != nil || n.Text(answer) == archived.Answer {
+		if err != nil || unanswered != nil || n.Text(answer.Masked()) == archived.Answer {
 			return err
 		}
 		facts := []desk.Fact{{Label: "Question", Text: markdown.Clip(n.Question, 300)}}
@@ -126,7 +128,7 @@ func (c *Clerk) putAway(n desk.Note) (vault.Change, error) {
 	})
 }
 
-func excerpt(text string) string { return markdown.Clip(markdown.OneLine(text), 300) }
+func excerpt(text string) string { return markdown.Clip(markdown.OneLine(redact.Keys(text)), 300) }
 
 // Restock puts back the desk's folders, the message templates and, while paused,
 // the Resume ask.

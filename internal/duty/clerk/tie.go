@@ -34,6 +34,7 @@ func (c *Clerk) tie(ask *desk.Ask, taskRef, threadName string) error {
 				ask.TaskTwins += twinMark(other)
 			}
 		}
+		ask.Quotes = append(ask.Quotes, t.Path)
 		fact := markdown.Clip(t.Text, 200)
 		if t.Due != "" {
 			fact += ", due " + string(t.Due)
@@ -46,6 +47,7 @@ func (c *Clerk) tie(ask *desk.Ask, taskRef, threadName string) error {
 			return err
 		}
 		ask.Thread = t.Name
+		ask.Quotes = append(ask.Quotes, c.Vault.Layout.Files.Context)
 		ask.Facts = append(ask.Facts, desk.Fact{Label: "Thread", Text: markdown.Clip(t.String(), 200)})
 	}
 	return nil

@@ -1,12 +1,14 @@
 package dossier
 
 import (
+	"path"
+	"slices"
+	"strings"
+
 	"chief/internal/brain/desk"
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/memory"
 	"chief/internal/brain/vault"
-	"path"
-	"strings"
 )
 
 const briefingName = "Briefing on "
@@ -25,6 +27,28 @@ func (c Compiler) Briefing(person string) (p string, facts []desk.Fact, change v
 		}
 	}
 	p = path.Join(c.Memory.Vault.Layout.Folders.Notes, briefingName+vault.Stem(d.Path)+".md")
+	p = c.Memory.Vault.PlaceFor(p, c.notesQuoted(d)...)
 	change, err = c.Memory.SetSection(vault.Chief, p, "Where things stand", markdown.Link(d.Path, d.Name)+"\n\n"+markdown.Defuse(d.Text()))
 	return p, facts, change, err
+}
+
+// notesQuoted lists the notes whose words a dossier holds.
+func (c Compiler) notesQuoted(d Dossier) []string {
+	paths := []string{d.Path}
+	for _, pending := range slices.Concat(d.OnYou, d.WaitingOn) {
+		paths = append(paths, pending.Path)
+	}
+	for _, ask := range slices.Concat(d.OpenAsks, d.AnsweredAsks) {
+		paths = append(paths, ask.Path)
+	}
+	for _, hit := range d.Mentions {
+		paths = append(paths, hit.Path)
+	}
+	if d.LastContact != nil {
+		paths = append(paths, d.LastContact.Path)
+	}
+	if len(d.Decisions) > 0 {
+		paths = append(paths, c.Memory.Vault.Layout.Files.Decisions)
+	}
+	return paths
 }

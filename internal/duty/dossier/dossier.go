@@ -176,7 +176,7 @@ func (c Compiler) addMentions(d *Dossier, about search.About) error {
 	}
 	hits, err := c.Searcher.AsIndexed(search.Query{About: []search.About{about}, Within: past, Limit: notesRead})
 	for _, h := range hits {
-		if h.Path == d.Path || strings.HasPrefix(vault.Stem(h.Path), briefingName) || vault.Within(h.Path, l.Folders.Desk) || slices.Contains([]string{l.Files.Todos, l.Files.Context, l.Files.Decisions}, h.Path) {
+		if h.Path == d.Path || strings.HasPrefix(vault.Stem(h.Path), briefingName) || vault.Within(h.Path, l.Folders.Desk) || slices.Contains([]string{l.Files.Todos, vault.PrivateName(l.Files.Todos), l.Files.Context, l.Files.Decisions}, h.Path) {
 			continue
 		}
 		contact := c.isContact(h, about)
@@ -239,7 +239,7 @@ func isPlan(line string, about search.About) bool {
 func (c Compiler) hidden(h search.Hit) string {
 	if !c.Guard {
 		return ""
-	} else if h.Path == c.Memory.Vault.Layout.Files.Todos {
+	} else if c.Memory.Vault.Layout.IsTodos(h.Path) {
 		tasks, _ := c.Memory.Index.TasksIn(h.Path)
 		for _, t := range tasks {
 			if t.Source != "" && (t.Line == h.Line || strings.Contains(h.Snippet, "unreviewed")) {

@@ -92,6 +92,10 @@ func (f *Fleet) askAbout(s sighting) desk.Ask {
 	fact(&a, "Terminal", fmt.Sprintf("%s (%s, in %s), %s since %s", s.Name, s.Agent, strings.Replace(s.Dir, f.Home, "~", 1), s.State, s.Since.Format("15:04")))
 	if s.State == Waiting {
 		decisions, _ := f.Memory.DecisionsOn(a.Question+" "+a.Quote, s.Project) // the ask stands without them
+		if file := f.Memory.Vault.Layout.Files.Decisions; len(decisions) > 0 && f.Memory.Vault.AnyPrivate(file) {
+			fact(&a, "Decided before", "see "+markdown.Link(file, "")+", which is not synced")
+			return a
+		}
 		for _, d := range decisions[:min(2, len(decisions))] {
 			link := markdown.Link(f.Memory.Vault.Layout.Files.Decisions, "")
 			fact(&a, "Decided before", fmt.Sprintf("%s#%s|%[2]s]], %s. %s", strings.TrimSuffix(link, "]]"), vault.FileName(d.Title), d.Date, strings.Join(d.Why, "; ")))

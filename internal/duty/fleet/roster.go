@@ -25,7 +25,7 @@ func (f *Fleet) latestRosters() ([]roster, error) {
 	all, err := vault.ReadSince[roster](f.Memory.Vault, rosters, f.Memory.Vault.Today().Add(-31))
 	var latest []roster
 	for _, r := range slices.Backward(all) {
-		if !slices.ContainsFunc(latest, func(l roster) bool { return l.Host == r.Host }) {
+		if !f.Memory.Vault.InFuture(r.Time) && !slices.ContainsFunc(latest, func(l roster) bool { return l.Host == r.Host }) {
 			latest = append(latest, r)
 		}
 	}

@@ -3,43 +3,36 @@ package gitsync
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"slices"
 	"strings"
 
-	"chief/internal/brain/desk"
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/vault"
 )
 
 // commit commits every edit but those that it returns.
 func (s Syncer) commit(ctx context.Context, r *vault.Report) (held []string, err error) {
-	var asks []desk.Ask
+	check := s.newScreening(ctx)
 	// Under the vault's lock, so that no change is caught half made.
 	err = s.Vault.Locked(func() error {
-		edits, err := s.repo().Edits(ctx)
-		if err != nil {
+		if err := check.run(); err != nil {
 			return err
 		}
-		asks, held, err = s.screen(ctx, edits)
-		var paths []string
-		for _, e := range edits {
-			// An evicted file is still there.
-			if !slices.Contains(held, e.Path) && (!e.Deleted || !s.Vault.Exists(e.Path)) {
-				paths = append(paths, e.Path)
-			}
+		paths := check.passed()
+		if len(paths) == 0 {
+			return nil
 		}
-		if len(paths) == 0 || err != nil {
-			return err
-		}
-		return s.repo().Commit(ctx, fmt.Sprintf("Sync %s: %s", s.Vault.Host, markdown.Clip(markdown.OneLine(strings.Join(paths, ", ")), 100)), paths)
+		names := markdown.Clip(markdown.OneLine(strings.Join(paths, ", ")), 100)
+		return s.repo().Commit(ctx, fmt.Sprintf("Sync %s: %s", s.Vault.Host, names), paths)
 	})
-	for _, a := range asks {
+	for _, a := range check.asks {
 		_, change, err := s.Desk.File(vault.Chief, a)
 		r.Add(change, err)
 	}
-	return held, err
+	return slices.Sorted(maps.Keys(check.held)), err
 }
 
 const heldAside = " (conflicted copy held back "
@@ -52,7 +45,11 @@ func (s Syncer) setAside(ctx context.Context, held []string, commit string) erro
 		if !s.Vault.Exists(p) || ours == s.repo().Resolve(ctx, commit+":"+p) {
 			continue
 		}
-		err := os.Rename(s.Vault.Abs(p), s.Vault.Abs(strings.TrimSuffix(p, path.Ext(p))+heldAside+vault.NewID(4)+")"+path.Ext(p)))
+		label := heldAside + vault.NewID(4) + ")"
+		if ignored, _ := s.repo().Ignored(ctx, []string{p}); len(ignored) > 0 {
+			label += " " + vault.NotSynced // the rule may not match the new name
+		}
+		err := s.renameBeside(p, label)
 		if err == nil && ours != "" {
 			err = s.repo().Restore(ctx, []string{p})
 		}
@@ -61,4 +58,9 @@ func (s Syncer) setAside(ctx context.Context, held []string, commit string) erro
 		}
 	}
 	return nil
+}
+
+func (s Syncer) renameBeside(p, label string) error {
+	beside := strings.TrimSuffix(p, path.Ext(p)) + label + path.Ext(p)
+	return os.Rename(s.Vault.Abs(p), s.Vault.Abs(beside))
 }

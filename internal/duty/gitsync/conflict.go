@@ -68,6 +68,7 @@ func (s Syncer) choose(n desk.Note, answer desk.Answer) (string, error) {
 		case chosen == keepTheirs && n.Key != desk.Occurrence(ConflictAsk, n.Subject, vault.Sum(ours)):
 			return desk.Refusal(p + " has been edited since, so the other version would lose that. Copy over what you need")
 		case chosen == keepTheirs:
+			tx.Quote(n.Subject)
 			err = tx.Write(p, theirs)
 		}
 		return errors.Join(err, tx.Remove(n.Subject))

@@ -22,12 +22,15 @@ type merger struct {
 	changes            git.Tree
 	asks               []desk.Ask
 	err                error
+	// theirCommits names, for git log, the commits that only they have.
+	theirCommits string
+	own          []vault.Change
 }
 
 // merge brings in the remote's commit, and reports whether it filed asks.
 func (s Syncer) merge(ctx context.Context, r *vault.Report, ours, theirs string, held []string) (asked bool, err error) {
 	repo := s.repo()
-	m := &merger{Syncer: s, ctx: ctx, changes: git.Tree{}}
+	m := &merger{Syncer: s, ctx: ctx, changes: git.Tree{}, theirCommits: ours + ".." + theirs}
 	if base := repo.Base(ctx, ours, theirs); base != ours {
 		for tree, commit := range map[*git.Tree]string{&m.base: base, &m.ours: ours, &m.theirs: theirs} {
 			*tree, err = repo.Tree(ctx, commit)
@@ -87,7 +90,7 @@ func (m *merger) file(p string) {
 		m.changes[p] = theirs
 	case vault.Within(p, ".obsidian"): // the app's own settings; git's history has the other
 	default:
-		m.text(p, m.read(base), m.read(ours), m.read(theirs))
+		m.text(p, m.baseText(p), m.read(ours), m.read(theirs))
 	}
 }
 
@@ -98,6 +101,9 @@ func (m *merger) text(p, base, ours, theirs string) {
 		return
 	}
 	if all := base + ours + theirs; utf8.ValidString(all) && !strings.Contains(all, "\x00") && m.ours[p].Mode != "120000" && m.theirs[p].Mode != "120000" {
+		if vault.IsNote(path.Base(p)) {
+			ours, theirs = withoutTwinTasks(base, ours, theirs)
+		}
 		withOurs, withTheirs := mergeLines(base, ours, theirs, vault.IsNote(path.Base(p)) || path.Ext(p) == ".jsonl" || path.Ext(p) == ".txt")
 		if m.changes[p] = m.store(withOurs); withOurs == withTheirs {
 			return

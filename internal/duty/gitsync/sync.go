@@ -18,7 +18,6 @@ import (
 	"chief/internal/brain/redact"
 	"chief/internal/brain/spool"
 	"chief/internal/brain/vault"
-	"chief/internal/connector/conffile"
 	"chief/internal/connector/git"
 )
 
@@ -54,6 +53,10 @@ type State struct {
 	// Held are the files that are not being synced, and Desk is a digest of the desk.
 	Held []string `json:"held,omitempty"`
 	Desk string   `json:"desk,omitempty"`
+	// Gaps are the parts of the vault that a push cannot carry.
+	Gaps []*vault.Problem `json:"gaps,omitempty"`
+	// LFSPushed means that the Git LFS content of the whole history has been uploaded once.
+	LFSPushed bool `json:"lfs_pushed,omitempty"`
 }
 
 func (s Syncer) states() spool.Dir[State] {
@@ -70,8 +73,15 @@ func (s Syncer) repo() git.Repo {
 	return git.Repo{Dir: s.Vault.Dir, Author: "chief on " + s.Vault.Host}
 }
 
-// What differs by machine, or is only ever half there.
-const excluded = "\n# chief\n.DS_Store\n.trash/\n.stfolder/\n.stversions/\n.syncthing.*\n.*.icloud\n*.swp\n/.obsidian/workspace*\n/.claude/settings.local.json\n/.*.md[0-9]*\n/" + git.Stage + "/\n"
+// notSyncedRule has git ignore what the vault names as private.
+const notSyncedRule = "*" + vault.NotSynced + "*"
+
+// excluded is what differs by machine, is only ever half there, or can be fetched again.
+var excluded = []string{
+	"# chief", ".DS_Store", ".trash/", ".stfolder/", ".stversions/", ".syncthing.*", ".*.icloud", "*.swp",
+	"/.obsidian/workspace*", "/.claude/settings.local.json", "/.*.md[0-9]*", "/.*.jsonl[0-9]*", "/.chief-probe-*",
+	"/" + git.Stage + "/", "node_modules/", notSyncedRule,
+}
 
 // SetUp makes the vault a repository if it is none, and returns its link to an address.
 func (s Syncer) SetUp(ctx context.Context, url string) (Link, error) {
@@ -209,9 +219,7 @@ func (s Syncer) ready(ctx context.Context) (branch string, err error) {
 		return "", fmt.Errorf("the branch %s is not checked out; switch back to it, and sync goes on", own)
 	}
 	repo.ClearStaleLocks(ctx, gitDir)
-	return branch, conffile.Update(filepath.Join(gitDir, "info/exclude"), func(text string) (string, error) {
-		return strings.Replace(text, excluded, "", 1) + excluded, nil
-	})
+	return branch, git.Exclude(gitDir, excluded...)
 }
 
 // exchange goes round again when another machine, or an editor, got in between.
@@ -242,6 +250,11 @@ func (s Syncer) exchange(ctx context.Context, state *State, r *vault.Report) err
 			}
 			ours = repo.Resolve(ctx, "HEAD")
 		}
+		if ours != "" && (ours != theirs || !state.LFSPushed) {
+			if err := s.pushLFS(ctx, state, ours); err != nil {
+				return err
+			}
+		}
 		if ours != theirs {
 			if refused = repo.Push(ctx, s.Link.Remote, ours, branch); refused != nil {
 				continue
@@ -252,12 +265,16 @@ func (s Syncer) exchange(ctx context.Context, state *State, r *vault.Report) err
 			}
 		}
 		state.Commit = ours
-		return nil
+		state.Gaps, err = s.gaps(ctx, ours)
+		return err
 	}
 }
 
 // Holds reports whether the commit that the remote has includes a file.
 func (s Syncer) Holds(ctx context.Context, state State, path string) bool {
+	if strings.Contains(path, vault.NotSynced) {
+		return true // it was written to stay here
+	}
 	_, err := os.Lstat(s.Vault.Abs(path))
 	return err != nil || !slices.Contains(state.Held, path) && s.repo().Resolve(ctx, state.Commit+":"+path) != ""
 }

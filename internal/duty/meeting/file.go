@@ -1,21 +1,25 @@
 package meeting
 
 import (
-	"chief/internal/brain/dates"
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/vault"
-	"chief/internal/connector/transcript"
 	"cmp"
 	"context"
 	"path"
 	"slices"
 	"strings"
+
+	"chief/internal/brain/dates"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/transcript"
 )
 
 func idOf(identity string) string { return "t" + vault.Sum(identity)[:8] }
 
 // file copies a transcript into the vault. A file is known by its words, so a renamed one is not new.
 func (p Processor) file(ctx context.Context, r *vault.Report, source string, item transcript.Item, known []Meeting) (filed bool, err error) {
+	if inVault, found := strings.CutPrefix(item.File, p.Memory.Vault.Dir+"/"); found {
+		p.Memory = p.Memory.Quoting(inVault)
+	}
 	v := p.Memory.Vault
 	same := slices.IndexFunc(known, func(m Meeting) bool { return item.ID != "" && m.ID == idOf(item.ID) })
 	if same >= 0 && known[same].Time.After(item.Edited) {
@@ -91,7 +95,8 @@ func (p Processor) createOnce(m Meeting, kind, dir, suffix, body string) (vault.
 	}
 	return v.Change(Actor, func(tx *vault.Tx) error {
 		tx.Summary, tx.Key = "File the "+kind+" note "+m.ID, key
-		at, err := v.FreePath(dir, vault.FileName(string(m.Date)+" "+m.Title+suffix))
+		at := v.PlaceFor(path.Join(dir, vault.FileName(string(m.Date)+" "+m.Title+suffix)+".md"))
+		at, err := v.FreePath(dir, vault.Stem(at))
 		if err == nil {
 			_, err = p.put(tx, m, cmp.Or(m.Path, at), kind, body)
 		}

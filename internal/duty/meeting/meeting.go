@@ -2,6 +2,13 @@
 package meeting
 
 import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
 	"chief/internal/brain/dates"
 	"chief/internal/brain/desk"
 	"chief/internal/brain/memory"
@@ -10,12 +17,6 @@ import (
 	"chief/internal/connector/model"
 	"chief/internal/connector/secret"
 	"chief/internal/connector/transcript"
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"slices"
-	"time"
 )
 
 // Source is a folder of transcripts, or a Notion database.
@@ -86,7 +87,14 @@ func (p Processor) List() ([]Meeting, error) { return p.Since("") }
 func (p Processor) Since(day dates.Day) (meetings []Meeting, err error) {
 	all, err := vault.ReadSince[Meeting](p.Memory.Vault, records, day)
 	seen := map[string]bool{}
-	slices.SortStableFunc(all, func(a, b Meeting) int { return a.Time.Compare(b.Time) })
+	// What a wrong clock wrote must not outrank what has happened since.
+	order := func(m Meeting) time.Time {
+		if p.Memory.Vault.InFuture(m.Time) {
+			return time.Time{}
+		}
+		return m.Time
+	}
+	slices.SortStableFunc(all, func(a, b Meeting) int { return order(a).Compare(order(b)) })
 	for _, m := range slices.Backward(all) {
 		if !seen[m.ID] {
 			meetings, seen[m.ID] = append(meetings, m), true
@@ -115,3 +123,6 @@ func (p Processor) Any() bool {
 	months, _ := records.Months(p.Memory.Vault)
 	return len(months) > 0
 }
+
+// Quotes names the notes that the title is from.
+func (m Meeting) Quotes() []string { return []string{m.Transcript, m.Path} }

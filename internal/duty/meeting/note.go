@@ -1,6 +1,12 @@
 package meeting
 
 import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
 	"chief/internal/brain/dates"
 	"chief/internal/brain/desk"
 	"chief/internal/brain/markdown"
@@ -9,11 +15,6 @@ import (
 	"chief/internal/brain/search"
 	"chief/internal/brain/task"
 	"chief/internal/brain/vault"
-	"cmp"
-	"encoding/json"
-	"errors"
-	"slices"
-	"strings"
 )
 
 // Write saves a meeting's summary note, and files its follow-ups.
@@ -22,6 +23,7 @@ func (p Processor) Write(r *vault.Report, m Meeting, d Digest) (Meeting, error) 
 	if err != nil || len(d.Summary) == 0 {
 		return m, cmp.Or(err, errors.New("the summary is empty"))
 	}
+	p.Memory = p.Memory.Quoting(m.Transcript)
 	followUps, err := p.followUps(r, &m, d.FollowUps, text)
 	if err != nil {
 		return m, err
@@ -136,7 +138,7 @@ func (p Processor) followUps(r *vault.Report, m *Meeting, all []FollowUp, text s
 		}
 	}
 	if len(held) > 0 {
-		_, change, err := p.Approve(Actor, desk.Ask{Source: Actor, Question: "Add the follow-ups of " + m.Title + " to your tasks?"}, held)
+		_, change, err := p.Approve(Actor, desk.Ask{Source: Actor, Quotes: m.Quotes(), Question: "Add the follow-ups of " + m.Title + " to your tasks?"}, held)
 		r.Add(change, nil)
 		return lines, err
 	}

@@ -1,15 +1,6 @@
 package meeting
 
 import (
-	"chief/internal/brain/desk"
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/memory"
-	"chief/internal/brain/prose"
-	"chief/internal/brain/redact"
-	"chief/internal/brain/spool"
-	"chief/internal/brain/task"
-	"chief/internal/brain/vault"
-	"chief/internal/connector/model"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -19,6 +10,16 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/memory"
+	"chief/internal/brain/prose"
+	"chief/internal/brain/redact"
+	"chief/internal/brain/spool"
+	"chief/internal/brain/task"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/model"
 )
 
 // Digest is what a model makes of a transcript, or of a part of one.
@@ -88,7 +89,7 @@ func (p Processor) Summarise(ctx context.Context, again bool) (r vault.Report) {
 		if m.Tries, m.Error = m.Tries+1, markdown.Clip(redact.All(err.Error()), 300); m.Tries >= maxTries {
 			m.Status = Failed
 			r.Add(p.Desk.FileOnce(desk.Ask{
-				Type: UnreadAsk, From: vault.Chief, Source: Actor, Key: desk.Occurrence(UnreadAsk, m.ID), Question: "A meeting could not be summarised. Leave it?",
+				Type: UnreadAsk, Quotes: m.Quotes(), From: vault.Chief, Source: Actor, Key: desk.Occurrence(UnreadAsk, m.ID), Question: "A meeting could not be summarised. Leave it?",
 				Facts:   []desk.Fact{{Label: "Transcript", Text: markdown.Link(m.Transcript, "")}, {Label: "Why", Text: m.Error}, {Label: "To do", Text: "`chief meetings process` tries again."}},
 				Options: []desk.Option{{Label: "Leave it", Sends: "leave it"}},
 			}, 365))

@@ -119,8 +119,12 @@ func (m Meter) Today() (used, allowed int, err error) {
 	return used, allowed, err
 }
 
-// CheckCap fails once the day's tokens are used, and tells the user once.
+// CheckCap fails once the day's tokens are used, and tells the user once. It also fails while the
+// vault cannot be written, as a reply would be paid for and lost.
 func (m Meter) CheckCap() error {
+	if err := m.Vault.CheckWritable(); err != nil {
+		return fmt.Errorf("no model was called, as %w", err)
+	}
 	used, allowed, err := m.Today()
 	if err != nil || used < allowed {
 		return err

@@ -2,10 +2,13 @@ package meter
 
 import (
 	"cmp"
+	"errors"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"chief/internal/brain/dates"
+	"chief/internal/brain/spool"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/model"
 )
@@ -23,13 +26,38 @@ type Record struct {
 	Raise  string `json:"raise,omitempty"` // the ask that allowed it
 }
 
-func (m Meter) record(r Record) error { return vault.Append(m.Vault, usage, r) }
+// waiting holds the records that the vault could not take, as when its disk filled during a run.
+func (m Meter) waiting() spool.Dir[Record] {
+	return spool.Dir[Record](filepath.Join(m.Vault.StateDir, "usage-waiting"))
+}
+
+func (m Meter) record(r Record) error {
+	if err := vault.Append(m.Vault, usage, r); err != nil {
+		_ = m.waiting().Put(vault.NewID(10), r) // the first error has the cause
+		return err
+	}
+	for _, name := range m.waiting().Names() {
+		late, found, _ := m.waiting().Get(name)
+		if !found || !m.waiting().Take(name) {
+			continue
+		}
+		if err := vault.Append(m.Vault, usage, late); err != nil {
+			return errors.Join(err, m.waiting().Put(name, late))
+		}
+	}
+	return nil
+}
 
 func (m Meter) day(r Record) dates.Day { return dates.Of(r.Time.In(m.Vault.Now().Location())) }
 
 // Since returns every machine's records from a day to today.
 func (m Meter) Since(first dates.Day) ([]Record, error) {
 	records, err := vault.ReadSince[Record](m.Vault, usage, first)
+	for _, name := range m.waiting().Names() {
+		if late, found, _ := m.waiting().Get(name); found {
+			records = append(records, late)
+		}
+	}
 	return slices.DeleteFunc(records, func(r Record) bool { return m.day(r) < first || m.day(r) > m.Vault.Today() }), err
 }
 

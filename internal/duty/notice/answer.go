@@ -1,17 +1,18 @@
 package notice
 
 import (
-	"chief/internal/brain/dates"
-	"chief/internal/brain/desk"
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/memory"
-	"chief/internal/brain/vault"
 	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"chief/internal/brain/dates"
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/memory"
+	"chief/internal/brain/vault"
 )
 
 // What the boxes send.
@@ -96,7 +97,7 @@ func (n Noticer) act(k Kind, note desk.Note, chosen string) (change vault.Change
 	m, id := n.Memory, cmp.Or(note.Task, note.Subject)
 	switch {
 	case chosen == makeTask:
-		_, change, err = m.AddTask(vault.User, note.Subject, "", memory.Inbox)
+		_, change, err = m.Quoting(note.Path).AddTask(vault.User, note.Subject, "", memory.Inbox)
 	case chosen == archive:
 		_, mailID, _ := strings.Cut(strings.TrimSuffix(note.Subject, ")"), "(mail ")
 		change.Summary, err = "archived", n.Archive(mailID)
@@ -142,7 +143,7 @@ func (n Noticer) actOnWords(k Kind, note desk.Note, answer desk.Answer) (change 
 	case k == Goal || k == Deadline && note.Source == "":
 		words = cmp.Or(note.TaskText, note.Subject) + ": " + words
 	}
-	_, change, err = m.AddEntry(vault.User, words)
+	_, change, err = m.Quoting(note.Path).AddEntry(vault.User, words)
 	return change, err
 }
 

@@ -1,6 +1,14 @@
 package notice
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
 	"chief/internal/brain/dates"
 	"chief/internal/brain/desk"
 	"chief/internal/brain/markdown"
@@ -8,12 +16,6 @@ import (
 	"chief/internal/brain/search"
 	"chief/internal/brain/task"
 	"chief/internal/brain/vault"
-	"cmp"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
-	"sync"
 )
 
 // progressDays is how recent a sign of work on a task must be.
@@ -65,6 +67,7 @@ func (n Noticer) deadlines() (causes []cause, err error) {
 		}
 		a := desk.Ask{
 			Key: desk.Occurrence(string(Deadline), markdown.Key(t.Text), string(t.Due)), Source: t.Source, Subject: t.ID,
+			Quotes:   []string{t.Path},
 			Question: fmt.Sprintf("%s is due on %s and shows no progress. What now?", quoted(t.Text), t.Due.Time().Format("Mon 2 Jan")),
 			Options:  slices.Concat(options(done), []desk.Option{{Label: "A week later", Sends: moveTo + string(t.Due.Add(7))}}, options(drop, snooze, dismiss)),
 			Facts:    []desk.Fact{{Label: "Another date", Text: "type it as your Reply, such as friday, 3d or " + string(t.Due.Add(14))}},
@@ -89,6 +92,7 @@ type sighting struct {
 func (n Noticer) since(k Kind, marks []string) (map[string]dates.Day, error) {
 	v := n.Memory.Vault
 	months, err := sightings.Months(v)
+	months = slices.DeleteFunc(months, func(files []string) bool { return path.Base(files[0]) > v.Now().Format("2006-01~") })
 	var last sighting
 	current := false
 	// What still stands is recorded again in each month that is looked at, so a few will do.
@@ -102,7 +106,7 @@ func (n Noticer) since(k Kind, marks []string) (map[string]dates.Day, error) {
 	}
 	now := map[string]dates.Day{}
 	for _, mark := range marks {
-		now[mark] = cmp.Or(last.Since[mark], v.Today())
+		now[mark] = min(cmp.Or(last.Since[mark], v.Today()), v.Today())
 	}
 	if err == nil && (!maps.Equal(now, last.Since) || !current && len(now) > 0) {
 		err = vault.Append(v, sightings, sighting{k, now})
@@ -130,6 +134,7 @@ func (n Noticer) threads() (causes []cause, err error) {
 		if day := since[marks[i]]; n.Memory.Vault.Today().Since(day) >= limit {
 			causes = append(causes, cause{Ask: desk.Ask{
 				Key: desk.Occurrence(string(Thread), marks[i], string(day)), Thread: t.Name, Subject: "Chase: " + markdown.Clip(t.Name, 200),
+				Quotes:   []string{n.Memory.Vault.Layout.Files.Context},
 				Question: fmt.Sprintf("%s has %s since %s. Where does it stand?", quoted(t.Name), how, day.Time().Format("Mon 2 Jan")),
 				Facts:    []desk.Fact{{Label: "Last news", Text: markdown.Clip(t.String(), 300)}, {Label: "New status", Text: "type it as your Reply"}},
 				Options:  options(done, makeTask, snooze, dismiss),
@@ -156,6 +161,7 @@ func (n Noticer) goals() (causes []cause, err error) {
 		if today.Since(since[marks[i]]) >= n.GoalDays && !moved(g.Text, g.Path) {
 			causes = append(causes, cause{Ask: desk.Ask{
 				Key: desk.Occurrence(string(Goal), marks[i]), Subject: markdown.Clip(g.Text, desk.MaxLine), Options: options(done, makeTask, drop, snooze, dismiss),
+				Quotes:   []string{g.Path},
 				Question: fmt.Sprintf("The week's goal %s shows no movement. What now?", quoted(g.Text)),
 			}})
 		}
@@ -180,6 +186,7 @@ func (n Noticer) tooActive() ([]cause, error) {
 	}
 	for _, t := range tasks[max(0, len(tasks)-10):] { // those due last
 		a.Options = append(a.Options, desk.Option{Label: markdown.Clip(t.Text, 80), Sends: toSoon + t.ID})
+		a.Quotes = append(a.Quotes, t.Path)
 	}
 	a.Options = append(a.Options, options(snooze, dismiss)...)
 	return []cause{{Ask: a}}, err

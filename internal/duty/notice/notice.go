@@ -3,6 +3,14 @@
 package notice
 
 import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
 	"chief/internal/brain/dates"
 	"chief/internal/brain/desk"
 	"chief/internal/brain/markdown"
@@ -11,13 +19,6 @@ import (
 	"chief/internal/brain/spool"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/calendar"
-	"cmp"
-	"context"
-	"fmt"
-	"path/filepath"
-	"slices"
-	"strings"
-	"time"
 )
 
 // Kind is a sort of thing to notice. Its name is also an event that a routine can start on.
@@ -101,6 +102,8 @@ type Standing struct {
 	Text   string `json:"text"`
 	Detail string `json:"detail,omitempty"`
 	Asked  bool   `json:"asked"`
+	// Private means that it quotes a note that is kept off the remote.
+	Private bool `json:"private,omitempty"`
 }
 
 func (n Noticer) store() spool.Dir[[]Standing] {
@@ -126,7 +129,9 @@ type entry struct {
 }
 
 func (n Noticer) history() ([]entry, error) {
-	return vault.ReadSince[entry](n.Memory.Vault, entries, n.Memory.Vault.Today().Add(-366))
+	v := n.Memory.Vault
+	all, err := vault.ReadSince[entry](v, entries, v.Today().Add(-366))
+	return slices.DeleteFunc(all, func(e entry) bool { return v.InFuture(e.Time) }), err
 }
 
 // look returns a kind's causes. If they are not whole, no ask is withdrawn.
@@ -175,19 +180,32 @@ func (n Noticer) Pass(kinds ...Kind) (r vault.Report) {
 				r.Add(n.Desk.Withdraw(note, "it no longer applies"))
 			}
 		}
+		private := n.privateAmong(causes)
 		var standing []Standing
 		for _, c := range causes {
 			detail := ""
 			for _, f := range c.Facts {
 				detail += "\n" + f.Label + ": " + f.Text
 			}
-			standing = append(standing, Standing{c.Key, c.Question, detail, slices.Contains(n.Off, k) || p.ask(k, c)})
+			standing = append(standing, Standing{
+				Key: c.Key, Text: c.Question, Detail: detail,
+				Asked:   slices.Contains(n.Off, k) || p.ask(k, c),
+				Private: slices.ContainsFunc(c.Quotes, func(p string) bool { return private[p] }),
+			})
 		}
 		if !slices.Equal(standing, n.Standing(k)) {
 			r.Fail(n.store().Put(string(k), standing))
 		}
 	}
 	return r
+}
+
+func (n Noticer) privateAmong(causes []cause) vault.PathSet {
+	var quoted []string
+	for _, c := range causes {
+		quoted = append(quoted, c.Quotes...)
+	}
+	return n.Memory.Vault.Private(quoted...)
 }
 
 func (n Noticer) lifetime(k Kind) time.Duration {
@@ -199,6 +217,9 @@ func (n Noticer) lifetime(k Kind) time.Duration {
 	}
 	return 7 * 24 * time.Hour
 }
+
+// answeredElsewhereDays is how long an answer counts that was given while another machine was home.
+const answeredElsewhereDays = 30
 
 type pass struct {
 	Noticer
@@ -232,6 +253,9 @@ func (p *pass) ask(k Kind, c cause) bool {
 	} else if p.Quiet() || !p.hasRoom(k, today) {
 		return false
 	}
+	if closed, _ := p.Desk.WasArchived(c.Ask, answeredElsewhereDays); closed && last.Key == "" {
+		return true
+	}
 	c.Type, c.From = k.Type(), vault.Chief
 	if c.finish != nil {
 		c.finish(&c.Ask, p.report)
@@ -257,9 +281,14 @@ func (p *pass) hasRoom(k Kind, today int) bool {
 // Waiting lists what was noticed and not asked about, of the kinds that a brief does not show anyway.
 func (n Noticer) Waiting() (lines []string) {
 	for _, s := range append(n.Standing(Goal), n.Standing(Transcript)...) {
-		if statement := s.Text[:strings.LastIndex(s.Text, ". ")+1]; !s.Asked {
-			lines = append(lines, markdown.EscapeAll(strings.TrimSuffix(statement, ".")))
+		if s.Asked {
+			continue
 		}
+		statement := s.Text[:strings.LastIndex(s.Text, ". ")+1]
+		if s.Private {
+			statement = "A goal or meeting that is not synced needs a look"
+		}
+		lines = append(lines, markdown.EscapeAll(strings.TrimSuffix(statement, ".")))
 	}
 	return lines
 }

@@ -1,18 +1,19 @@
 package notice
 
 import (
-	"chief/internal/brain/dates"
-	"chief/internal/brain/desk"
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/search"
-	"chief/internal/brain/vault"
-	"chief/internal/connector/calendar"
 	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"chief/internal/brain/dates"
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/search"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/calendar"
 )
 
 func quoted(text string) string { return "“" + markdown.Clip(markdown.OneLine(text), 100) + "”" }
@@ -43,6 +44,9 @@ func (n Noticer) meetingsSoon() (causes []cause, whole bool, err error) {
 			for _, person := range people {
 				p, facts, change, err := n.Briefing(person)
 				if r.Add(change, err); err == nil {
+					if n.Memory.Vault.AnyPrivate(p) { // the ask itself must reach the phone
+						facts = nil
+					}
 					a.Facts = append(append(a.Facts, facts...), desk.Fact{Label: "Briefing", Text: markdown.Link(p, vault.Stem(p))})
 				}
 			}
@@ -101,7 +105,7 @@ func (n Noticer) transcripts() (causes []cause, err error) {
 	all, err := n.Meetings()
 	for _, m := range all {
 		a := desk.Ask{
-			Key: desk.Occurrence(string(Transcript), m.ID), Source: "transcript", Subject: m.Path, Options: options(accept, snooze, dismiss),
+			Key: desk.Occurrence(string(Transcript), m.ID), Source: "transcript", Subject: m.Path, Quotes: []string{m.Path}, Options: options(accept, snooze, dismiss),
 			Question: fmt.Sprintf("%s is filed, with no summary. Is it right?", inert(m.Title)), Facts: []desk.Fact{{Label: "Note", Text: markdown.Link(m.Path, "")}},
 		}
 		if m.Summarised {

@@ -41,7 +41,7 @@ func (k Keeper) Remind(ctx context.Context) (r vault.Report) {
 		}
 		// It rests only once it has been shown, so a machine that slept skips no return.
 		all, err := vault.ReadSince[look](v, looks, dates.Of(n.Created))
-		switch at := slices.IndexFunc(all, func(l look) bool { return l.Ask == n.ID && l.Round == due }); {
+		switch at := slices.IndexFunc(all, func(l look) bool { return l.Ask == n.ID && l.Round == due && l.Day <= v.Today().Add(1) }); {
 		case err != nil:
 			r.Fail(err)
 		case at < 0:
@@ -73,6 +73,17 @@ func (k Keeper) lookUp(ctx context.Context, n desk.Note) (vault.Change, error) {
 	})
 	if hits = hits[:min(5, len(hits))]; len(hits) == 0 || err != nil {
 		return vault.Change{}, err
+	}
+	// A synced ask can only link to a note that is not.
+	var paths []string
+	for _, h := range hits {
+		paths = append(paths, h.Path)
+	}
+	hidden := k.Memory.Vault.HiddenFrom(n.Path, paths...)
+	for i, h := range hits {
+		if hidden[h.Path] {
+			hits[i].Title, hits[i].Snippet = "", "not synced"
+		}
 	}
 	if k.Model != nil {
 		if change, err := k.judge(ctx, n, hits); change.Made() || err != nil {

@@ -21,13 +21,13 @@ func (k Keeper) AskGoals(actor string) (p Page) {
 	today := k.Memory.Vault.Today()
 	goals, err := k.goalsOf(today)
 	if p.Fail(err); len(goals) > 0 || err != nil {
-		p.Text = "This week's goals: " + strings.Join(texts(goals, unreached), "; ")
+		p.Text = "This week's goals: " + strings.Join(texts(k.syncedOnly(goals), unreached), "; ")
 		return p
 	}
 	all, _ := k.Memory.Goals()
 	last, _ := k.goalsOf(today.Add(-7))
 	ask := desk.Ask{Type: GoalsAsk, From: actor, Subject: string(today), Key: desk.Occurrence(GoalsAsk, today.Week()), Question: "What are your goals for this week? Reply with one on each line."}
-	for label, list := range map[string][]string{"This quarter": texts(all, func(g memory.Goal) bool { return g.Horizon == memory.Quarter && !g.Done }), "Not reached last week": texts(last, unreached)} {
+	for label, list := range map[string][]string{"This quarter": texts(k.syncedOnly(all), func(g memory.Goal) bool { return g.Horizon == memory.Quarter && !g.Done }), "Not reached last week": texts(k.syncedOnly(last), unreached)} {
 		if len(list) > 0 {
 			ask.Facts = append(ask.Facts, desk.Fact{Label: label, Text: markdown.Clip(strings.Join(list, "; "), desk.MaxLine)})
 		}
@@ -45,9 +45,11 @@ func (k Keeper) GoalsHandler() desk.Handler {
 	return desk.Handler{
 		Deliver: func(n desk.Note, answer desk.Answer) (string, error) {
 			var goals []string
+			m := k.Memory
 			if slices.Contains(n.Chosen(answer), carryOver) {
 				last, _ := k.goalsOf(k.Memory.Vault.Today().Add(-7))
 				goals = texts(last, unreached)
+				m = m.Quoting(notesOf(last)...)
 			}
 			doc := markdown.Parse(answer.Reply)
 			for i, line := range doc.Lines {
@@ -55,7 +57,7 @@ func (k Keeper) GoalsHandler() desk.Handler {
 				goals = append(goals, cmp.Or(item.Text, line.Text))
 			}
 			for _, goal := range slices.DeleteFunc(goals, func(g string) bool { return markdown.Words(g) == "" }) {
-				if _, _, err := k.Memory.AddGoal(vault.User, goal, memory.Week); err != nil {
+				if _, _, err := m.AddGoal(vault.User, goal, memory.Week); err != nil {
 					return "", desk.Refusal(err.Error())
 				}
 			}

@@ -29,11 +29,12 @@ func goalLine(goal, outcome string) string {
 func (k Keeper) Recap(actor string, day dates.Day) (p Page) {
 	goals, goalsErr := k.goalsOf(day)
 	tasks, tasksErr := k.Memory.Tasks(true)
-	happened, logErr := k.happened(day.Monday(), day.Monday().Add(6))
+	happened, logErr := k.happened(k.recapPath(day), day.Monday(), day.Monday().Add(6))
 	if p.Fail(errors.Join(goalsErr, tasksErr, logErr)); len(p.Problems) > 0 {
 		return p
 	}
 	lines := []string{"## Goals", ""}
+	hidden := k.Memory.Vault.HiddenFrom(k.recapPath(day), notesOf(goals)...)
 	for _, g := range goals {
 		outcome := unknown
 		if g.Done || slices.ContainsFunc(tasks, func(t task.Task) bool {
@@ -42,12 +43,16 @@ func (k Keeper) Recap(actor string, day dates.Day) (p Page) {
 			outcome = "reached"
 		} else {
 			p.Add(k.Desk.FileOnce(desk.Ask{
-				Type: RecapAsk, From: actor, Subject: string(day) + " " + markdown.Clip(g.Text, 300), Key: desk.Occurrence(RecapAsk, day.Week(), g.Text),
+				Type: RecapAsk, From: actor, Quotes: []string{g.Path}, Subject: string(day) + " " + markdown.Clip(g.Text, 300), Key: desk.Occurrence(RecapAsk, day.Week(), g.Text),
 				Question: "Did “" + markdown.Clip(g.Text, 300) + "” happen?", Facts: []desk.Fact{{Label: "A goal for", Text: day.Week()}},
 				Options: []desk.Option{{Label: "Yes"}, {Label: "Partly"}, {Label: "No"}},
 			}, 14))
 		}
-		lines = append(lines, goalLine(g.Text, outcome))
+		if hidden[g.Path] {
+			lines = append(lines, "- A goal in "+markdown.Link(g.Path, "")+" — "+outcome)
+		} else {
+			lines = append(lines, goalLine(g.Text, outcome))
+		}
 	}
 	if len(goals) == 0 {
 		lines = append(lines, "None were set.")
@@ -70,33 +75,65 @@ func (k Keeper) write(p *Page, actor, file, title string, lines []string) {
 	}))
 }
 
-// happened lists what was decided and done between two days.
-func (k Keeper) happened(from, to dates.Day) (lines []string, err error) {
-	const most = 25
-	span := dates.Span{From: from, To: to}
+// happened lists, for a page, what was decided and done between two days.
+func (k Keeper) happened(page string, from, to dates.Day) ([]string, error) {
+	v, span := k.Memory.Vault, dates.Span{From: from, To: to}
 	decisions, decisionsErr := k.Memory.Decisions()
-	changes, logErr := k.Memory.Vault.LogSince(from, "")
-	undone, undoErr := k.Memory.Vault.Undone()
-	var decided, done []string
+	changes, logErr := v.LogSince(from, "")
+	undone, undoErr := v.Undone()
+	changes = slices.DeleteFunc(changes, func(c vault.Change) bool {
+		kind, _, _ := strings.Cut(c.Summary, ": ")
+		isFinished := slices.Contains([]string{"Complete task", "Close thread", "Reach goal"}, kind)
+		return !isFinished || !span.Holds(dates.Of(c.Time)) || undone[c.ID]
+	})
+	sources := []string{page, v.Layout.Files.Decisions}
+	for _, c := range changes {
+		sources = append(sources, c.Paths()...)
+	}
+	private := v.Private(sources...)
+	isPrivate := func(p string) bool { return private[p] }
+
+	decided, finished := pageList{title: "Decided"}, pageList{title: "Finished"}
 	for _, d := range decisions {
 		if span.Holds(d.Date) {
-			decided = append(decided, "- "+markdown.Escape(d.Title))
+			decided.add(d.Title, !private[page] && private[v.Layout.Files.Decisions])
 		}
 	}
 	for _, c := range slices.Backward(changes) {
-		if kind, what, _ := strings.Cut(c.Summary, ": "); span.Holds(dates.Of(c.Time)) && !undone[c.ID] && slices.Contains([]string{"Complete task", "Close thread", "Reach goal"}, kind) {
-			done = append(done, "- "+markdown.Escape(what))
-		}
+		_, what, _ := strings.Cut(c.Summary, ": ")
+		finished.add(what, !private[page] && (c.Private || slices.ContainsFunc(c.Paths(), isPrivate)))
 	}
-	for i, list := range [][]string{decided, done} {
-		if more := len(list) - most; more > 0 {
-			list = append(list[:most], fmt.Sprintf("- …and %d more", more))
-		}
-		if len(list) > 0 {
-			lines = slices.Concat(lines, []string{"", "## " + []string{"Decided", "Finished"}[i], ""}, list)
-		}
+	return append(decided.lines(), finished.lines()...), errors.Join(decisionsErr, logErr, undoErr)
+}
+
+// pageList is a section of a page. It only counts the items from notes that are not synced.
+type pageList struct {
+	title  string
+	items  []string
+	hidden int
+}
+
+func (l *pageList) add(text string, hidden bool) {
+	if hidden {
+		l.hidden++
+		return
 	}
-	return lines, errors.Join(decisionsErr, logErr, undoErr)
+	l.items = append(l.items, "- "+markdown.Escape(text))
+}
+
+func (l *pageList) lines() []string {
+	const most = 25
+	items := l.items
+	if len(items) > most {
+		items = append(items[:most:most], fmt.Sprintf("- …and %d more", len(items)-most))
+	}
+	if l.hidden > 0 {
+		items = append(items, fmt.Sprintf("- In notes that are not synced: %d", l.hidden))
+	}
+	if len(items) == 0 {
+		return nil
+	}
+	return append([]string{"", "## " + l.title, ""}, items...)
 }
 
 // RecapHandler completes the recap with each answer.
@@ -117,6 +154,9 @@ func (k Keeper) RecapHandler() desk.Handler {
 				if _, _, err := k.weekOf(day).FinishGoal(vault.User, goal.Text, false); err != nil {
 					return "", desk.Refusal(err.Error())
 				}
+			}
+			if len(k.Memory.Vault.HiddenFrom(k.recapPath(day), n.Path, goal.Path)) > 0 {
+				return "kept here, as the goal is not synced and the recap is", nil
 			}
 			_, err := k.Memory.Vault.Change(vault.User, func(tx *vault.Tx) error {
 				tx.Summary = "Complete the recap: " + goal.Text
@@ -144,7 +184,10 @@ func (k Keeper) RecapHandler() desk.Handler {
 // Month writes what the month before a day held, and what is still open.
 func (k Keeper) Month(actor string, day dates.Day) (p Page) {
 	last := (day[:8] + "01").Add(-1)
-	lines, err := k.happened(last[:8]+"01", last)
+	l := k.Memory.Vault.Layout
+	title := string(last[:7]) + " in review"
+	page := path.Join(l.Folders.Notes, title+".md")
+	lines, err := k.happened(page, last[:8]+"01", last)
 	threads, threadsErr := k.Memory.Threads()
 	if p.Fail(errors.Join(err, threadsErr)); len(p.Problems) > 0 {
 		return p
@@ -153,10 +196,13 @@ func (k Keeper) Month(actor string, day dates.Day) (p Page) {
 	if len(threads) > 0 {
 		lines = append(lines, "", "## Still open", "")
 	}
+	if len(threads) > 0 && k.Memory.Vault.HiddenFrom(page, l.Files.Context)[l.Files.Context] {
+		lines = append(lines, "- See "+markdown.Link(l.Files.Context, ""))
+		threads = nil
+	}
 	for _, t := range threads {
 		lines = append(lines, "- "+markdown.Escape(t.String()))
 	}
-	title := string(last[:7]) + " in review"
-	k.write(&p, actor, path.Join(k.Memory.Vault.Layout.Folders.Notes, title+".md"), title, lines)
+	k.write(&p, actor, page, title, lines)
 	return p
 }

@@ -51,6 +51,20 @@ func (k Keeper) goalsOf(day dates.Day) ([]memory.Goal, error) {
 	}), err
 }
 
+// syncedOnly leaves out the goals whose notes are kept off the remote.
+func (k Keeper) syncedOnly(goals []memory.Goal) []memory.Goal {
+	private := k.Memory.Vault.Private(notesOf(goals)...)
+	return slices.DeleteFunc(slices.Clone(goals), func(g memory.Goal) bool { return private[g.Path] })
+}
+
+func notesOf(goals []memory.Goal) []string {
+	var paths []string
+	for _, g := range goals {
+		paths = append(paths, g.Path)
+	}
+	return paths
+}
+
 func texts(goals []memory.Goal, keep func(memory.Goal) bool) (found []string) {
 	for _, g := range goals {
 		if keep(g) {

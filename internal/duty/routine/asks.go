@@ -81,18 +81,17 @@ const tryAgain = "try again"
 func (r *Runner) FailedHandler() desk.Handler {
 	return desk.Handler{
 		Deliver: func(n desk.Note, answer desk.Answer) (string, error) {
-			latest, err := r.Runs(n.Subject, 1)
-			if len(latest) == 0 || latest[0].Status != Failed || !slices.Contains(n.Chosen(answer), tryAgain) {
+			run, _, err := r.Latest(n.Subject)
+			if run.Status != Failed || !slices.Contains(n.Chosen(answer), tryAgain) {
 				return "left as it is", err
 			}
-			run := latest[0]
 			if run.Tries, run.Retry = 0, r.Vault.Now(); run.leg(expectsLeg).Status == Failed {
 				run.set(modelLeg, "", errors.New("to be run again"))
 			}
 			return "it will be tried again", r.save(&run)
 		},
 		Moot: func(n desk.Note) string {
-			if latest, _ := r.Runs(n.Subject, 1); len(latest) > 0 && latest[0].Status == OK {
+			if latest, _, _ := r.Latest(n.Subject); latest.Status == OK {
 				return "it has run well since"
 			}
 			return ""

@@ -32,6 +32,9 @@ func (r *Runner) advance(ctx context.Context, report *vault.Report, one Routine,
 	if run.leg(modelLeg).Status == Running && errors.Is(r.CanThink(), model.ErrCap) {
 		return
 	}
+	if r.Vault.AnyPrivate(one.Path) {
+		run.quote(one.Path)
+	}
 	run.Tries++
 	run.Status, run.Retry = Running, time.Time{}
 	if r.Stateless {

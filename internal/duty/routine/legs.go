@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"chief/internal/brain/desk"
 	"chief/internal/brain/markdown"
@@ -86,6 +87,7 @@ func (a attempt) take(w Work) error {
 	}
 	a.Wrote = slices.Compact(slices.Sorted(slices.Values(append(a.Wrote, w.Wrote...))))
 	a.Source = cmp.Or(a.Source, w.Source)
+	a.quote(w.Quotes...)
 	a.Text = strings.TrimSpace(a.Text + "\n\n" + markdown.Clip(redact.All(w.Text), desk.MaxQuote/2))
 	return nil
 }
@@ -111,7 +113,9 @@ func (a attempt) step() (string, error) {
 
 func (a attempt) file(ask desk.Ask) (string, error) {
 	ask.Source, ask.From, ask.Key, ask.Options = a.Source, a.one.Actor(), desk.Occurrence(a.id()), []desk.Option{{Label: "Done", Sends: "done"}}
-	change, err := a.Desk.FileOnce(ask, 2)
+	ask.Quotes = a.Sources
+	// Back as far as a reminder can be late, since a machine that takes over has no receipts.
+	change, err := a.Desk.FileOnce(ask, int(lateReminder/(24*time.Hour)))
 	a.report.Add(change, nil)
 	return strings.Join(change.Paths(), ""), err
 }
@@ -172,7 +176,7 @@ func (a attempt) noteProposals(w Work) {
 }
 
 func (a attempt) output() (string, error) {
-	p, text := fill(a.one.Output, a.Slot), markdown.Defuse(a.Text)
+	p, text := a.Vault.PlaceFor(fill(a.one.Output, a.Slot), a.Sources...), markdown.Defuse(a.Text)
 	change, err := memory.Memory{Vault: a.Vault.Confined(), Source: a.Source}.SetSection(a.one.Actor(), p, a.one.Name+", "+a.Slot.Format("2 Jan 2006 15:04"), text)
 	a.report.Add(change, nil)
 	if doc, readErr := a.Vault.Doc(p); err != nil || readErr != nil || !strings.Contains(doc.BodyText(), text) {
@@ -184,7 +188,9 @@ func (a attempt) output() (string, error) {
 
 func (a attempt) expects() (string, error) {
 	for _, p := range a.one.Expects {
-		if p = fill(p, a.Slot); !slices.ContainsFunc(a.Wrote, func(wrote string) bool { return strings.EqualFold(wrote, p) }) {
+		if p = fill(p, a.Slot); !slices.ContainsFunc(a.Wrote, func(wrote string) bool {
+			return strings.EqualFold(wrote, p) || strings.EqualFold(wrote, vault.PrivateName(p))
+		}) {
 			return "", fmt.Errorf("the run did not change %s, whatever its reply says", p)
 		}
 	}

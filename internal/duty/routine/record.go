@@ -3,7 +3,9 @@ package routine
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"chief/internal/brain/dates"
@@ -42,6 +44,10 @@ type Run struct {
 	Source  string `json:"source,omitempty"`
 	Trace   string `json:"trace,omitempty"`
 
+	// Recorded is when this record was written. Early means that --now had put the clock forward.
+	Recorded time.Time `json:"recorded,omitzero"`
+	Early    bool      `json:"early,omitempty"`
+
 	Revision int       `json:"revision"`
 	Claim    string    `json:"claim,omitempty"`
 	Tries    int       `json:"tries,omitempty"`
@@ -49,6 +55,17 @@ type Run struct {
 	// Text is the saved output, until it has landed. Wrote lists the files changed.
 	Text  string   `json:"text,omitempty"`
 	Wrote []string `json:"wrote,omitempty"`
+	// Sources are the notes that Text repeats.
+	Sources []string `json:"sources,omitempty"`
+
+	month time.Time // of the file that it was read from
+}
+
+// Quotes names the notes whose words the receipt may hold.
+func (run Run) Quotes() []string { return slices.Concat(run.Sources, run.Wrote) }
+
+func (run *Run) quote(paths ...string) {
+	run.Sources = slices.Compact(slices.Sorted(slices.Values(append(run.Sources, paths...))))
 }
 
 // Leg is one part of a run, with what was seen of it.
@@ -94,37 +111,67 @@ func (run *Run) put(l Leg) {
 
 func (r *Runner) save(run *Run) error {
 	run.Revision, run.Host = run.Revision+1, r.Vault.Host
-	return vault.Append(r.Vault, runs, *run)
+	return vault.Append(r.Vault, runs, r.dated(*run)...)
+}
+
+// dated stamps records that are about to be written.
+func (r *Runner) dated(records ...Run) []Run {
+	now := r.Vault.Now()
+	for i := range records {
+		records[i].Recorded, records[i].Early = now, r.Early
+	}
+	return records
 }
 
 // receipts is the latest record of each run, newest slot first.
 type receipts []Run
 
-// load reads back month by month, two at least, until it has enough.
-func (r *Runner) load(enough func(receipts) bool) (all receipts, err error) {
+// load reads back month by month, two at least, until it has enough of the records that count now.
+func (r *Runner) load(enough func(receipts) bool) (receipts, error) {
+	return r.loadWith(r.discountWrongClocks, enough)
+}
+
+func (r *Runner) loadWith(sift func([]Run) []Run, enough func(receipts) bool) (all receipts, err error) {
 	months, err := runs.Months(r.Vault)
-	place := map[string]int{}
-	for n, files := range months {
-		if n >= 2 && enough(all) {
+	var records []Run
+	monthsRead := 0
+	for _, files := range months {
+		if monthsRead >= 2 && enough(all) {
 			break
 		}
+		month, _ := time.Parse("2006-01", strings.SplitN(path.Base(files[0]), "--", 2)[0])
+		if !r.Vault.InFuture(month) {
+			monthsRead++
+		}
 		for _, file := range files {
-			records, err := r.cache.Read(r.Vault, file)
+			inFile, err := r.cache.Read(r.Vault, file)
 			if err != nil {
 				return nil, err
 			}
-			for _, run := range records {
-				run.Legs = append([]Leg{}, run.Legs...)
-				if i, seen := place[run.id()]; !seen {
-					place[run.id()], all = len(all), append(all, run)
-				} else if run.Revision > all[i].Revision {
-					all[i] = run
-				}
+			for _, run := range inFile {
+				run.month = month
+				records = append(records, run)
 			}
+		}
+		all = latestOfEach(sift(records))
+	}
+	return all, err
+}
+
+func latestOfEach(records []Run) (all receipts) {
+	place := map[string]int{}
+	for _, run := range records {
+		run.Legs = append([]Leg{}, run.Legs...)
+		id := run.id()
+		if i, seen := place[id]; !seen {
+			place[id] = len(all)
+			all = append(all, run)
+		} else if run.Revision > all[i].Revision {
+			all[i] = run
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Run) int { return wall(b.Slot).Compare(wall(a.Slot)) })
-	return all, err
+	return all
 }
 
 // last returns where a routine's schedule has got to.
@@ -140,12 +187,25 @@ func (r *Runner) Runs(name string, limit int) ([]Run, error) {
 	of := func(all receipts) []Run {
 		return slices.DeleteFunc(slices.Clone(all), func(run Run) bool { return run.Status == since || name != "" && run.Routine != name })
 	}
-	all, err := r.load(func(all receipts) bool { return limit > 0 && len(of(all)) >= limit })
+	every := func(records []Run) []Run { return records }
+	all, err := r.loadWith(every, func(all receipts) bool { return limit > 0 && len(of(all)) >= limit })
 	found := of(all)
 	if limit > 0 {
 		found = found[:min(limit, len(found))]
 	}
 	return found, err
+}
+
+// Latest returns a routine's last run as of now, if it has one.
+func (r *Runner) Latest(name string) (Run, bool, error) {
+	isRun := func(run Run) bool { return run.Routine == name && run.Status != since }
+	all, err := r.load(func(all receipts) bool {
+		return slices.ContainsFunc(all, func(run Run) bool { return run.Routine == name })
+	})
+	if i := slices.IndexFunc(all, isRun); i >= 0 {
+		return all[i], true, err
+	}
+	return Run{}, false, err
 }
 
 // Since lists every routine's runs from a day of the last month on.

@@ -25,6 +25,8 @@ type Work struct {
 	Trace  string
 	// Source names the outside text that the model read, if any.
 	Source string
+	// Quotes are the notes that the text repeats.
+	Quotes []string
 }
 
 // Remote is git sync, where it is on.
@@ -62,6 +64,8 @@ type Runner struct {
 	Remote Remote // nil with no sync
 	// Stateless is set on a host that starts from a fresh clone each time.
 	Stateless bool
+	// Early is set while --now puts the clock forward.
+	Early bool
 
 	cache vault.RecordCache[Run]
 }
@@ -88,7 +92,7 @@ func (r *Runner) Notice() error {
 	routines, all, err := r.active()
 	var marks []Run
 	for _, one := range routines {
-		when := fmt.Sprint(one.Schedule, one.At, one.On, one.Off)
+		when := one.when()
 		last, known := all.last(one.Name)
 		// One that has no slots is marked anew each month, so that no tick reads years of records.
 		faded := (one.Off || one.On != "") && r.Vault.Now().Sub(last.Slot) > 30*24*time.Hour
@@ -108,7 +112,7 @@ func (r *Runner) Notice() error {
 	if err != nil {
 		return err
 	}
-	return vault.Append(r.Vault, runs, marks...)
+	return vault.Append(r.Vault, runs, r.dated(marks...)...)
 }
 
 // Tick runs what is due and retries what failed. One process at a time does so.
@@ -196,7 +200,7 @@ func (r *Runner) runSlot(ctx context.Context, report *vault.Report, one Routine)
 			records = append(records, Run{Routine: one.Name, Slot: slot, Status: Missed, Legs: []Leg{}, Host: r.Vault.Host})
 		}
 		run.Slot, run.Detail = slots[len(slots)-1], last.Detail
-		return append(records, run), nil
+		return r.dated(append(records, run)...), nil
 	})
 	if report.Fail(err); err == nil && !run.Slot.IsZero() {
 		r.advance(ctx, report, one, &run)

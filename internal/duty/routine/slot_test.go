@@ -85,3 +85,45 @@ func TestAfterSleepOnlyTheNewestSlotRuns(t *testing.T) {
 		t.Errorf("the runs are %v, and %v ran", got, ran)
 	}
 }
+
+func TestATickWithAWrongClockStopsNoRoutine(t *testing.T) {
+	const day = 24 * time.Hour
+	for _, ahead := range []time.Duration{3 * day, 20 * day, 45 * day} {
+		var ran []string
+		v := vaulttest.New(t)
+		r := runnerIn(v, time.UTC, &ran)
+		v.Put("routines/a.md", "---\nschedule: @daily\nstep: note\n---\n")
+		r.Tick(t.Context())
+		v.Pass(ahead)
+		r.Tick(t.Context())
+		v.Pass(-ahead)
+		// Up to that date and past it, each day's slot runs once. One of them ran early.
+		days := int(ahead/day) + 3
+		for range days {
+			v.Pass(day)
+			r.Tick(t.Context())
+		}
+		slices.Sort(ran)
+		if len(ran) != days || len(slices.Compact(ran)) != days {
+			t.Errorf("after a jump of %v, %d days had these runs: %v", ahead, days, ran)
+		}
+	}
+}
+
+func TestATickTriedWithNowUsesUpNoSlot(t *testing.T) {
+	var ran []string
+	v := vaulttest.New(t)
+	r := runnerIn(v, time.UTC, &ran)
+	v.Put("routines/a.md", "---\nschedule: 0 7 * * *\nstep: note\n---\n")
+	r.Tick(t.Context())
+	r.Early = true
+	v.Pass(24 * time.Hour)
+	r.Tick(t.Context())
+	r.Early = false
+	v.Pass(-2 * time.Hour)
+	r.Tick(t.Context())
+	r.Tick(t.Context())
+	if len(ran) != 2 {
+		t.Errorf("these ran: %v", ran)
+	}
+}

@@ -18,7 +18,12 @@ type Version struct {
 	Time    time.Time `json:"time"`
 	Text    string    `json:"text"`
 	Diff    string    `json:"diff,omitempty"`
+
+	path string
 }
+
+// Quotes names the note that the text is from.
+func (v Version) Quotes() []string { return []string{v.path} }
 
 // History lists a routine's versions, newest first, each with its difference from the last.
 func (r *Runner) History(name string) ([]Version, error) {
@@ -39,7 +44,7 @@ func (r *Runner) History(name string) ([]Version, error) {
 // keep records the text that is about to run, if it is new, and returns its version.
 func (r *Runner) keep(one Routine) (string, error) {
 	text := redact.Keys(one.source + r.SkillText(one.Skill))
-	v := Version{Routine: one.Name, Version: "v" + vault.Sum(text)[:7], Time: r.Vault.Now().Truncate(time.Second), Text: text}
+	v := Version{Routine: one.Name, Version: "v" + vault.Sum(text)[:7], Time: r.Vault.Now().Truncate(time.Second), Text: text, path: one.Path}
 	known, err := r.History(one.Name)
 	if err != nil || len(known) > 0 && known[0].Version == v.Version {
 		return v.Version, err

@@ -43,6 +43,8 @@ type reply struct {
 	Saved  []string `json:"saved,omitempty"`
 	Failed bool     `json:"failed,omitempty"`
 	Source string   `json:"source,omitempty"`
+	// Quotes are the private notes that the text, or a change's summary, repeats.
+	Quotes []string `json:"quotes,omitempty"`
 }
 
 func (t Talker) queue() spool.Dir[job] {
@@ -121,13 +123,16 @@ func (t Talker) answer(ctx context.Context, r *vault.Report, id string, j job) e
 		if errors.Is(err, model.ErrCap) || errors.Is(err, model.ErrPaused) && j.Via == "" || ctx.Err() != nil && err != nil {
 			return err
 		}
-		if j.Ask = (&reply{Text: said.Text, Source: said.Source}); said.Text == "" {
+		if j.Ask = (&reply{Text: said.Text, Source: said.Source, Quotes: said.Quotes}); said.Text == "" {
 			r.Fail(err)
 			j.Ask = &reply{Text: err.Error(), Failed: true}
 		}
 		for _, c := range said.Changes {
 			r.Add(c, nil)
 			j.Ask.Saved = append(j.Ask.Saved, fmt.Sprintf("%s (change %s)", c.Summary, c.ID))
+			if c.Private {
+				j.Ask.Quotes = append(j.Ask.Quotes, c.Paths()...)
+			}
 		}
 		if err := t.queue().Put(id, j); err != nil {
 			return err
@@ -167,7 +172,7 @@ func (j job) ask(id string) desk.Ask {
 	ask := desk.Ask{
 		Type: Type, From: vault.Chief, Source: j.Ask.Source, Subject: j.Conversation, Key: desk.Occurrence(Type, id, j.Queued.Format(time.RFC3339Nano)),
 		Question: "Re: " + markdown.Clip(said, 80), Quote: markdown.Clip(j.Ask.Text, desk.MaxQuote),
-		Options: []desk.Option{{Label: "Done", Sends: "done"}},
+		Options: []desk.Option{{Label: "Done", Sends: "done"}}, Quotes: j.Ask.Quotes,
 	}
 	if len(j.Ask.Saved) > 0 {
 		ask.Facts = []desk.Fact{{Label: "Saved", Text: markdown.Clip(strings.Join(j.Ask.Saved, "; "), desk.MaxLine)}}

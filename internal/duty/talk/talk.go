@@ -33,6 +33,9 @@ type Tools interface {
 	// Distrust says that the run has read outside text, and Source names any that it has.
 	Distrust(source string)
 	Source() string
+	// Shown notes a text that the model is given. Quotes names the private notes that a text of its own repeats.
+	Shown(text string)
+	Quotes(text string) []string
 	Finish() ([]vault.Change, error)
 	Abandon() ([]vault.Change, error)
 }
@@ -88,6 +91,7 @@ type Reply struct {
 	Usage   model.Usage
 	Trace   string
 	Source  string
+	Quotes  []string // the private notes that the text repeats
 }
 
 type conversation struct {
@@ -188,6 +192,10 @@ func (t Talker) Say(ctx context.Context, turn Turn) (Reply, error) {
 	tools.Distrust(cmp.Or(c.Source, turn.Source))
 	r := t.request(turn, c, tools)
 	r.OnText = turn.OnText
+	tools.Shown(r.System)
+	for _, message := range r.Messages {
+		tools.Shown(message.Text)
+	}
 	result, err := t.Model.Run(ctx, r)
 	c.Source = tools.Source()
 	reply := Reply{Text: result.Text, Usage: result.Usage, Trace: result.Trace, Source: c.Source}
@@ -199,6 +207,7 @@ func (t Talker) Say(ctx context.Context, turn Turn) (Reply, error) {
 		}
 		return reply, errors.Join(err, undoErr)
 	}
+	reply.Quotes = tools.Quotes(result.Text)
 	reply.Changes, err = tools.Finish()
 	t.Model.Annotate(result.Trace, reply.Changes)
 	if turn.Conversation != "" {

@@ -133,7 +133,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 partly done.`,
 	group("Review", c.logCmd(), c.showCmd(), c.undoCmd(), c.acceptCmd())
 	group("With a model", c.runCmd(), c.chatCmd(), c.skillCmd(), c.captureCmd(), c.usageCmd(), c.traceCmd())
 	group("Agents", c.fleetCmd(), c.pulseCmd(), c.connectCmd(), c.disconnectCmd(), c.mcpCmd(), c.hookCmd())
-	group("Run", c.tickCmd(), c.daemonCmd(), c.serviceCmd(), c.routineCmd(), c.syncCmd(), c.pauseCmd(), c.resumeCmd())
+	group("Run", c.tickCmd(), c.daemonCmd(), c.serviceCmd(), c.routineCmd(), c.syncCmd(), c.homeCmd(), c.pauseCmd(), c.resumeCmd())
 	for _, cmd := range root.Commands() {
 		cmd.SuggestFor = map[string][]string{"decide": {"decision"}, "prefer": {"preference"}, "task": {"todo"}, "agenda": {"calendar"}, "run": {"wrap-up"}}[cmd.Name()]
 	}

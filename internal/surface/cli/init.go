@@ -60,7 +60,10 @@ func (c *cli) setUp(opts app.Options, answers app.Answers, ask bool) error {
 		return err
 	}
 	warn(c, c.Warnings)
-	err = c.offerAgents(ask)
+	err = c.offerHome(ask)
+	if err == nil {
+		err = c.offerAgents(ask)
+	}
 	if choices := app.ModelChoices(); err == nil && c.HasModel() != nil && ask {
 		err = c.offerModels(app.DefaultModel)
 	} else if c.HasModel() != nil && len(choices) > 0 {

@@ -1,17 +1,22 @@
 package cli
 
 import (
-	"chief/internal/app"
-	"chief/internal/brain/prose"
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
+
+	"chief/internal/app"
+	"chief/internal/brain/prose"
+	"chief/internal/duty/supervisor"
 
 	"github.com/spf13/cobra"
 )
 
 func (c *cli) statusCmd() *cobra.Command {
-	return c.command("status", "Show the daemon, the desk and every file that cannot be read", cobra.NoArgs, func([]string) error {
+	return c.command("status", `Show the daemon, the desk, when each duty last did its work, and every problem
+
+It exits 1 if unattended work is overdue. With --json it says that in "overdue", and exits 0.`, cobra.NoArgs, func([]string) error {
 		s, err := c.Status()
 		if err != nil {
 			return err
@@ -36,6 +41,8 @@ func (c *cli) statusCmd() *cobra.Command {
 		}
 		if s.Sync != nil && s.Sync.Error != "" {
 			text += fmt.Sprintf("Sync:     failing since %s: %s\n", s.Sync.Failing.Format(logTime), s.Sync.Error)
+		} else if s.Sync != nil && len(s.Sync.Gaps) > 0 {
+			text += fmt.Sprintf("Sync:     last on %s, but not all of the vault is on the remote\n", s.Sync.Pushed.Format(logTime))
 		} else if s.Sync != nil {
 			text += fmt.Sprintf("Sync:     in step on %s; %s held back\n", s.Sync.Pushed.Format(logTime), prose.Count(len(s.Sync.Held), "file"))
 		}
@@ -56,6 +63,7 @@ func (c *cli) statusCmd() *cobra.Command {
 		for _, name := range s.FailedRoutines {
 			text += fmt.Sprintf("Routine:  %s has failed; `chief routine runs` says why\n", name)
 		}
+		text += dutiesText(s.Duties)
 		if s.Paused {
 			text += "Paused:   yes; `chief resume` ends it\n"
 		}
@@ -63,7 +71,10 @@ func (c *cli) statusCmd() *cobra.Command {
 		for _, p := range s.Problems {
 			text += "  " + p.Error() + "\n"
 		}
-		return c.show(s, text)
+		if err := c.show(s, text); err != nil || !s.Overdue || c.json {
+			return err
+		}
+		return errors.New("some work is overdue")
 	})
 }
 
@@ -80,4 +91,28 @@ func agentsText(s app.Status) string {
 		text += fmt.Sprintf("          and in %s, for %s\n", f.Dir, f.Project)
 	}
 	return text
+}
+
+// dutiesText gives one line to all the duties that stand alike.
+func dutiesText(duties []supervisor.Health) string {
+	if len(duties) == 0 {
+		return "Duties:   none has run on this machine yet\n"
+	}
+	var states []string
+	names := map[string][]string{}
+	for _, h := range duties {
+		state := h.String()
+		if h.Overdue {
+			state = "OVERDUE, " + state
+		}
+		if names[state] == nil {
+			states = append(states, state)
+		}
+		names[state] = append(names[state], h.Name)
+	}
+	var text strings.Builder
+	for _, state := range states {
+		fmt.Fprintf(&text, "Duties:   %s: %s\n", state, strings.Join(names[state], ", "))
+	}
+	return text.String()
 }

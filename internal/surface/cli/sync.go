@@ -1,10 +1,11 @@
 package cli
 
 import (
-	"chief/internal/brain/prose"
 	"cmp"
 	"errors"
 	"fmt"
+
+	"chief/internal/brain/prose"
 
 	"github.com/spf13/cobra"
 )
@@ -35,14 +36,19 @@ daemon and tick sync too.`,
 			for _, change := range r.Changes {
 				c.say("%s", change.Summary)
 			}
+			var gaps []error
 			text := fmt.Sprintf("In step with %s, at %.10s.", c.Syncer.Link.Remote, state.Commit)
+			for _, gap := range state.Gaps {
+				text = fmt.Sprintf("Synced with %s at %.10s, but not all of the vault.", c.Syncer.Link.Remote, state.Commit)
+				gaps = append(gaps, gap)
+			}
 			if len(state.Held) > 0 {
 				text += fmt.Sprintf(" Held back: %s.", prose.Count(len(state.Held), "file"))
 			}
 			if len(r.Problems) > 0 {
 				text = ""
 			}
-			return cmp.Or(c.show(state, text), c.partly(r.Problems...))
+			return cmp.Or(c.show(state, text), c.partly(append(r.Problems, gaps...)...))
 		})
 	cmd.Flags().StringVar(&url, "setup", "", "turn sync on, with the repository at this `address`")
 	cmd.Flags().BoolVar(&off, "off", false, "turn it off again")

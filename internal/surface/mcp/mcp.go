@@ -14,6 +14,7 @@ import (
 	"chief/internal/app"
 	"chief/internal/app/tools"
 	"chief/internal/brain/markdown"
+	"chief/internal/brain/quotes"
 	"chief/internal/brain/vault"
 )
 
@@ -72,6 +73,7 @@ func (o Options) tools() []tools.Tool {
 type visit struct {
 	sync.Mutex
 	source, approval string
+	reading          quotes.Reading
 }
 
 func (o Options) belongs() bool {
@@ -99,10 +101,12 @@ func (o Options) call(r *mcp.CallToolRequest, v *visit) (string, error) {
 	}
 	session := a.Tools(cmp.Or(o.Actor, actorOf(r.ClientInfo())), o.App.Session)
 	session.Terminal, session.Approval = o.Terminal, v.approval
+	session.Reading = v.reading
 	session.Distrust(v.source)
 	text, err := session.Call(r.Params.Name, r.Params.Arguments)
 	_, filing := session.Finish()
 	v.source, v.approval = session.Source(), session.Approval
+	v.reading = session.Reading
 	return text, cmp.Or(err, filing)
 }
 

@@ -1,0 +1,240 @@
+package app
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"chief/internal/brain/spool"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/conffile"
+)
+
+// A vault is known by its first change, not by its path, so that its state follows it when its folder
+// is renamed or moved. A copy beside the original is another vault.
+
+// identity ties a folder of state to a vault.
+type identity struct {
+	// Dir is where the vault was last seen, and Former lists where it was before.
+	Dir    string       `json:"dir"`
+	Former []string     `json:"former,omitempty"`
+	Origin vault.Origin `json:"origin"`
+	Inode  uint64       `json:"inode"`
+
+	folder string // its name under the state and the cache
+}
+
+const identityFile = "vault"
+
+func (d Dirs) identityIn(folder string) spool.Dir[identity] {
+	return spool.Dir[identity](filepath.Join(d.State, folder))
+}
+
+func (d Dirs) readIdentity(folder string) (identity, bool) {
+	id, found, _ := d.identityIn(folder).Get(identityFile) // a damaged one is written anew
+	id.folder = folder
+	return id, found
+}
+
+func (d Dirs) identities() []identity {
+	entries, _ := os.ReadDir(d.State)
+	var all []identity
+	for _, e := range entries {
+		if id, found := d.readIdentity(e.Name()); found {
+			all = append(all, id)
+		}
+	}
+	return all
+}
+
+func exists(path string) bool { return vault.StampOf(path) != vault.Stamp{} }
+
+func isVaultDir(dir string) bool { return dir != "" && exists(filepath.Join(dir, vault.ConfigFile)) }
+
+// isAt reports whether a folder holds the vault.
+func (id identity) isAt(dir string) bool {
+	v, err := vault.Open(vault.Options{Dir: dir})
+	if err != nil {
+		return false
+	}
+	defer v.Close()
+	if origin := v.Origin(); origin != (vault.Origin{}) && id.Origin != (vault.Origin{}) {
+		return v.Has(id.Origin)
+	}
+	return id.Inode == vault.StampOf(dir).Inode // it has no records to go by
+}
+
+// identify returns the state of the vault in a folder. Its Dir is the old place if the vault has moved.
+func (d Dirs) identify(dir string, machine Machine) identity {
+	usual, recorded := d.readIdentity(folderFor(dir))
+	if recorded && usual.Dir == dir {
+		return usual
+	}
+	if !recorded && exists(filepath.Join(d.State, usual.folder)) {
+		return identity{Dir: dir, folder: usual.folder}
+	}
+	all := d.identities()
+	if i := slices.IndexFunc(all, func(id identity) bool { return id.Dir == dir }); i >= 0 {
+		return all[i]
+	}
+	for _, id := range all {
+		if (!isVaultDir(id.Dir) || !id.isAt(id.Dir)) && id.isAt(dir) {
+			return id
+		}
+	}
+	if id, found := d.movedUnderFormat1(dir, machine); found {
+		return id
+	}
+	fresh := identity{Dir: dir, folder: usual.folder}
+	for n := 2; exists(filepath.Join(d.State, fresh.folder)); n++ {
+		fresh.folder = fmt.Sprint(usual.folder, "-", n)
+	}
+	return fresh
+}
+
+// movedUnderFormat1 finds state that was named only by a path. It is this vault's if this machine
+// has changed the vault before, and the config names just one vault that is gone.
+func (d Dirs) movedUnderFormat1(dir string, machine Machine) (identity, bool) {
+	usedHere, _ := fs.Glob(os.DirFS(dir), ".chief/changes/*--"+machine.Host+".jsonl")
+	if len(usedHere) == 0 {
+		return identity{}, false
+	}
+	var gone []identity
+	for _, named := range machine.vaults() {
+		old, _ := d.Expand(named)
+		old = vault.RealPath(old)
+		_, recorded := d.readIdentity(folderFor(old))
+		isNew := !slices.ContainsFunc(gone, func(id identity) bool { return id.Dir == old })
+		if !recorded && isNew && !isVaultDir(old) && exists(filepath.Join(d.State, folderFor(old))) {
+			gone = append(gone, identity{Dir: old, folder: folderFor(old)})
+		}
+	}
+	if len(gone) != 1 {
+		return identity{}, false
+	}
+	return gone[0], true
+}
+
+// vaults lists the folders that the config names as vaults.
+func (m Machine) vaults() []string {
+	named := append(slices.Sorted(maps.Keys(m.Sync)), m.Vault)
+	for _, p := range m.Projects {
+		named = append(named, p.Vault)
+	}
+	return slices.DeleteFunc(named, func(dir string) bool { return dir == "" })
+}
+
+// movedTo returns where the vault that was in a folder is now, or "".
+func (d Dirs) movedTo(old string) string {
+	old = vault.RealPath(old)
+	for _, id := range d.identities() {
+		if slices.Contains(id.Former, old) && isVaultDir(id.Dir) {
+			return id.Dir
+		}
+		if id.Dir != old {
+			continue
+		}
+		// A renamed folder keeps its inode, which a backup beside it does not share.
+		siblings, _ := os.ReadDir(filepath.Dir(old))
+		for _, e := range siblings {
+			dir := filepath.Join(filepath.Dir(old), e.Name())
+			if e.IsDir() && vault.StampOf(dir).Inode == id.Inode && isVaultDir(dir) && id.isAt(dir) {
+				return dir
+			}
+		}
+	}
+	return ""
+}
+
+// followMove has the config and the state name a vault's new folder.
+func (d Dirs) followMove(id *identity, dir string, machine *Machine) error {
+	old := id.Dir
+	isOld := func(named string) bool {
+		expanded, _ := d.Expand(named)
+		return named != "" && vault.RealPath(expanded) == old
+	}
+	var edits []func(text string) (string, error)
+	if isOld(machine.Vault) && !isVaultDir(old) {
+		machine.Vault = d.Short(dir)
+		edits = append(edits, func(text string) (string, error) { return withTopKey(text, "vault", machine.Vault), nil })
+	}
+	for named, link := range maps.Clone(machine.Sync) {
+		if !isOld(named) {
+			continue
+		}
+		delete(machine.Sync, named)
+		machine.Sync[d.Short(dir)] = link
+		edits = append(edits,
+			func(text string) (string, error) { return conffile.RemoveTable(text, []string{"sync", named}) },
+			func(text string) (string, error) {
+				return conffile.SetTable(text, []string{"sync", d.Short(dir)}, link)
+			})
+	}
+	for folder, project := range machine.Projects {
+		if !isOld(project.Vault) {
+			continue
+		}
+		project.Vault = dir
+		machine.Projects[folder] = project
+		edits = append(edits, func(text string) (string, error) {
+			return conffile.SetTable(text, []string{"projects", folder}, project)
+		})
+	}
+	if err := d.editConfig(edits); err != nil {
+		return fmt.Errorf("the vault has moved from %s, and %s could not be changed to say so: %w", old, d.ConfigFile, err)
+	}
+	id.Dir, id.Former = dir, append(id.Former, old)
+	return d.identityIn(id.folder).Put(identityFile, *id)
+}
+
+func (d Dirs) editConfig(edits []func(text string) (string, error)) error {
+	if len(edits) == 0 || !exists(d.ConfigFile) {
+		return nil
+	}
+	return conffile.Update(d.ConfigFile, func(text string) (_ string, err error) {
+		for _, edit := range edits {
+			text, err = edit(text)
+			if err != nil {
+				return "", err
+			}
+		}
+		return text, nil
+	})
+}
+
+// recordIdentity notes what the vault can be known by, once it has state worth following it.
+func (a *App) recordIdentity() {
+	id := a.identity
+	if !exists(a.Vault.StateDir) || a.Vault.CurrentDir() != a.Vault.Dir {
+		return
+	}
+	inode := vault.StampOf(a.Vault.Dir).Inode
+	if id.Inode == inode && exists(a.Vault.Abs(id.Origin.File)) && id.Origin.Change != "" {
+		return
+	}
+	id.Inode, id.Origin = inode, a.Vault.Origin()
+	// On a full disk the path still names the state, and the next command tries again.
+	if a.Options.Dirs.identityIn(id.folder).Put(identityFile, id) == nil {
+		a.identity = id
+	}
+}
+
+// leaveState frees the path of a vault that has gone from it, for a new vault that is made there.
+func (d Dirs) leaveState(dir string) error {
+	for _, id := range d.identities() {
+		if id.Dir != dir || id.Origin.Change != "" && exists(filepath.Join(dir, id.Origin.File)) {
+			continue
+		}
+		id.Dir = dir + " (moved away)"
+		if err := d.identityIn(id.folder).Put(identityFile, id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// cacheDir is the vault's own folder in the cache.
+func (a *App) cacheDir() string { return filepath.Join(a.Options.Dirs.Cache, a.identity.folder) }
