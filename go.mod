@@ -3,7 +3,6 @@ module chief
 go 1.26.0
 
 require (
-	github.com/DataDog/datadog-agent/pkg/template v0.87.0
 	github.com/anthropics/anthropic-sdk-go/v2 v2.19.0
 	github.com/arran4/golang-ical v0.3.8
 	github.com/asticode/go-astisub v0.34.0

@@ -2,9 +2,8 @@ package web
 
 import (
 	"bytes"
+	"html/template"
 	"slices"
-
-	template "github.com/DataDog/datadog-agent/pkg/template/html"
 
 	"chief/internal/brain/markdown"
 	"cmp"

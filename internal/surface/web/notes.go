@@ -1,7 +1,7 @@
 package web
 
 import (
-	template "github.com/DataDog/datadog-agent/pkg/template/html"
+	"html/template"
 
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/search"

@@ -3,8 +3,7 @@ package web
 
 import (
 	"bytes"
-
-	template "github.com/DataDog/datadog-agent/pkg/template/html"
+	"html/template"
 
 	"chief/internal/app"
 	"chief/internal/brain/redact"

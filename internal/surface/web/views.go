@@ -1,7 +1,7 @@
 package web
 
 import (
-	template "github.com/DataDog/datadog-agent/pkg/template/html"
+	"html/template"
 
 	"chief/internal/brain/dates"
 	"chief/internal/brain/desk"
