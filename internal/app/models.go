@@ -72,7 +72,9 @@ func (a *App) wireModels() {
 		Vault: v, Desk: a.Desk, Engine: a.engine, Paused: a.Clerk.Paused, DailyTokens: t.DailyTokens.N, MaxTurns: t.RunTurns.N, Deadline: t.RunDeadline.Duration,
 	}
 	a.Skills = skill.Library{Vault: v, Tools: tools.Names, IsTool: a.isTool, Facts: tools.Facts(func() *tools.Session { return a.Tools("", v.Dir) })}
-	a.Approvals = approval.Keeper{Vault: v, Desk: a.Desk, Do: func(actor string, action desk.Action) error { return a.Tools(actor, v.Dir).Do(action) }}
+	a.Approvals = approval.Keeper{Vault: v, Desk: a.Desk, Do: func(_ context.Context, actor string, action desk.Action) error {
+		return a.Tools(actor, v.Dir).Do(action)
+	}}
 	a.Talker = talk.Talker{
 		Vault: v, Desk: a.Desk, Model: a.Meter, Ready: a.HasModel, Tools: a.toolsFor, Open: a.openSkill,
 		Context: func() string { return a.Context(v.Dir, nil).Text },

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"context"
 	"fmt"
 
 	"chief/internal/brain/desk"
@@ -48,6 +49,6 @@ func (s *Session) answer(in answerInput) (string, error) {
 		s.Distrust(n.Source)
 		return n.Describe(), err
 	}
-	n, change, err := s.Clerk.Relay(s.Actor, in.ID, desk.Answer{Option: in.Option, Reply: in.Reply})
+	n, change, err := s.Clerk.Relay(context.Background(), s.Actor, in.ID, desk.Answer{Option: in.Option, Reply: in.Reply})
 	return s.saved(fmt.Sprintf("%s is %s: %s", n.ID, n.Status, n.Answer), change, err)
 }

@@ -1,6 +1,7 @@
 package desk
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path"
@@ -13,7 +14,7 @@ import (
 type Handler struct {
 	// Deliver carries out an answer. Unless Once is set it must be safe to repeat,
 	// as a crash can come before the ask is closed.
-	Deliver func(Note, Answer) (receipt string, err error)
+	Deliver func(context.Context, Note, Answer) (receipt string, err error)
 	// Once means that after such a crash the ask returns to the user instead.
 	Once bool
 	// Moot says why an ask no longer applies, or "" if it does. It must be quick.

@@ -4,6 +4,7 @@ package approval
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -34,7 +35,7 @@ type Keeper struct {
 	Vault *vault.Vault
 	Desk  *desk.Desk
 	// Do carries out an action that the user has approved.
-	Do func(actor string, a desk.Action) error
+	Do func(ctx context.Context, actor string, a desk.Action) error
 }
 
 type held struct {
@@ -82,7 +83,7 @@ func (k Keeper) Handler() desk.Handler {
 	}}
 }
 
-func (k Keeper) deliver(n desk.Note, answer desk.Answer) (string, error) {
+func (k Keeper) deliver(ctx context.Context, n desk.Note, answer desk.Answer) (string, error) {
 	chosen := n.Chosen(answer)
 	switch declined := slices.Contains(chosen, decline); {
 	case declined && len(chosen) == 1:
@@ -100,7 +101,7 @@ func (k Keeper) deliver(n desk.Note, answer desk.Answer) (string, error) {
 	for i, a := range h.Actions {
 		if !slices.Contains(chosen, approveAll) && !slices.Contains(chosen, only(i)) {
 			continue
-		} else if err := k.Do(h.Actor, a); err != nil && !errors.Is(err, vault.ErrUnlogged) { // the receipt records that
+		} else if err := k.Do(ctx, h.Actor, a); err != nil && !errors.Is(err, vault.ErrUnlogged) { // the receipt records that
 			outcomes = append(outcomes, fmt.Sprintf("item %d failed: %v", i+1, err))
 		} else {
 			outcomes = append(outcomes, fmt.Sprint("item ", i+1, " done"))

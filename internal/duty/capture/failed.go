@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -42,7 +43,7 @@ func (c Capturer) Retry(skipping bool) error {
 // FailedHandler acts on the ask about failures.
 func (c Capturer) FailedHandler() desk.Handler {
 	return desk.Handler{
-		Deliver: func(n desk.Note, answer desk.Answer) (string, error) {
+		Deliver: func(_ context.Context, n desk.Note, answer desk.Answer) (string, error) {
 			return "done", c.Retry(slices.Contains(n.Chosen(answer), skip))
 		},
 		Moot: func(desk.Note) string {

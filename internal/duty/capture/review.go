@@ -2,6 +2,7 @@ package capture
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -164,7 +165,7 @@ func (c Capturer) ReviewHandler() desk.Handler {
 	}}
 }
 
-func (c Capturer) undo(n desk.Note, answer desk.Answer) (string, error) {
+func (c Capturer) undo(_ context.Context, n desk.Note, answer desk.Answer) (string, error) {
 	if answer.Reply != "" {
 		return "", desk.Refusal("a reply does nothing here; clear it, and tick Keep all or the items to undo")
 	}

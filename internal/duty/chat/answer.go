@@ -68,7 +68,7 @@ func (h handling) snooze(n desk.Note) error {
 }
 
 func (h handling) answer(n desk.Note, answer desk.Answer) error {
-	_, change, err := h.Clerk.Answer(h.Actor(), n.ID, answer)
+	_, change, err := h.Clerk.Answer(h.ctx, h.Actor(), n.ID, answer)
 	h.report.Add(change, nil)
 	return err
 }

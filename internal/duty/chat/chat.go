@@ -22,7 +22,7 @@ import (
 // Desk is the part of the clerk that a chat needs.
 type Desk interface {
 	Pending() ([]desk.Note, error)
-	Answer(actor, id string, answer desk.Answer) (desk.Note, vault.Change, error)
+	Answer(ctx context.Context, actor, id string, answer desk.Answer) (desk.Note, vault.Change, error)
 	Snooze(actor, id string, until time.Time) (desk.Note, vault.Change, error)
 	Pause(actor, reason string) (vault.Change, error)
 	Resume(actor string) (vault.Change, error)

@@ -4,6 +4,7 @@ package clerk
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -141,7 +142,7 @@ func (c *Clerk) findOpen(id string) (desk.Note, error) {
 // Answer answers an ask. An empty answer submits what stands in the note. The
 // machine that owns the ask carries it out at once; any other leaves it in the
 // outbox for that machine.
-func (c *Clerk) Answer(actor, id string, answer desk.Answer) (desk.Note, vault.Change, error) {
+func (c *Clerk) Answer(ctx context.Context, actor, id string, answer desk.Answer) (desk.Note, vault.Change, error) {
 	n, err := c.findOpen(id)
 	if err == nil {
 		answer, err = checkAnswer(n, answer)
@@ -150,7 +151,7 @@ func (c *Clerk) Answer(actor, id string, answer desk.Answer) (desk.Note, vault.C
 		return desk.Note{}, vault.Change{}, err
 	}
 	if c.owns(n) {
-		return c.deliver(actor, n, answer, true)
+		return c.deliver(ctx, actor, n, answer, true)
 	}
 	var submitted desk.Note
 	change, err := c.Vault.Change(actor, func(tx *vault.Tx) error {
@@ -163,7 +164,7 @@ func (c *Clerk) Answer(actor, id string, answer desk.Answer) (desk.Note, vault.C
 
 // Relay records an answer that an agent says the user gave. That will do for a
 // plain question, but not for anything that the answer would set in motion.
-func (c *Clerk) Relay(agent, id string, answer desk.Answer) (desk.Note, vault.Change, error) {
+func (c *Clerk) Relay(ctx context.Context, agent, id string, answer desk.Answer) (desk.Note, vault.Change, error) {
 	n, err := c.findOpen(id)
 	switch {
 	case err != nil:
@@ -175,7 +176,7 @@ func (c *Clerk) Relay(agent, id string, answer desk.Answer) (desk.Note, vault.Ch
 	if err != nil {
 		return desk.Note{}, vault.Change{}, err
 	}
-	return c.Answer(agent, id, answer)
+	return c.Answer(ctx, agent, id, answer)
 }
 
 func checkAnswer(n desk.Note, answer desk.Answer) (desk.Answer, error) {

@@ -274,7 +274,7 @@ func TestAMessageThatNothingHandlesIsKeptAndAnswered(t *testing.T) {
 	if !strings.Contains(o.v.Get(reply.Subject), "Call the bank") {
 		t.Error("the message was not kept")
 	}
-	_, _, err := o.Answer(vault.User, reply.ID, desk.Answer{Option: 1})
+	_, _, err := o.Answer(t.Context(), vault.User, reply.ID, desk.Answer{Option: 1})
 	if err != nil || !strings.Contains(o.v.Get("todos.md"), "- [ ] Call the bank") {
 		t.Errorf("it did not become a task: %v", err)
 	}
@@ -289,7 +289,7 @@ func TestIdentityIsSourcePlusOccurrence(t *testing.T) {
 	if other := o.ask(Request{From: "WEB"}); other.ID == first.ID {
 		t.Error("two sources share an ask")
 	}
-	_, _, err := o.Answer(vault.User, first.ID, desk.Answer{Option: 1})
+	_, _, err := o.Answer(t.Context(), vault.User, first.ID, desk.Answer{Option: 1})
 	vaulttest.Check(t, err)
 	o.wantAsk(o.ask(Request{From: "API"}).ID, desk.Pending, "")
 }
@@ -325,7 +325,7 @@ func TestOnlyTheOwnerActs(t *testing.T) {
 	laptop := newOffice(t)
 	server := officeAt(t, vaulttest.At(t, laptop.v.Dir, "server"))
 	a := laptop.ask(Request{})
-	_, _, err := server.Answer(vault.User, a.ID, desk.Answer{Reply: "line one\n- [x] line two"})
+	_, _, err := server.Answer(t.Context(), vault.User, a.ID, desk.Answer{Reply: "line one\n- [x] line two"})
 	vaulttest.Check(t, err)
 	server.wait(time.Minute)
 	server.wantFiles(0, 1, 0)
@@ -371,7 +371,7 @@ func TestAClosedAskStaysClosedWhenItsArchivedNoteIsGone(t *testing.T) {
 	o := newOffice(t)
 	a := o.ask(Request{})
 	note := o.v.Get(inbox)
-	closed, _, err := o.Answer(vault.User, a.ID, desk.Answer{Option: 1})
+	closed, _, err := o.Answer(t.Context(), vault.User, a.ID, desk.Answer{Option: 1})
 	vaulttest.Check(t, err)
 	o.v.Delete(closed.Path)
 	o.v.Put(inbox, note)

@@ -23,7 +23,7 @@ const keepAsTask = "keep as a task"
 
 // deliver carries out an answer and archives the ask. With write set, the answer
 // was given outside the note and is written into it.
-func (c *Clerk) deliver(actor string, n desk.Note, answer desk.Answer, write bool) (desk.Note, vault.Change, error) {
+func (c *Clerk) deliver(ctx context.Context, actor string, n desk.Note, answer desk.Answer, write bool) (desk.Note, vault.Change, error) {
 	outcome := desk.Outcome{Status: desk.Delivered, Receipt: "recorded"}
 	if !slices.Contains([]string{"", vault.User, vault.Chief}, n.From) {
 		outcome.Receipt += " for " + n.From
@@ -33,7 +33,7 @@ func (c *Clerk) deliver(actor string, n desk.Note, answer desk.Answer, write boo
 	}
 	switch handler, handled := c.Handlers[n.Type]; {
 	case handled && handler.Deliver != nil:
-		return c.deliverBy(handler, actor, n, answer, outcome)
+		return c.deliverBy(ctx, handler, actor, n, answer, outcome)
 	case n.To != "" && n.To != n.From:
 		return desk.Note{}, vault.Change{}, desk.Refusal("only an ask that a pulse filed can be answered into a terminal; send a dm-message instead")
 	case n.Type == unsentAsk && answer.Option > 0 && n.Options[answer.Option-1].Sends == keepAsTask:
@@ -67,9 +67,9 @@ func (c *Clerk) intents() spool.Dir[intent] {
 const mayHaveBeenSent = desk.Refusal("chief stopped while carrying out your answer, so it may have been sent. Check, and answer again only if it was not")
 
 // deliverBy lets one process at a time act on an ask, and records its intent first.
-func (c *Clerk) deliverBy(h desk.Handler, actor string, n desk.Note, answer desk.Answer, outcome desk.Outcome) (closed desk.Note, change vault.Change, err error) {
+func (c *Clerk) deliverBy(ctx context.Context, h desk.Handler, actor string, n desk.Note, answer desk.Answer, outcome desk.Outcome) (closed desk.Note, change vault.Change, err error) {
 	intents := c.intents()
-	unlock, err := intents.Lock(context.Background(), "deliver")
+	unlock, err := intents.Lock(ctx, "deliver")
 	defer unlock()
 	if err = cmp.Or(err, c.stillOpen(n)); err != nil {
 		return closed, change, err
@@ -86,12 +86,12 @@ func (c *Clerk) deliverBy(h desk.Handler, actor string, n desk.Note, answer desk
 	case begun:
 		err = cmp.Or[error](intents.Remove(n.ID), mayHaveBeenSent)
 	case !h.Once:
-		outcome.Receipt, err = h.Deliver(n, answer)
+		outcome.Receipt, err = h.Deliver(ctx, n, answer)
 	default:
 		if err := intents.Put(n.ID, now); err != nil {
 			return closed, change, err
 		}
-		if now.Receipt, err = h.Deliver(n, answer); err == nil {
+		if now.Receipt, err = h.Deliver(ctx, n, answer); err == nil {
 			outcome.Receipt, err = now.Receipt, intents.Put(n.ID, now)
 		} else if _, refused := errors.AsType[desk.Refusal](err); refused {
 			err = cmp.Or(intents.Remove(n.ID), err)

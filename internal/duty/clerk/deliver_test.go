@@ -1,6 +1,7 @@
 package clerk
 
 import (
+	"context"
 	"strings"
 	"testing"
 	"time"
@@ -11,7 +12,7 @@ import (
 
 func TestAnAnswerIsNotCarriedOutTwiceAfterACrash(t *testing.T) {
 	o, deliveries := newOffice(t), 0
-	o.Handlers = map[string]desk.Handler{"keys": {Once: true, Deliver: func(desk.Note, desk.Answer) (string, error) {
+	o.Handlers = map[string]desk.Handler{"keys": {Once: true, Deliver: func(context.Context, desk.Note, desk.Answer) (string, error) {
 		if deliveries++; deliveries == 1 {
 			panic("the process dies")
 		}
@@ -37,14 +38,14 @@ func TestAnAnswerIsNotCarriedOutTwiceAfterACrash(t *testing.T) {
 func TestAKeyInAReplyReachesItsTerminalButNotTheVault(t *testing.T) {
 	const key = "sk-ant-dummy0123456789abcdef"
 	o, typed := newOffice(t), ""
-	o.Handlers = map[string]desk.Handler{"keys": {Once: true, Deliver: func(_ desk.Note, a desk.Answer) (string, error) {
+	o.Handlers = map[string]desk.Handler{"keys": {Once: true, Deliver: func(_ context.Context, _ desk.Note, a desk.Answer) (string, error) {
 		typed = a.Reply
 		return "typed", nil
 	}}}
 	a, _, err := o.Desk.File("api", desk.Ask{Type: "keys", From: "api", Question: "Which key?"})
 	vaulttest.Check(t, err)
 	o.v.Put(a.Path, strings.TrimSpace(o.v.Get(a.Path))+" Use "+key+"\n") // begun in the note, and so no draft
-	n, _, err := o.Answer("user", a.ID, desk.Answer{Reply: "Use " + key})
+	n, _, err := o.Answer(t.Context(), "user", a.ID, desk.Answer{Reply: "Use " + key})
 	vaulttest.Check(t, err)
 	if note := o.v.Get(n.Path); typed != "Use "+key || strings.Contains(note, key) || n.Answer != "Use [secret]" {
 		t.Errorf("the terminal got %q, and the note is\n%s", typed, note)

@@ -150,7 +150,7 @@ func (c *Clerk) handleAsk(r *vault.Report, submitted desk.Note, overdue bool) er
 	case err != nil:
 		return c.giveBack(r, submitted, err.Error()+". Tick one or type a reply")
 	}
-	_, change, err := c.deliver(vault.User, n, answer, false)
+	_, change, err := c.deliver(context.Background(), vault.User, n, answer, false)
 	r.Add(change, nil)
 	if reason, refused := errors.AsType[desk.Refusal](err); refused {
 		if err := c.giveBack(r, submitted, string(reason)+". Keep the note here, or answer again"); err != nil {

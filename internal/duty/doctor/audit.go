@@ -3,6 +3,7 @@ package doctor
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -74,7 +75,7 @@ func (a Auditor) AskAboutCloud() (vault.Change, error) {
 
 // CloudHandler adds the answer to the note.
 func (a Auditor) CloudHandler() desk.Handler {
-	return desk.Handler{Deliver: func(n desk.Note, answer desk.Answer) (string, error) {
+	return desk.Handler{Deliver: func(_ context.Context, n desk.Note, answer desk.Answer) (string, error) {
 		_, err := memory.Memory{Vault: a.Vault}.SetSection(vault.User, a.Path(), "In the cloud", markdown.Defuse(redact.All(n.Text(answer))))
 		return "written in " + a.Path(), err
 	}}

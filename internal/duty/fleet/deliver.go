@@ -37,7 +37,7 @@ func (f *Fleet) Handler() desk.Handler {
 	}}
 }
 
-func (f *Fleet) deliver(n desk.Note, answer desk.Answer) (receipt string, err error) {
+func (f *Fleet) deliver(_ context.Context, n desk.Note, answer desk.Answer) (receipt string, err error) {
 	chosen := n.Chosen(answer)
 	if slices.Contains(chosen, leaveIt) {
 		if chosen = nil; answer.Reply == "" {

@@ -71,7 +71,7 @@ func (f *Fleet) Message(id, kind string, n desk.Note) (receipt string, err error
 
 // RouteHandler acts on the user's choice of terminal.
 func (f *Fleet) RouteHandler() desk.Handler {
-	return desk.Handler{Once: true, Deliver: func(n desk.Note, answer desk.Answer) (receipt string, err error) {
+	return desk.Handler{Once: true, Deliver: func(_ context.Context, n desk.Note, answer desk.Answer) (receipt string, err error) {
 		chosen := append(n.Chosen(answer), "")[0]
 		text, _, _ := f.routed().Get(n.Key)
 		if name, ok := strings.CutPrefix(chosen, sendTo); ok {

@@ -1,6 +1,7 @@
 package gitsync
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path"
@@ -51,7 +52,7 @@ func (s Syncer) ConflictHandler() desk.Handler {
 	}}
 }
 
-func (s Syncer) choose(n desk.Note, answer desk.Answer) (string, error) {
+func (s Syncer) choose(_ context.Context, n desk.Note, answer desk.Answer) (string, error) {
 	chosen := append(n.Chosen(answer), "")[0]
 	stem, _, isCopy := strings.Cut(n.Subject, " (conflicted copy ")
 	if chosen != keepOurs && chosen != keepTheirs || !isCopy {

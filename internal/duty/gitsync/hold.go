@@ -91,7 +91,7 @@ func (s Syncer) HoldHandler() desk.Handler {
 	return desk.Handler{Deliver: s.settleHold, Moot: s.holdEnded}
 }
 
-func (s Syncer) settleHold(n desk.Note, answer desk.Answer) (string, error) {
+func (s Syncer) settleHold(_ context.Context, n desk.Note, answer desk.Answer) (string, error) {
 	h, found, _ := s.holds().Get(n.Key)
 	chosen := n.Chosen(answer)
 	if len(chosen) == 0 || !found {

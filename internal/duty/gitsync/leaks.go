@@ -223,7 +223,7 @@ func (s Syncer) AskAboutLeaks(leaks []Leak) (vault.Change, error) {
 
 // LeakHandler acts on that ask.
 func (s Syncer) LeakHandler() desk.Handler {
-	return desk.Handler{Deliver: func(n desk.Note, answer desk.Answer) (string, error) {
+	return desk.Handler{Deliver: func(_ context.Context, n desk.Note, answer desk.Answer) (string, error) {
 		if !slices.Contains(n.Chosen(answer), liveWithIt) {
 			return "`chief doctor` reports it for as long as it is there", nil
 		}

@@ -144,7 +144,7 @@ func (m Meter) CheckCap() error {
 // Handler acts on the cap's ask.
 func (m Meter) Handler() desk.Handler {
 	return desk.Handler{
-		Deliver: func(n desk.Note, answer desk.Answer) (string, error) {
+		Deliver: func(_ context.Context, n desk.Note, answer desk.Answer) (string, error) {
 			if chosen := n.Chosen(answer); len(chosen) == 0 {
 				return "", desk.Refusal("a reply cannot change the cap; tick a box")
 			} else if chosen[0] != allowMore {

@@ -2,6 +2,7 @@ package notice
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -46,7 +47,7 @@ const (
 
 // Handlers give effect to the answers, by type of ask.
 func (n Noticer) Handlers() map[string]desk.Handler {
-	handlers := map[string]desk.Handler{offAsk: {Deliver: func(note desk.Note, answer desk.Answer) (string, error) {
+	handlers := map[string]desk.Handler{offAsk: {Deliver: func(_ context.Context, note desk.Note, answer desk.Answer) (string, error) {
 		if !slices.Contains(note.Chosen(answer), turnOff) {
 			return "it stays on", nil
 		}
@@ -54,7 +55,9 @@ func (n Noticer) Handlers() map[string]desk.Handler {
 	}}}
 	for _, k := range Kinds() {
 		// Completing a recurring task twice would skip an occurrence.
-		handlers[k.Type()] = desk.Handler{Once: true, Deliver: func(note desk.Note, answer desk.Answer) (string, error) { return n.deliver(k, note, answer) }}
+		handlers[k.Type()] = desk.Handler{Once: true, Deliver: func(_ context.Context, note desk.Note, answer desk.Answer) (string, error) {
+			return n.deliver(k, note, answer)
+		}}
 	}
 	return handlers
 }

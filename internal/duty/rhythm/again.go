@@ -119,6 +119,6 @@ func (k Keeper) judge(ctx context.Context, n desk.Note, hits []search.Hit) (vaul
 		return vault.Change{}, err
 	}
 	answer := desk.Answer{Option: v.Option, Reply: markdown.OneLine(v.Quote) + " (" + markdown.Link(hits[at].Path, "") + ")"}
-	_, change, err := k.Answer(vault.Chief, n.ID, answer)
+	_, change, err := k.Answer(ctx, vault.Chief, n.ID, answer)
 	return change, err
 }

@@ -2,6 +2,7 @@ package rhythm
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -43,7 +44,7 @@ func (k Keeper) AskGoals(actor string) (p Page) {
 // GoalsHandler turns the answer into the week's goals.
 func (k Keeper) GoalsHandler() desk.Handler {
 	return desk.Handler{
-		Deliver: func(n desk.Note, answer desk.Answer) (string, error) {
+		Deliver: func(_ context.Context, n desk.Note, answer desk.Answer) (string, error) {
 			var goals []string
 			m := k.Memory
 			if slices.Contains(n.Chosen(answer), carryOver) {

@@ -1,6 +1,7 @@
 package rhythm
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path"
@@ -147,7 +148,7 @@ func (k Keeper) RecapHandler() desk.Handler {
 		return dates.Day(day), memory.Goal{Text: text}
 	}
 	return desk.Handler{
-		Deliver: func(n desk.Note, answer desk.Answer) (string, error) {
+		Deliver: func(_ context.Context, n desk.Note, answer desk.Answer) (string, error) {
 			day, goal := subject(n)
 			outcome := markdown.Clip(strings.ReplaceAll(n.Text(answer.Masked()), "\n", ": "), memory.MaxText)
 			if first, _, _ := strings.Cut(markdown.Words(outcome), " "); first == "yes" && goal.Path != "" {

@@ -3,6 +3,7 @@
 package rhythm
 
 import (
+	"context"
 	"slices"
 
 	"chief/internal/brain/dates"
@@ -20,7 +21,7 @@ type Keeper struct {
 	Searcher search.Searcher
 	Model    model.Engine // nil if there is none
 	// Answer records an answer as the user's.
-	Answer func(actor, id string, answer desk.Answer) (desk.Note, vault.Change, error)
+	Answer func(ctx context.Context, actor, id string, answer desk.Answer) (desk.Note, vault.Change, error)
 }
 
 // Page is what a step leaves.

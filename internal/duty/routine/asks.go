@@ -1,6 +1,7 @@
 package routine
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -80,7 +81,7 @@ const tryAgain = "try again"
 // FailedHandler acts on the ask about a failed run.
 func (r *Runner) FailedHandler() desk.Handler {
 	return desk.Handler{
-		Deliver: func(n desk.Note, answer desk.Answer) (string, error) {
+		Deliver: func(_ context.Context, n desk.Note, answer desk.Answer) (string, error) {
 			run, _, err := r.Latest(n.Subject)
 			if run.Status != Failed || !slices.Contains(n.Chosen(answer), tryAgain) {
 				return "left as it is", err

@@ -191,7 +191,7 @@ func (j job) ask(id string) desk.Ask {
 // Handler continues a conversation when the user replies to one of its notes.
 func (t Talker) Handler() desk.Handler {
 	return desk.Handler{
-		Deliver: func(n desk.Note, answer desk.Answer) (string, error) {
+		Deliver: func(_ context.Context, n desk.Note, answer desk.Answer) (string, error) {
 			turn := Turn{Conversation: n.Subject, Text: answer.Reply}
 			if slices.Contains(n.Chosen(answer), again) {
 				earlier, found, _ := t.failed().Get(n.Key)

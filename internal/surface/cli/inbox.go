@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -100,7 +101,7 @@ func (c *cli) answer(id string, answer desk.Answer) error {
 	if insideAgent() != "" {
 		record = c.Clerk.Relay
 	}
-	n, change, err := record(c.actor, id, answer)
+	n, change, err := record(context.Background(), c.actor, id, answer)
 	text := fmt.Sprintf("%s  %s: %s", n.ID, n.Status, n.Answer)
 	if n.Status == desk.Answered {
 		text += "\nIt waits in the outbox for " + n.Host + "."

@@ -6,6 +6,7 @@ import (
 	"chief/internal/brain/memory"
 	"chief/internal/brain/vault"
 	"chief/internal/duty/talk"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -39,7 +40,7 @@ func (s *server) answer(r *http.Request) (string, error) {
 	if answer.Empty() {
 		return "", errors.New("choose an option or type a reply")
 	}
-	if n, _, err = s.Clerk.Answer(actor, n.ID, answer); n.Status == desk.Delivered {
+	if n, _, err = s.Clerk.Answer(context.Background(), actor, n.ID, answer); n.Status == desk.Delivered {
 		return "Delivered: " + n.Receipt, err
 	}
 	return "Answered. It is on its way to " + n.Host + ".", err
