@@ -17,7 +17,8 @@ import (
 // package manager keeps that working through an upgrade.
 func Program() (string, error) {
 	self, err := os.Executable()
-	if onPath, missing := exec.LookPath("chief"); missing == nil && vault.RealPath(onPath) == vault.RealPath(self) {
+	onPath, lookErr := exec.LookPath("chief")
+	if lookErr == nil && vault.RealPath(onPath) == vault.RealPath(self) {
 		return onPath, nil
 	}
 	return self, err
@@ -27,7 +28,8 @@ func Program() (string, error) {
 func (a *App) Reach() (agentcli.Chief, error) {
 	program, err := Program()
 	if strings.Contains(program, "/go-build") {
-		err = errors.New("`go run` deletes its binary, so an agent could not start it; run `go install ./cmd/chief` and use that")
+		err = errors.New("`go run` deletes its binary, so an agent could not start it; " +
+			"run `go install ./cmd/chief` and use that")
 	}
 	v, folders := a.Vault, a.Vault.Layout.Folders
 	c := agentcli.Chief{
@@ -54,7 +56,8 @@ func (a *App) isVault(named string) bool {
 }
 
 func (d Dirs) receiptFile(agent agentcli.Agent) string {
-	return filepath.Join(d.State, "connected", agent.Name+"-"+vault.Sum(agent.Dir)[:8]+".json")
+	name := agent.Profile().Name + "-" + vault.Sum(agent.Dir(d.Home))[:8]
+	return filepath.Join(d.State, "connected", name+".json")
 }
 
 // Connected reports whether Connect has been run for an agent.
@@ -69,7 +72,7 @@ func (a *App) Connect(agent agentcli.Agent, dryRun bool) ([]agentcli.Step, error
 	if err != nil {
 		return nil, err
 	}
-	return a.Options.Dirs.install(agent, agent.Wiring(c), dryRun)
+	return a.Options.Dirs.install(agent, agent.Wiring(a.Options.Dirs.Home, c), dryRun)
 }
 
 // Disconnect takes out what Connect added. It needs no vault.
@@ -77,7 +80,7 @@ func (d Dirs) Disconnect(agent agentcli.Agent, dryRun bool) ([]agentcli.Step, er
 	return d.install(agent, nil, dryRun)
 }
 
-func (d Dirs) install(agent agentcli.Agent, wanted []agentcli.Addition, dryRun bool) (steps []agentcli.Step, err error) {
+func (d Dirs) install(agent agentcli.Agent, wanted []agentcli.Addition, dryRun bool) ([]agentcli.Step, error) {
 	var old agentcli.Receipt
 	text, err := conffile.Read(d.receiptFile(agent))
 	if err != nil {
@@ -85,27 +88,28 @@ func (d Dirs) install(agent agentcli.Agent, wanted []agentcli.Addition, dryRun b
 	}
 	_ = json.Unmarshal([]byte(text), &old) // with no receipt, only what is plainly chief's is removed
 	if wanted == nil {
-		old.Added = append(old.Added, agentcli.Recognisable(agent.Wiring(agentcli.Chief{Program: "chief"}))...)
+		usual := agent.Wiring(d.Home, agentcli.Chief{Program: "chief"})
+		old.Added = append(old.Added, agentcli.Recognisable(usual)...)
 	}
-	receipt, steps, take, err := agentcli.Install(old, wanted)
+	receipt, steps, apply, err := agentcli.Install(old, wanted)
 	if err != nil || dryRun {
 		return steps, err
 	}
-	keep := func(text string) error {
+	saveReceipt := func(text string) error {
 		return conffile.Update(d.receiptFile(agent), func(string) (string, error) { return text, nil })
 	}
 	if wanted == nil {
-		if err := take(); err != nil {
+		if err := apply(); err != nil {
 			return nil, err
 		}
-		return steps, keep("")
+		return steps, saveReceipt("")
 	}
 	// The receipt goes first, so that a crash leaves nothing that cannot be removed.
 	data, _ := json.Marshal(receipt)
-	if err := keep(string(data)); err != nil {
+	if err := saveReceipt(string(data)); err != nil {
 		return nil, err
 	}
-	return steps, take()
+	return steps, apply()
 }
 
 // SetEverywhere chooses whether sessions in every folder belong to the vault.

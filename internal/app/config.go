@@ -123,7 +123,9 @@ func loadMachine(d Dirs) (Machine, []*vault.Problem, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return m, nil, vault.AsProblem(d.ConfigFile, err)
 	}
-	problems, err := decode(d.ConfigFile, cmp.Or(os.Getenv("CHIEF_CONFIG_TOML"), string(data)), &m)
+	text := cmp.Or(os.Getenv("CHIEF_CONFIG_TOML"), string(data))
+	problems, err := decode(d.ConfigFile, text, &m, agentCommandKeys()...)
+	problems = append(problems, m.Fleet.readCommands(d.ConfigFile, text)...)
 	if m.Host = cmp.Or(os.Getenv("CHIEF_HOST"), m.Host); m.Host == "" {
 		name, _ := os.Hostname()
 		m.Host, _, _ = strings.Cut(name, ".")

@@ -11,7 +11,7 @@ import (
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/redact"
 	"chief/internal/brain/vault"
-	"chief/internal/connector/agentcli"
+	"chief/internal/connector/agentcli/agents"
 	"chief/internal/connector/automation"
 	"chief/internal/duty/doctor"
 )
@@ -94,7 +94,7 @@ func (a *App) Doctor(ctx context.Context) []Check {
 }
 
 func (a *App) agentChecks() (checks []Check) {
-	for _, agent := range agentcli.Known(a.Options.Dirs.Home) {
+	for _, agent := range agents.All.Connectable() {
 		if !a.Options.Dirs.Connected(agent) {
 			continue
 		}
@@ -102,7 +102,8 @@ func (a *App) agentChecks() (checks []Check) {
 		if len(steps) > 0 {
 			err = fmt.Errorf("%s lacks its %s", a.Options.Dirs.Short(steps[0].File), steps[0].Kind)
 		}
-		checks = append(checks, checked(agent.Name, "connected", err, "run `chief connect "+agent.Name+"`"))
+		name := agent.Profile().Name
+		checks = append(checks, checked(name, "connected", err, "run `chief connect "+name+"`"))
 	}
 	return checks
 }

@@ -15,6 +15,7 @@ import (
 	"chief/internal/brain/desk"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/agentcli"
+	"chief/internal/connector/agentcli/agents"
 	"chief/internal/connector/model"
 	"chief/internal/duty/approval"
 	"chief/internal/duty/capture"
@@ -123,13 +124,14 @@ func (a *App) Capture(ctx context.Context) (r vault.Report) {
 	if !a.Captures() {
 		return r
 	}
-	for _, agent := range agentcli.Known(a.Options.Dirs.Home) {
+	for _, agent := range agents.All.Connectable() {
 		connected, err := os.Stat(a.Options.Dirs.receiptFile(agent))
 		if err != nil {
 			continue
 		}
 		// Years of old sessions are not news.
-		r.Fail(a.Capturer.Sweep(slices.DeleteFunc(agent.Sessions(), func(f agentcli.SessionFile) bool {
+		sessions := agent.Sessions(a.Options.Dirs.Home)
+		r.Fail(a.Capturer.Sweep(slices.DeleteFunc(sessions, func(f agentcli.SessionFile) bool {
 			return connected.ModTime().Sub(f.Modified) > 24*time.Hour || a.Vault.Now().Sub(f.Modified) > 14*24*time.Hour
 		})))
 	}
@@ -156,10 +158,8 @@ type ModelChoice struct {
 // ModelChoices looks for programs and keys. It calls nothing.
 func ModelChoices() []ModelChoice {
 	var found []ModelChoice
-	for _, c := range []ModelChoice{
-		{"Claude Code, with your login", model.Config{Engine: model.ClaudeCode, Command: "claude"}},
-		{"Codex, with your login", model.Config{Engine: model.Codex, Command: "codex"}},
-	} {
+	for _, login := range model.Logins {
+		c := ModelChoice{login.Title, login.Config}
 		// A service has a short PATH, so the whole path is kept.
 		if path, err := exec.LookPath(c.Config.Command); err == nil {
 			c.Config.Command = path

@@ -54,7 +54,7 @@ func (a *App) Unregistered(agents []agentcli.Agent) []string {
 	const perAgent = 5
 	var offer []string
 	for _, agent := range agents {
-		recent := slices.DeleteFunc(agent.RecentFolders(), func(dir string) bool {
+		recent := slices.DeleteFunc(agent.RecentFolders(a.Options.Dirs.Home), func(dir string) bool {
 			_, belongs := a.Scope(dir)
 			// Registering the home folder would be everywhere by another name.
 			return belongs || slices.Contains(offer, dir) || dir == "/" || vault.Within(a.Options.Dirs.Home, dir)

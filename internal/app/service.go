@@ -11,6 +11,7 @@ import (
 
 	"chief/internal/brain/spool"
 	"chief/internal/brain/vault"
+	"chief/internal/connector/agentcli/agents"
 	"chief/internal/connector/service"
 	"chief/internal/duty/setup"
 )
@@ -61,7 +62,7 @@ func (a *App) InstallService(ctx context.Context) ([]Check, error) {
 		return nil, err
 	}
 	s.Argv, s.Env = []string{reach.Program, "--vault", a.Vault.Dir, "daemon"}, reach.Env
-	for _, name := range []string{"PATH", "LANG", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "TMUX_TMPDIR", "GIT_CONFIG_GLOBAL"} {
+	for _, name := range append(agents.All.SettingsVariables(), "PATH", "LANG", "TMUX_TMPDIR", "GIT_CONFIG_GLOBAL") {
 		if value := os.Getenv(name); value != "" {
 			s.Env[name] = value
 		}

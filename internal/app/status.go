@@ -8,7 +8,7 @@ import (
 
 	"chief/internal/brain/desk"
 	"chief/internal/brain/vault"
-	"chief/internal/connector/agentcli"
+	"chief/internal/connector/agentcli/agents"
 	"chief/internal/duty/chat"
 	"chief/internal/duty/gitsync"
 	"chief/internal/duty/source"
@@ -60,9 +60,9 @@ func (a *App) Status() (Status, error) {
 		Paused: a.Clerk.Paused(), DaemonPID: a.DaemonPID(), DaemonLog: a.DaemonLog(),
 	}
 	s.Daemon, s.Agents, s.Folders, s.Everywhere = s.DaemonPID != 0, []string{}, []Folder{}, a.Machine.Agents.Everywhere
-	for _, agent := range agentcli.Known(a.Options.Dirs.Home) {
+	for _, agent := range agents.All.Connectable() {
 		if a.Options.Dirs.Connected(agent) {
-			s.Agents = append(s.Agents, agent.Name)
+			s.Agents = append(s.Agents, agent.Profile().Name)
 		}
 	}
 	for _, dir := range slices.Sorted(maps.Keys(a.Machine.Projects)) {

@@ -32,7 +32,7 @@ func (a *App) duties() []supervisor.Duty {
 		{Name: "templates", Every: clerk.TidyEvery, Pass: func(context.Context) vault.Report { return c.Restock() }},
 		{Name: "terminals", Every: 2 * time.Second, Pass: a.Fleet.Watch, Applies: running},
 		{Name: "advice", Every: 2 * time.Second, Applies: running, Pass: func(ctx context.Context) vault.Report {
-			return a.Fleet.Think(ctx, a.Fleet.Patience/2)
+			return a.Fleet.Think(ctx, a.Fleet.WaitBeforeAsking/2)
 		}},
 		{Name: "inbox", Every: clerk.TidyEvery, Once: c.TidyOnce, Applies: running, Pass: func(context.Context) vault.Report {
 			return c.Tidy(c.Patience())

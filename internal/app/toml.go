@@ -15,8 +15,8 @@ const seeConfigDocs = "docs/configuration.md lists the keys"
 
 // decode reads a config file over the defaults in into. A bad key is reported
 // and skipped, so that the rest still works. Broken syntax is an error, because
-// what the file meant is then unknown.
-func decode[T any](path, text string, into *T) (problems []*vault.Problem, err error) {
+// what the file meant is then unknown. The caller reads otherKeys itself.
+func decode[T any](path, text string, into *T, otherKeys ...string) (problems []*vault.Problem, err error) {
 	text = strings.TrimPrefix(text, "\ufeff")
 	var syntaxOnly map[string]any
 	if err := toml.Unmarshal([]byte(text), &syntaxOnly); err != nil {
@@ -29,6 +29,9 @@ func decode[T any](path, text string, into *T) (problems []*vault.Problem, err e
 		unknown, onlyUnknown := errors.AsType[*toml.StrictMissingError](err)
 		if onlyUnknown {
 			for _, e := range unknown.Errors {
+				if slices.Contains(otherKeys, strings.ToLower(strings.Join(e.Key(), "."))) {
+					continue
+				}
 				line, _ := e.Position()
 				problems = append(problems, &vault.Problem{
 					Path: path, Line: line, What: fmt.Sprintf("%q is not a known key, and was ignored", strings.Join(e.Key(), ".")), Fix: seeConfigDocs,

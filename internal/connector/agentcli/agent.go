@@ -1,87 +1,103 @@
-// Package agentcli knows the coding agents: where they keep their settings, and
-// what their hooks say.
+// Package agentcli defines what chief needs to know about a coding agent. Each agent
+// implements it in a package below this one, and package agents lists them.
 package agentcli
 
-import (
-	"cmp"
-	"encoding/json"
-	"maps"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
-	"runtime"
-	"slices"
-	"time"
+import "io"
 
-	"chief/internal/connector/conffile"
-)
-
-// The agents that chief can connect to.
-const (
-	Claude  = "claude"
-	Codex   = "codex"
-	Desktop = "claude-desktop"
-)
-
-// Agent is one of them, as installed for a user.
-type Agent struct {
-	Name, Title string
-	// Dir holds its settings, and Servers is the file that lists its MCP servers.
-	Dir, Servers string
+// Agent is a coding agent. An implementation embeds Defaults, and overrides what it has.
+type Agent interface {
+	Profile() Profile
+	Settings
+	Hooks
+	Terminal
+	Transcripts
 }
 
-// Known lists the agents, placed by their own environment variables.
-func Known(home string) []Agent {
-	claude, codex := os.Getenv("CLAUDE_CONFIG_DIR"), cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex"))
-	desktop := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "Claude")
-	if runtime.GOOS == "darwin" {
-		desktop = filepath.Join(home, "Library/Application Support/Claude")
-	}
-	return []Agent{
-		{Claude, "Claude Code", cmp.Or(claude, filepath.Join(home, ".claude")), filepath.Join(cmp.Or(claude, home), ".claude.json")},
-		{Codex, "Codex", codex, filepath.Join(codex, "config.toml")},
-		{Desktop, "Claude Desktop", desktop, filepath.Join(desktop, "claude_desktop_config.json")},
-	}
+// Profile holds the fixed facts about an agent.
+type Profile struct {
+	// Name is used in commands, in the key fleet.NAME and in stored state.
+	Name string
+	// Title is its name in a sentence, and Actor is its name in the log.
+	Title, Actor string
+
+	// ClientName is what it calls itself to an MCP server.
+	ClientName string
+	// MarkerVariables are set in the environment of the commands that it runs.
+	MarkerVariables []string
+	// SessionVariable, in the same environment, differs from one session to the next.
+	SessionVariable string
+
+	// SettingsVariables move its settings, so the daemon needs them too.
+	SettingsVariables []string
+	// ProjectDir is the folder in a project that holds its settings for that project.
+	ProjectDir string
+	// AfterConnect is what the user must still do once its settings have changed.
+	AfterConnect string
+	// HasHooks is set if connecting makes it run `chief hook`.
+	HasHooks bool
+	// CallsToolsUnasked is set if it would call chief's tools in any folder without
+	// asking the user, so that chief must refuse where sessions have no access.
+	CallsToolsUnasked bool
+
+	// Command starts it in a terminal. It is nil if the fleet cannot drive it.
+	Command []string
+	// ReportsStatus is set if Status names the session of a running process.
+	ReportsStatus bool
+	// AnswersByHook is set if a hook can wait beside a dialog and answer it.
+	AnswersByHook bool
+	// WrongPaneAdvice is set if its commands can inherit another terminal's pane, and
+	// says how to avoid that.
+	WrongPaneAdvice string
+	// PastePlaceholders start what its input line shows in place of a long paste.
+	PastePlaceholders []string
 }
 
-// Installed reports whether the user has the agent. It does not run it.
-func (a Agent) Installed() bool {
-	_, noProgram := exec.LookPath(a.Name)
-	_, noDir := os.Stat(a.Dir)
-	return noProgram == nil || noDir == nil
+// Settings is how an agent is connected to chief.
+type Settings interface {
+	// Dir is the folder of its settings, or "" if chief cannot connect it.
+	Dir(home string) string
+	// Wiring lists what connecting adds.
+	Wiring(home string, c Chief) []Addition
+	// RecentFolders lists the existing folders that it was used in, the latest first.
+	RecentFolders(home string) []string
 }
 
-// RecentFolders lists the folders that the agent has been used in and that still
-// exist, the latest first.
-func (a Agent) RecentFolders() []string {
-	type settings struct {
-		Projects map[string]struct{} `json:"projects" toml:"projects"`
-	}
-	var s settings
-	text, _ := conffile.Read(a.Servers) // with no list there is nothing to offer
-	if a.Name == Codex {
-		s, _ = conffile.Decode[settings](text)
-	} else {
-		_ = json.Unmarshal([]byte(text), &s)
-	}
-	used, notInSlug := map[string]time.Time{}, regexp.MustCompile(`[^A-Za-z0-9]`)
-	for dir := range s.Projects {
-		if info, err := os.Stat(dir); err == nil && info.IsDir() {
-			used[dir] = info.ModTime()
-			if sessions, err := os.Stat(filepath.Join(a.Dir, "projects", notInSlug.ReplaceAllString(dir, "-"))); err == nil {
-				used[dir] = sessions.ModTime()
-			}
-		}
-	}
-	return slices.SortedFunc(maps.Keys(used), func(x, y string) int { return cmp.Or(used[y].Compare(used[x]), cmp.Compare(x, y)) })
+// Hooks is what an agent and `chief hook` say to each other.
+type Hooks interface {
+	// ReadEvent gives an event under one of this package's names. It does not wait
+	// for the end of its input.
+	ReadEvent(stdin io.Reader) (Event, error)
+	// ContextReply is what to print so that a session starts with a text.
+	ContextReply(text string) string
+	// AllowReply is what to print so that one of chief's tools runs with no dialog.
+	AllowReply() string
+	// WaitingProcess gives the agent's process if this hook may wait beside its dialog.
+	WaitingProcess(e Event) (pid int, ok bool)
+	// VerdictReply is what a waiting hook prints to answer the dialog.
+	VerdictReply(e Event, v Verdict) string
 }
 
-// CodexServers names the MCP servers in the user's Codex settings.
-func CodexServers(home string) []string {
-	text, _ := conffile.Read(Known(home)[1].Servers)
-	config, _ := conffile.Decode[struct {
-		Servers map[string]struct{} `toml:"mcp_servers"`
-	}](text)
-	return slices.Sorted(maps.Keys(config.Servers))
+// Terminal is how an agent is watched and typed to.
+type Terminal interface {
+	// IsProcess reports whether a command line starts it.
+	IsProcess(args []string) bool
+	// Status is what a process says of itself, or the zero Status.
+	Status(home string, pid int) Status
+	// ReadScreen returns the zero Screen if the text is not in its layout.
+	ReadScreen(text string) Screen
+	// Keys says how one of its dialogs is worked.
+	Keys(d *Dialog) DialogKeys
+	// Effect says what an option of a permission dialog does.
+	Effect(o Option) Effect
+	// AsMessage returns what to paste so that it takes words as a message, and never
+	// as a command, a completion or keys.
+	AsMessage(words string) string
+}
+
+// Transcripts is how an agent's sessions are read.
+type Transcripts interface {
+	// Sessions lists its transcripts, but not those of its subagents.
+	Sessions(home string) []SessionFile
+	// OpenTranscript gives ErrUnknownFormat if the transcript is not its own.
+	OpenTranscript(path string) (Transcript, error)
 }

@@ -6,7 +6,7 @@ import (
 	"io"
 )
 
-// The hook events that chief acts on.
+// The hook events that chief acts on. An agent with other names translates to these.
 const (
 	SessionStart      = "SessionStart"
 	SessionEnd        = "SessionEnd"
@@ -17,28 +17,45 @@ const (
 	PreToolUse        = "PreToolUse"
 )
 
-// ToolPrefix starts the names that Claude Code gives to chief's tools.
-const ToolPrefix = "mcp__" + serverName + "__"
-
-// AllowTool is a PreToolUse hook's way to say that no dialog is needed.
-const AllowTool = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow"}}`
-
 // Event is what an agent tells a hook.
 type Event struct {
-	Name       string          `json:"hook_event_name"`
-	Session    string          `json:"session_id"`
-	Transcript string          `json:"transcript_path"`
-	Dir        string          `json:"cwd"`
-	Tool       string          `json:"tool_name"`
-	Input      json.RawMessage `json:"tool_input"`
-	Said       string          `json:"last_assistant_message"`
+	Name        string          `json:"hook_event_name"`
+	Session     string          `json:"session_id"`
+	Transcript  string          `json:"transcript_path"`
+	Dir         string          `json:"cwd"`
+	Tool        string          `json:"tool_name"`
+	Input       json.RawMessage `json:"tool_input"`
+	LastMessage string          `json:"last_assistant_message"`
+
+	// CallsChief is set if the agent is about to call one of chief's own tools.
+	CallsChief bool `json:"-"`
 }
 
-// ReadEvent does not wait for the end of its input.
-func ReadEvent(stdin io.Reader) (Event, error) {
+// DecodeEvent reads the JSON that most agents give their hooks.
+func DecodeEvent(stdin io.Reader) (Event, error) {
 	var e Event
 	if err := json.NewDecoder(stdin).Decode(&e); err != nil {
 		return e, fmt.Errorf("the agent's event is not readable JSON (%w)", err)
 	}
 	return e, nil
+}
+
+// Subject is the event's exact text: a command, a single question or a last message.
+func (e Event) Subject() string {
+	var input struct {
+		Command   string
+		Questions []struct{ Question string }
+	}
+	_ = json.Unmarshal(e.Input, &input) // other tools have other inputs
+	if len(input.Questions) == 1 {
+		return input.Questions[0].Question
+	}
+	return input.Command + e.LastMessage
+}
+
+// Verdict is the answer to a dialog that a waiting hook passes on.
+type Verdict struct {
+	Allow bool `json:"allow"`
+	// Words are the answer to a question, or else go with a denial.
+	Words string `json:"words,omitempty"`
 }

@@ -39,7 +39,12 @@ type installer struct {
 // Install makes the settings hold the wanted additions, and no others from the
 // receipt. It returns the steps, and a function that takes them.
 func Install(r Receipt, wanted []Addition) (Receipt, []Step, func() error, error) {
-	in := &installer{Receipt: Receipt{Made: slices.Clone(r.Made)}, read: map[string]string{}, edited: map[string]string{}, steps: []Step{}}
+	in := &installer{
+		Receipt: Receipt{Made: slices.Clone(r.Made)},
+		read:    map[string]string{},
+		edited:  map[string]string{},
+		steps:   []Step{},
+	}
 	for _, old := range r.Added {
 		if slices.ContainsFunc(wanted, old.samePlace) {
 			in.Added = append(in.Added, old)
@@ -57,7 +62,9 @@ func Install(r Receipt, wanted []Addition) (Receipt, []Step, func() error, error
 
 // Recognisable keeps the additions that can be told from the user's own with no receipt.
 func Recognisable(all []Addition) []Addition {
-	return slices.DeleteFunc(all, func(a Addition) bool { return a.Kind != hookKind && !strings.Contains(a.Shown, hookedFlag) })
+	return slices.DeleteFunc(all, func(a Addition) bool {
+		return a.Kind != hookKind && !strings.Contains(a.Shown, hookedFlag)
+	})
 }
 
 func (a Addition) samePlace(b Addition) bool {
@@ -66,7 +73,8 @@ func (a Addition) samePlace(b Addition) bool {
 
 func (in *installer) apply(a Addition, add bool) (err error) {
 	if _, loaded := in.read[a.File]; !loaded && a.Kind != linkKind {
-		if in.read[a.File], err = conffile.Read(a.File); err != nil {
+		in.read[a.File], err = conffile.Read(a.File)
+		if err != nil {
 			return err
 		}
 		in.edited[a.File] = in.read[a.File]
@@ -113,7 +121,8 @@ func (in *installer) editJSON(text string, a Addition, add bool) (string, error)
 		for keep < len(a.Path) && !slices.Contains(in.Made, container(a.File, a.Path[:keep+1])) {
 			keep++
 		}
-		if j.Remove(at, keep); string(j.Get()) == "{}" && slices.Contains(in.Made, container(a.File, nil)) {
+		j.Remove(at, keep)
+		if string(j.Get()) == "{}" && slices.Contains(in.Made, container(a.File, nil)) {
 			return "", nil
 		}
 		return j.String(), nil
@@ -141,7 +150,12 @@ func (in *installer) link(a Addition, add bool) {
 		if _, err := os.Lstat(dir); err != nil {
 			in.Made = append(in.Made, dir)
 		}
-		in.links = append(in.links, func() error { return errors.Join(os.MkdirAll(dir, 0o755), os.Symlink(target, a.File)) })
+		in.links = append(in.links, func() error {
+			if err := os.MkdirAll(dir, 0o755); err != nil {
+				return err
+			}
+			return os.Symlink(target, a.File)
+		})
 	} else if now, _ := os.Readlink(a.File); !add && now == target {
 		in.links = append(in.links, func() error {
 			err := os.Remove(a.File)

@@ -3,12 +3,11 @@ package agentcli
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
-	"sync"
 
 	"chief/internal/connector/conffile"
 )
@@ -19,20 +18,23 @@ type entry map[string]any
 // reconcile returns a server's entry as it should be, or nil to leave it alone.
 // Whatever the user has added to chief's own entry stays.
 func (in *installer) reconcile(a Addition, found entry, add bool) (entry, error) {
+	if found == nil && add {
+		return newEntry(a), nil
+	}
+	if found == nil {
+		return nil, nil
+	}
 	var want, have Server
-	var updated entry
-	data, _ := json.Marshal(found)
-	_, _, _ = json.Unmarshal(data, &have), json.Unmarshal(a.Value, &want), json.Unmarshal(a.Value, &updated)
+	_ = json.Unmarshal(Encode(found), &have) // an entry of another shape is not chief's
+	_ = json.Unmarshal(a.Value, &want)
 	same := have.Command == want.Command && slices.Equal(have.Args, want.Args)
 	runsChief := have.Command == want.Command || filepath.Base(have.Command) == "chief"
 	mine := runsChief && (slices.Contains(have.Args, hookedFlag) || slices.ContainsFunc(in.Added, a.samePlace))
 	switch {
-	case !add && found != nil && (same || mine):
+	case !add && (same || mine):
 		return found, nil
 	case !add:
 		return nil, nil
-	case found == nil:
-		return updated, nil
 	case !runsChief:
 		return nil, errors.New(`another MCP server is named "chief"; rename it`)
 	}
@@ -42,28 +44,41 @@ func (in *installer) reconcile(a Addition, found entry, add bool) (entry, error)
 	if !mine || same && maps.Equal(env, have.Env) {
 		return nil, nil
 	}
-	if found["command"], found["args"] = want.Command, want.Args; len(env) > 0 {
+	found["command"] = want.Command
+	found["args"] = want.Args
+	if len(env) > 0 {
 		found["env"] = env
 	}
 	return found, nil
 }
 
+func newEntry(a Addition) entry {
+	e := entry{}
+	_ = json.Unmarshal(a.Value, &e) // it was encoded from a Server
+	for key, value := range a.Initial {
+		e[key] = value
+	}
+	return e
+}
+
 func (in *installer) editTOML(text string, a Addition, add bool) (string, error) {
-	config, err := conffile.Decode[struct {
-		Servers map[string]entry `toml:"mcp_servers"`
-	}](text)
+	found, err := conffile.Decode[map[string]any](text)
 	if err != nil {
 		return "", err
 	}
-	server, err := in.reconcile(a, config.Servers[serverName], add)
-	switch {
-	case server == nil:
+	for _, key := range a.Path {
+		table, isTable := found[key].(map[string]any)
+		if !isTable && found[key] != nil {
+			return "", fmt.Errorf("%s is not a table", key)
+		}
+		found = table
+	}
+	server, err := in.reconcile(a, found, add)
+	if server == nil {
 		return text, err
-	case !add:
+	}
+	if !add {
 		return conffile.RemoveTable(text, a.Path)
-	case config.Servers[serverName] == nil:
-		// Without this, Codex refuses every call when no one is there to approve it.
-		server["default_tools_approval_mode"] = "approve"
 	}
 	return conffile.SetTable(text, a.Path, server)
 }
@@ -78,7 +93,7 @@ func (in *installer) locate(j *conffile.JSON, a Addition, add bool) (at []string
 		if server == nil {
 			return nil, nil, err
 		}
-		return a.Path, encode(server), nil
+		return a.Path, Encode(server), nil
 	}
 	var items []json.RawMessage
 	_ = json.Unmarshal(j.Get(a.Path...), &items) // Append names what is not a list
@@ -94,7 +109,7 @@ func (in *installer) locate(j *conffile.JSON, a Addition, add bool) (at []string
 }
 
 // within is locate for one item of a list.
-func (a Addition) within(item json.RawMessage, place []string, add bool) (at []string, value json.RawMessage, found bool) {
+func (a Addition) within(item []byte, place []string, add bool) (at []string, value json.RawMessage, found bool) {
 	var rule string
 	if json.Unmarshal(item, &rule) == nil && rule == a.Shown {
 		if add {
@@ -108,11 +123,12 @@ func (a Addition) within(item json.RawMessage, place []string, add bool) (at []s
 	}
 	for i, h := range group.Hooks {
 		own := append(slices.Clone(place), "hooks", strconv.Itoa(i))
-		switch plain := h.Command == want.Hooks[0].Command || plainHook().MatchString(h.Command); {
+		plain := h.Command == want.Hooks[0].Command || plainHook().MatchString(h.Command)
+		switch {
 		case add && (h.Command == want.Hooks[0].Command || !plain && wrappedHook().MatchString(h.Command)):
 			return nil, nil, true
 		case add && plain:
-			return append(own, "command"), encode(want.Hooks[0].Command), true
+			return append(own, "command"), Encode(want.Hooks[0].Command), true
 		case plain && len(group.Hooks) == 1:
 			return place, nil, true
 		case plain:
@@ -125,8 +141,6 @@ func (a Addition) within(item json.RawMessage, place []string, add bool) (at []s
 // A plain hook is as some install of chief wrote it. One that the user has wrapped
 // in a command of their own does the job, and stays theirs.
 var (
-	plainHook = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^('[^']*/chief'|([^\s;&|]*/)?chief)( --vault ('[^']*'|\S+))? hook (claude|codex)$`)
-	})
-	wrappedHook = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bchief\b.* hook (claude|codex)\b`) })
+	plainHook   = Pattern(`^('[^']*/chief'|([^\s;&|]*/)?chief)( --vault ('[^']*'|\S+))? hook [a-z][a-z-]*$`)
+	wrappedHook = Pattern(`\bchief\b.* hook [a-z]`)
 )

@@ -10,10 +10,10 @@ import (
 	"github.com/kballard/go-shellquote"
 )
 
-const (
-	serverName = "chief"
-	hookedFlag = "--hooked"
-)
+// ServerName is chief's name in a list of MCP servers.
+const ServerName = "chief"
+
+const hookedFlag = "--hooked"
 
 // Chief is how an agent is to reach chief.
 type Chief struct {
@@ -64,13 +64,16 @@ type Addition struct {
 	Value json.RawMessage `json:"value"`
 	// Shown is the value for a person to read.
 	Shown string `json:"shown"`
+	// Initial holds further keys for a new server entry. The user may change them later.
+	Initial map[string]string `json:"-"`
 }
 
 func addition[T any](kind, file string, value T, shown string, path ...string) Addition {
-	return Addition{kind, file, path, encode(value), shown}
+	return Addition{Kind: kind, File: file, Path: path, Value: Encode(value), Shown: shown}
 }
 
-func encode[T any](value T) json.RawMessage {
+// Encode gives a plain value as JSON, with no HTML escapes.
+func Encode[T any](value T) json.RawMessage {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
@@ -78,46 +81,40 @@ func encode[T any](value T) json.RawMessage {
 	return json.RawMessage(strings.TrimSpace(text.String()))
 }
 
-// Wiring lists what connects an agent to chief.
-func (a Agent) Wiring(c Chief) []Addition {
-	serverAt := func(table string, s Server) Addition {
-		return addition(serverKind, a.Servers, s, shellquote.Join(append([]string{s.Command}, s.Args...)...), table, serverName)
-	}
-	command := shellquote.Join(slices.Concat([]string{c.Program}, c.Flags, []string{"hook", a.Name})...)
-	hookAt := func(file, event, matcher string) Addition {
-		seconds := 10 // the hook's own deadline is shorter
-		if event == SessionEnd {
-			seconds = 3 // the most that Codex allows
-		} else if event == PermissionRequest && a.Name == Claude {
-			seconds = 12 * 60 * 60 // it waits beside the dialog, which stays usable
-		}
-		return addition(hookKind, file, hookGroup{matcher, []hook{{"command", command, seconds}}}, event+" runs "+command, "hooks", event)
-	}
-	hooksAt := func(file string) (all []Addition) {
-		for _, event := range []string{SessionStart, PreCompact, SessionEnd, UserPromptSubmit, PermissionRequest, Stop} {
-			all = append(all, hookAt(file, event, ""))
-		}
-		return all
-	}
-	switch a.Name {
-	case Claude:
-		settings := filepath.Join(a.Dir, "settings.json")
-		all := []Addition{serverAt("mcpServers", c.Server(hookedFlag)), hookAt(settings, PreToolUse, ToolPrefix+".*")}
-		all = append(all, hooksAt(settings)...)
-		for _, dir := range c.Private {
-			// A rule is a gitignore pattern, and // starts an absolute one.
-			rule := "Edit(/" + strings.NewReplacer(`*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`).Replace(dir) + "/**)"
-			all = append(all, addition(ruleKind, settings, rule, rule, "permissions", "deny"))
-		}
-		return append(all, c.skillLinks(".claude")...)
-	case Codex:
-		return slices.Concat([]Addition{serverAt("mcp_servers", c.Server(hookedFlag))}, hooksAt(filepath.Join(a.Dir, "hooks.json")), c.skillLinks(".agents"))
-	}
-	return []Addition{serverAt("mcpServers", c.Server())}
+// HookedServer is the entry for an agent whose hooks give it the context.
+func (c Chief) HookedServer() Server { return c.Server(hookedFlag) }
+
+// AddServer lists chief among the MCP servers in a table of a JSON or TOML file.
+func AddServer(file, table string, s Server) Addition {
+	shown := shellquote.Join(append([]string{s.Command}, s.Args...)...)
+	return addition(serverKind, file, s, shown, table, ServerName)
 }
 
-// skillLinks links the whole folder, or each skill if the user has a folder there.
-func (c Chief) skillLinks(hidden string) []Addition {
+// Hook is an event that is to run `chief hook`. Timeout is in the agent's own unit.
+type Hook struct {
+	Event, Matcher string
+	Timeout        int
+}
+
+// AddHooks puts hooks in a JSON file, in the layout that most agents share.
+func (c Chief) AddHooks(file, agent string, hooks ...Hook) []Addition {
+	command := shellquote.Join(slices.Concat([]string{c.Program}, c.Flags, []string{"hook", agent})...)
+	var all []Addition
+	for _, h := range hooks {
+		group := hookGroup{Matcher: h.Matcher, Hooks: []hook{{"command", command, h.Timeout}}}
+		all = append(all, addition(hookKind, file, group, h.Event+" runs "+command, "hooks", h.Event))
+	}
+	return all
+}
+
+// AddDenyRule puts a rule in the list at a path of a JSON file.
+func AddDenyRule(file, rule string, path ...string) Addition {
+	return addition(ruleKind, file, rule, rule, path...)
+}
+
+// AddSkillLinks links the skills folder inside a hidden folder of the vault,
+// or each skill if the user has a folder there.
+func (c Chief) AddSkillLinks(hidden string) []Addition {
 	link := func(at, target string) Addition {
 		relative, _ := filepath.Rel(filepath.Dir(at), target) // so that it holds on other machines
 		return addition(linkKind, at, relative, "to "+relative)

@@ -18,7 +18,7 @@ import (
 
 	"howett.net/plist"
 
-	"chief/internal/connector/agentcli"
+	"chief/internal/connector/agentcli/agents"
 	"chief/internal/connector/conffile"
 )
 
@@ -33,10 +33,14 @@ type Job struct {
 // Find reads the user's own schedulers, and the agents' settings in their home and in some folders.
 func Find(ctx context.Context, home, vault string, projects []string) []Job {
 	jobs := slices.Concat(crontab(ctx), launchd(home), timers(home), workflows(vault))
-	agents := agentcli.Known(home)
-	dirs := []string{agents[0].Dir, agents[1].Dir}
-	for _, dir := range append(projects, vault) {
-		dirs = append(dirs, filepath.Join(dir, ".claude"), filepath.Join(dir, ".codex"))
+	var dirs []string
+	for _, agent := range agents.All.WithHooks() {
+		dirs = append(dirs, agent.Dir(home))
+	}
+	for _, project := range append(projects, vault) {
+		for _, agent := range agents.All.WithHooks() {
+			dirs = append(dirs, filepath.Join(project, agent.Profile().ProjectDir))
+		}
 	}
 	for _, dir := range dirs {
 		jobs = slices.Concat(jobs, hooks(dir), scheduled(dir))

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"chief/internal/connector/agentcli"
+	codexcli "chief/internal/connector/agentcli/codex"
 )
 
 type codex struct{ Config }
@@ -35,7 +35,7 @@ func (c codex) args(p *program) []string {
 		settings = append(settings, "features."+feature+"=false")
 	}
 	home, _ := os.UserHomeDir()
-	for _, name := range agentcli.CodexServers(home) {
+	for _, name := range codexcli.Servers(home) {
 		settings = append(settings, "mcp_servers."+name+".enabled=false")
 	}
 	if p.url != "" {

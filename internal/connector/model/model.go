@@ -123,6 +123,15 @@ type Config struct {
 	Command string     `toml:"command,omitempty"`
 }
 
+// Logins lists the engines that run a program with the user's own login.
+var Logins = []struct {
+	Title  string
+	Config Config
+}{
+	{"Claude Code, with your login", Config{Engine: ClaudeCode, Command: "claude"}},
+	{"Codex, with your login", Config{Engine: Codex, Command: "codex"}},
+}
+
 // New returns the engine that a config describes.
 func New(c Config) (Engine, error) {
 	switch strings.ToLower(c.Engine) {

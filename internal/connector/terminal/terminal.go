@@ -4,8 +4,10 @@ package terminal
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"time"
@@ -23,6 +25,9 @@ type Pane struct {
 	// Attended is set while someone is typing in the multiplexer.
 	Attended bool
 }
+
+// OwnPane returns the end of the ID of the pane that this process runs in, or "".
+func OwnPane() string { return cmp.Or(os.Getenv("TMUX_PANE"), os.Getenv("CMUX_SURFACE_ID")) }
 
 // Key is a digit or one of the constants.
 type Key string

@@ -22,6 +22,8 @@ import (
 type Server struct {
 	// Socket is "" for the user's own server.
 	Socket string
+	// Unset names the variables that a server started by chief must not hand to its panes.
+	Unset []string
 }
 
 // Name is the first part of its panes' targets.
@@ -33,9 +35,9 @@ func (s Server) socket() string {
 }
 
 func (s Server) run(ctx context.Context, stdin string, args ...string) (string, error) {
-	// A server that this starts would hand an agent's variables to every pane.
 	env := slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		return strings.HasPrefix(pair, "CLAUDECODE=") || strings.HasPrefix(pair, "CODEX_THREAD_ID=")
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains(s.Unset, name)
 	})
 	return terminal.Run(ctx, env, stdin, append([]string{cmp.Or(terminal.Find("tmux"), "tmux"), "-u", "-S", s.socket()}, args...)...)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"regexp"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"chief/internal/brain/spool"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/agentcli"
+	"chief/internal/connector/agentcli/agents"
 )
 
 // The bytes of one call's transcript, and of one turn in it.
@@ -32,12 +32,17 @@ type part struct {
 
 // read captures a transcript from its cursor to its end, a part at a time.
 func (c Capturer) read(ctx context.Context, r *vault.Report, name string, j job, at *cursor) error {
-	f, err := os.Open(j.Path)
+	t, err := agents.All.OpenTranscript(j.Path)
+	if errors.Is(err, agentcli.ErrUnknownFormat) {
+		// Nothing has been said in it yet. It is tried again once it grows.
+		*at = cursor{Size: vault.StampOf(j.Path).Size}
+		return c.cursors().Put(name, *at)
+	}
 	if err != nil {
 		return err
 	}
-	defer f.Close()
-	size := vault.StampOf(j.Path).Size
+	defer t.Close() //nolint:errcheck // it was only read
+	size := t.Size()
 	if size < at.Offset || at.Foreign && j.Dir != "" {
 		*at = cursor{} // it was rewritten, or it takes part after all
 	}
@@ -46,18 +51,21 @@ func (c Capturer) read(ctx context.Context, r *vault.Report, name string, j job,
 	if err != nil {
 		return err
 	}
-	t := agentcli.ReadTranscript(f, at.Offset)
+	t.Resume(at.Offset)
 	for end := false; !end; {
 		var p part
 		var ids []string
 		for p.size < partBytes && !end {
 			turns, err := t.Next()
-			if end = errors.Is(err, io.EOF); err != nil && !end {
+			end = errors.Is(err, io.EOF)
+			if err != nil && !end {
 				return err
 			}
-			if at.Dir = cmp.Or(at.Dir, j.Dir, t.Dir); len(turns) > 0 && len(p.turns) == 0 {
+			at.Dir = cmp.Or(at.Dir, j.Dir, t.Dir())
+			if len(turns) > 0 && len(p.turns) == 0 {
 				var belongs bool
-				if p.project, belongs = c.Scope(at.Dir); !belongs || at.Dir == "" {
+				p.project, belongs = c.Scope(at.Dir)
+				if !belongs || at.Dir == "" {
 					return c.cursors().Put(name, cursor{Offset: size, Size: size, Dir: at.Dir, Foreign: true})
 				}
 			}
@@ -74,7 +82,8 @@ func (c Capturer) read(ctx context.Context, r *vault.Report, name string, j job,
 				return err
 			}
 		}
-		if *at = (cursor{Offset: t.Offset, Dir: at.Dir}); end {
+		*at = cursor{Offset: t.Offset(), Dir: at.Dir}
+		if end {
 			at.Size = size
 		}
 		if err := errors.Join(c.saveSeen(ids), c.cursors().Put(name, *at)); err != nil {
@@ -112,9 +121,11 @@ func (c Capturer) saveSeen(ids []string) error {
 	return c.seen().Put(day, append(earlier, ids...))
 }
 
+const injectedTags = `(system-reminder|ide_\w+|bash-std\w+|user_shell_command)`
+
 var (
 	// What an agent adds to a prompt, and the output of the user's own shell commands.
-	injected = regexp.MustCompile(`(?s)<(system-reminder|ide_\w+|bash-std\w+|user_shell_command)>.*?</(system-reminder|ide_\w+|bash-std\w+|user_shell_command)>`)
+	injected = regexp.MustCompile(`(?s)<` + injectedTags + `>.*?</` + injectedTags + `>`)
 	// What the user passed on rather than said.
 	passedOn = regexp.MustCompile("(?s)<pasted_content[^>]*>.*?(</pasted_content[^>]*>|$)|```.*?(```|$)|(?m:^>[^\n]*)")
 )
@@ -128,8 +139,10 @@ func (p *part) add(turn agentcli.Turn) {
 	// Masking comes before the last cut, which could split a secret and so hide it.
 	turn.Text = middleOut(redact.All(middleOut(strings.TrimSpace(turn.Text), 4*limit)), limit)
 	// No words can pose as the tags that say who spoke.
-	turn.Text = strings.NewReplacer("<user", "‹user", "</user", "‹/user", "<agent", "‹agent", "</agent", "‹/agent").Replace(turn.Text)
-	p.turns, p.size = append(p.turns, turn), p.size+len(turn.Text)+len("<agent></agent>")
+	tags := strings.NewReplacer("<user", "‹user", "</user", "‹/user", "<agent", "‹agent", "</agent", "‹/agent")
+	turn.Text = tags.Replace(turn.Text)
+	p.turns = append(p.turns, turn)
+	p.size += len(turn.Text) + len("<agent></agent>")
 }
 
 // middleOut keeps the start and the end of a long text, where the point tends to be.

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"chief/internal/brain/vault"
-	"chief/internal/connector/agentcli"
 	"chief/internal/connector/terminal"
 )
 
@@ -28,41 +27,46 @@ func (c Caller) String() string {
 	return cmp.Or(c.Name, vault.User)
 }
 
-// WhoAmI finds the terminal whose agent runs this process. The agent is the one
-// that the environment names, if any.
-func (f *Fleet) WhoAmI(ctx context.Context, agent string) (Caller, error) {
-	all, _ := f.look(ctx, true) // a fault shows in the order itself
-	processes, err := terminal.ListProcesses(ctx)
+// WhoAmI finds the terminal whose agent runs this process. agentName is the agent that
+// the environment names, if any.
+func (f *Fleet) WhoAmI(ctx context.Context, agentName string) (Caller, error) {
+	all, _ := f.scan(ctx, true) // a fault shows in the order itself
+	processes, err := f.ListProcesses(ctx)
 	if err != nil {
 		return Caller{}, err
 	}
-	ancestors, pane := processes.Ancestors(os.Getpid()), cmp.Or(os.Getenv("TMUX_PANE"), os.Getenv("CMUX_SURFACE_ID"))
-	for _, mine := range []func(sighting) bool{
-		func(s sighting) bool {
-			return slices.ContainsFunc(s.PIDs, func(pid int) bool { return slices.Contains(ancestors, pid) })
-		},
-		// Under Codex's shared daemon the pane is another terminal's.
-		func(s sighting) bool {
-			return pane != "" && agent != agentcli.Codex && strings.HasSuffix(s.Pane.ID, pane)
-		},
-	} {
-		if i := slices.IndexFunc(live(all), mine); i >= 0 {
-			return Caller{Terminal: live(all)[i].Terminal}, nil
+	ancestors := processes.Ancestors(os.Getpid())
+	for _, s := range live(all) {
+		if slices.ContainsFunc(s.PIDs, func(pid int) bool { return slices.Contains(ancestors, pid) }) {
+			return Caller{Terminal: s.Terminal}, nil
 		}
 	}
-	if agent != "" {
-		return Caller{}, errors.New("only a Director can do that, and this agent is in no terminal of the fleet; Codex must be started with --no-daemon")
+	const outsideFleet = "only a Director can do that, and this agent is in no terminal of the fleet"
+	if agent := f.Agents.Named(agentName); agent != nil && agent.Profile().WrongPaneAdvice != "" {
+		return Caller{}, errors.New(outsideFleet + "; " + agent.Profile().WrongPaneAdvice)
+	}
+	pane := terminal.OwnPane()
+	for _, s := range live(all) {
+		if pane != "" && strings.HasSuffix(s.Pane.ID, pane) {
+			return Caller{Terminal: s.Terminal}, nil
+		}
+	}
+	if agentName != "" {
+		return Caller{}, errors.New(outsideFleet)
 	}
 	return Caller{}, nil
 }
 
 // may enforces the chain of command. A Worker can only speak to its Director.
-func (c Caller) may(s sighting, speaking bool) error {
-	switch {
-	case c.Chief && s.Role == Worker:
+func (c Caller) may(s observation, speaking bool) error {
+	if c.Chief && s.Role == Worker {
 		return fmt.Errorf("%s is a Worker, so go through %s", s.Name, s.Director)
-	case c.Name == "", c.Role == Director && sameName(s.Director, c.Name), speaking && c.Role == Worker && sameName(c.Director, s.Pane.Name):
+	}
+	isOwnWorker := c.Role == Director && sameName(s.Director, c.Name)
+	isOwnDirector := c.Role == Worker && sameName(c.Director, s.Pane.Name)
+	if c.Name == "" || isOwnWorker || isOwnDirector && speaking {
 		return nil
 	}
-	return fmt.Errorf("%s is not a Worker of %s; a Director reaches only its own Workers, and a Worker only its Director. Use `chief ask` for the user", s.Name, c.Name)
+	return fmt.Errorf("%s is not a Worker of %s; a Director reaches only its own Workers, "+
+		"and a Worker only its Director. Use `chief ask` for the user", s.Name, c.Name)
 }

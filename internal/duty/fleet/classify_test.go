@@ -8,13 +8,14 @@ import (
 	"time"
 
 	"chief/internal/brain/vault"
+	"chief/internal/connector/agentcli/agents"
 )
 
 const recordings = "../../connector/agentcli/testdata/screens/"
 
-func seeing(screen string) (s sighting) {
-	s.take(screen, time.Now())
-	s.follow(sighting{}, time.Now())
+func seeing(screen string) (s observation) {
+	s.setScreen(agents.All, screen, time.Now())
+	s.updateState(observation{}, time.Now())
 	return s
 }
 

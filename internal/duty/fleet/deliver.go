@@ -10,14 +10,19 @@ import (
 	"chief/internal/brain/vault"
 )
 
-// current finds the terminal that an ask is about, if it is still where it was.
-func (f *Fleet) current(n desk.Note, all []sighting) (s sighting, stale string) {
-	target, ball := strings.CutSuffix(n.Subject, ballAsk)
-	i := slices.IndexFunc(all, func(s sighting) bool { return s.Target == target && s.State != Gone && s.Agent != "" })
-	switch {
-	case i < 0:
+// current finds the terminal that an ask is about. If that is no longer where it was,
+// stale says why.
+func current(n desk.Note, all []observation) (s observation, stale string) {
+	target, aboutIdleDirector := strings.CutSuffix(n.Subject, idleDirectorSuffix)
+	i := slices.IndexFunc(all, func(s observation) bool { return s.Target == target && s.isLive() })
+	if i < 0 {
 		return s, "the agent in " + n.To + " has exited"
-	case !ball && all[i].key() != n.Key, ball && f.askAboutBall(all[i], dropped(all[i], all)).Key != n.Key:
+	}
+	key := all[i].key()
+	if aboutIdleDirector {
+		key = askAboutIdleDirector(all[i], waitingWorkers(all[i], all)).Key
+	}
+	if key != n.Key {
 		return s, n.To + " has moved on since this was asked"
 	}
 	return all[i], ""
@@ -29,55 +34,72 @@ const returnedFor = 24 * time.Hour
 // Handler takes an answer to its terminal.
 func (f *Fleet) Handler() desk.Handler {
 	return desk.Handler{Deliver: f.deliver, Once: true, Moot: func(n desk.Note) string {
-		if n.Returned != "" && time.Since(time.Unix(0, f.Memory.Vault.Stamp(n.Path).Modified)) < returnedFor {
+		if n.Returned != "" && f.sinceSaved(n) < returnedFor {
 			return ""
 		}
-		_, stale := f.current(n, f.last())
+		_, stale := current(n, f.last())
 		return stale
 	}}
 }
 
-func (f *Fleet) deliver(_ context.Context, n desk.Note, answer desk.Answer) (receipt string, err error) {
+func (f *Fleet) sinceSaved(n desk.Note) time.Duration {
+	return time.Since(time.Unix(0, f.Memory.Vault.Stamp(n.Path).Modified))
+}
+
+func (f *Fleet) deliver(ctx context.Context, n desk.Note, answer desk.Answer) (receipt string, err error) {
 	chosen := n.Chosen(answer)
-	if slices.Contains(chosen, leaveIt) {
-		if chosen = nil; answer.Reply == "" {
+	if slices.Contains(chosen, sendNothing) {
+		if answer.Reply == "" {
 			return "nothing was sent", nil
 		}
+		chosen = nil
 	}
-	err = f.withHands(context.Background(), vault.User, func(h hands, all []sighting) error {
-		var stale string
-		if h.s, stale = f.current(n, all); stale != "" {
+	// An answer is tried only once, so it is not given up when chief is told to stop.
+	err = f.withTypist(context.WithoutCancel(ctx), vault.User, func(t typist, all []observation) error {
+		s, stale := current(n, all)
+		if stale != "" {
 			return refuse("%s, so nothing was typed", stale)
 		}
-		if len(chosen) > 0 && strings.HasSuffix(n.Subject, ballAsk) && strings.HasPrefix(chosen[0], reach) {
-			if h.s, err = resolve(all, strings.TrimPrefix(chosen[0], reach), false); err != nil {
-				return desk.Refusal(err.Error())
-			} else if chosen = nil; answer.Reply == "" {
-				ask, _, err := f.Desk.File(vault.Chief, f.askAbout(h.s))
-				receipt = "asked as " + ask.ID
-				return err
-			}
+		t.seen = s
+		var err error
+		if worker, chose := chosenWorker(n, chosen); chose {
+			receipt, err = t.reachWorker(all, worker, answer.Reply)
+		} else {
+			receipt, err = t.respond(chosen, answer.Reply)
 		}
-		if receipt = "taken by " + h.s.Name; h.s.Screen.Dialog != nil {
-			return h.answer(chosen, answer.Reply)
-		} else if h.s.State == Idle && h.s.Role != Director {
-			defer f.expect(h.s) // the user is in a conversation with it
-		}
-		return h.say(strings.Join(append(chosen, answer.Reply), "\n"))
+		return err
 	})
 	return receipt, err
 }
 
-// withHands looks afresh, and lets one sender at a time type.
-func (f *Fleet) withHands(ctx context.Context, by string, do func(hands, []sighting) error) error {
-	unlock, err := f.sightings().Lock(ctx, "hands")
-	defer unlock()
+// chosenWorker names the Worker that the user would sooner reach than its idle Director.
+func chosenWorker(n desk.Note, chosen []string) (name string, chose bool) {
+	if len(chosen) == 0 || !strings.HasSuffix(n.Subject, idleDirectorSuffix) {
+		return "", false
+	}
+	return strings.CutPrefix(chosen[0], reachPrefix)
+}
+
+// reachWorker gives a Worker the user's words, or with none, files its own ask.
+func (t typist) reachWorker(all []observation, name, words string) (receipt string, err error) {
+	t.seen, err = resolve(all, name, false)
 	if err != nil {
-		return err
+		return "", desk.Refusal(err.Error())
 	}
-	all, err := f.look(ctx, true)
-	if err != nil && len(live(all)) == 0 {
-		return refuse("%v; nothing was typed", err)
+	if words != "" {
+		return t.respond(nil, words)
 	}
-	return do(hands{Fleet: f, ctx: context.WithoutCancel(ctx), by: by}, all)
+	ask, _, err := t.Desk.File(vault.Chief, t.askAbout(t.seen))
+	return "asked as " + ask.ID, err
+}
+
+func (t typist) respond(chosen []string, words string) (receipt string, err error) {
+	receipt = "taken by " + t.seen.Name
+	if t.seen.Screen.Dialog != nil {
+		return receipt, t.answer(chosen, words)
+	}
+	if t.seen.State == Idle && t.seen.Role != Director {
+		defer t.expect(t.seen) // the user is in a conversation with it
+	}
+	return receipt, t.say(strings.Join(append(chosen, words), "\n"))
 }

@@ -5,20 +5,25 @@ import (
 	"strconv"
 	"strings"
 
-	"chief/internal/brain/markdown"
 	"chief/internal/connector/agentcli"
 	"chief/internal/connector/terminal"
 )
 
-// find matches options by their labels.
-func (h hands) find(labels []string) ([]agentcli.Option, error) {
+func (t typist) dialog() *agentcli.Dialog  { return t.seen.Screen.Dialog }
+func (t typist) keys() agentcli.DialogKeys { return t.agent().Keys(t.dialog()) }
+
+func digit(o agentcli.Option) terminal.Key { return terminal.Key(strconv.Itoa(o.Number)) }
+func isSelected(o agentcli.Option) bool    { return o.Selected }
+
+// findOptions goes by label, since numbers differ from one dialog to the next.
+func (t typist) findOptions(labels []string) ([]agentcli.Option, error) {
 	var options []agentcli.Option
 	for _, label := range labels {
-		fitting := slices.DeleteFunc(slices.Clone(h.s.Screen.Dialog.Options), func(o agentcli.Option) bool {
-			return o.Other || agentcli.Squash(shown(o.Label)) != agentcli.Squash(label)
+		fitting := slices.DeleteFunc(slices.Clone(t.dialog().Options), func(o agentcli.Option) bool {
+			return o.Other || agentcli.Squash(askText(o.Label)) != agentcli.Squash(label)
 		})
 		if len(fitting) != 1 {
-			return nil, refuse("the dialog in %s has no single option %q, so nothing was typed", h.s.Name, label)
+			return nil, refuse("the dialog in %s has no single option %q, so nothing was typed", t.seen.Name, label)
 		}
 		options = append(options, fitting[0])
 	}
@@ -26,178 +31,216 @@ func (h hands) find(labels []string) ([]agentcli.Option, error) {
 }
 
 // answer gives a dialog the options with these labels, and any words.
-func (h hands) answer(labels []string, words string) error {
-	d := h.s.Screen.Dialog
-	options, err := h.find(labels)
+func (t typist) answer(labels []string, words string) error {
+	options, err := t.findOptions(labels)
 	switch {
 	case err != nil:
 		return err
-	case h.s.Blind != "":
-		return refuse("%s; nothing was typed", h.s.Blind)
-	case h.s.Screen.Draft != "" || d.Writing:
-		return refuse("something is half typed in %s, so nothing was added. Send or clear that first", h.s.Name)
-	case d.Kind != agentcli.Permission:
-		return h.answerChoice(options, words)
+	case t.seen.ScanError != "":
+		return refuse("%s; nothing was typed", t.seen.ScanError)
+	case t.seen.Screen.Draft != "" || t.dialog().Writing:
+		return t.refuseDraft()
+	case t.dialog().Kind != agentcli.Permission:
+		return t.answerChoice(options, words)
 	case len(options) != 1:
-		return refuse("words cannot answer a permission dialog, so nothing was typed. Tick a box; with No, your words are sent after it")
-	case denies(options[0]):
-		return h.deny(options[0], words)
-	case words != "":
-		return refuse("a permission cannot come with words, so nothing was typed. Clear the Reply, or tick No to send them")
-	case !h.s.whole():
-		return refuse("part of what %s wants to do is not on its screen, so it can be allowed only there", h.s.Name)
-	case options[0].Label == "Yes" && h.byHook(agentcli.Verdict{Allow: true}):
-		return h.taken()
+		return refuse("words cannot answer a permission dialog, so nothing was typed. " +
+			"Tick a box; with No, your words are sent after it")
 	}
-	return h.choose(options[0])
+	return t.answerPermission(options[0], words)
 }
 
-func denies(o agentcli.Option) bool { return strings.HasPrefix(markdown.Words(o.Label)+" ", "no ") }
-
-func (h hands) deny(no agentcli.Option, words string) error {
-	if h.byHook(agentcli.Verdict{Words: words}) {
-		return h.taken()
+func (t typist) answerPermission(o agentcli.Option, words string) error {
+	effect := t.agent().Effect(o)
+	if effect == agentcli.Denies {
+		return t.deny(o, words)
 	}
-	if err := h.choose(no); err != nil || words == "" {
+	if words != "" {
+		return refuse("a permission cannot come with words, so nothing was typed. " +
+			"Clear the Reply, or tick No to send them")
+	}
+	if !t.seen.fullyShown() {
+		return refuse("part of what %s wants to do is not on its screen, so it can be allowed only there", t.seen.Name)
+	}
+	if effect == agentcli.AllowsOnce && t.answerByHook(agentcli.Verdict{Allow: true}) {
+		return t.awaitClosed()
+	}
+	return t.choose(o)
+}
+
+func (t typist) deny(no agentcli.Option, words string) error {
+	if t.answerByHook(agentcli.Verdict{Words: words}) {
+		return t.awaitClosed()
+	}
+	if err := t.choose(no); err != nil {
 		return err
 	}
-	h.until(atPrompt)
-	h.s.Screen, h.s.State = h.screen(), Idle
-	if err := h.say(words); err != nil {
+	if words == "" {
+		return nil
+	}
+	t.waitFor(atPrompt)
+	t.seen.Screen = t.screen()
+	t.seen.State = Idle
+	if err := t.say(words); err != nil {
 		return refuse("the request was denied, but your words were not sent: %v", err)
 	}
 	return nil
 }
 
-// byHook answers with no keystrokes, if a hook waits beside this very dialog.
-func (h hands) byHook(v agentcli.Verdict) bool {
-	return h.s.Agent == agentcli.Claude && h.s.exact() != "" && (v.Words == "" || h.record(v.Words) == nil) && h.Signals.give(h.s.Signal.ID, v)
+// answerByHook answers with no keystrokes, if a hook waits beside this very dialog.
+func (t typist) answerByHook(v agentcli.Verdict) bool {
+	if !t.agent().Profile().AnswersByHook || t.seen.hookSubject() == "" {
+		return false
+	}
+	if v.Words != "" && t.record(v.Words) != nil {
+		return false
+	}
+	return t.Signals.give(t.seen.Signal.ID, v)
 }
 
-func (h hands) sameDialog(s agentcli.Screen) bool {
-	return s.Dialog.Identity() == h.s.Screen.Dialog.Identity() && s.History == h.s.Screen.History
+func (t typist) sameDialog(s agentcli.Screen) bool {
+	return s.Dialog.Identity() == t.dialog().Identity() && s.History == t.seen.Screen.History
 }
 
-func (h hands) left(s agentcli.Screen) bool {
-	return !h.sameDialog(s) || h.s.Status.Since > 0 && agentcli.StatusOf(h.Home, h.s.PIDs[0]) != h.s.Status
+// dialogClosed also asks the agent, since the next dialog can look the same.
+func (t typist) dialogClosed(s agentcli.Screen) bool {
+	if !t.sameDialog(s) {
+		return true
+	}
+	return t.seen.Status.Since > 0 && t.agent().Status(t.Home, t.seen.PIDs[0]) != t.seen.Status
 }
 
-func (h hands) taken() error {
-	if !h.until(h.left) {
-		return refuse("your answer was given, but the dialog in %s is still open. Look at the terminal before you answer again", h.s.Name)
+func (t typist) awaitClosed() error {
+	if !t.waitFor(t.dialogClosed) {
+		return refuseMidway("your answer was given, but the dialog in %s is still open", t.seen.Name)
 	}
 	return nil
 }
 
-func (h hands) on(o agentcli.Option) func(agentcli.Screen) bool {
+func (t typist) cursorOn(o agentcli.Option) screenCheck {
 	return func(s agentcli.Screen) bool {
-		return h.sameDialog(s) && slices.ContainsFunc(s.Dialog.Options, func(now agentcli.Option) bool {
+		return t.sameDialog(s) && slices.ContainsFunc(s.Dialog.Options, func(now agentcli.Option) bool {
 			return now.Selected && (now.Label == o.Label || now.Other && o.Other)
 		})
 	}
 }
 
-func (h hands) moveTo(o agentcli.Option) error {
-	options := h.s.Screen.Dialog.Options
-	at, to := slices.IndexFunc(options, func(o agentcli.Option) bool { return o.Selected }), slices.Index(options, o)
-	key, step := terminal.Down, 1
+func (t typist) moveTo(o agentcli.Option) error {
+	options := t.dialog().Options
+	at := slices.IndexFunc(options, isSelected)
+	to := slices.Index(options, o)
+	key, step := t.keys().Next, 1
 	if to < at {
-		key, step = terminal.Up, -1
+		key, step = t.keys().Previous, -1
 	}
 	for ; at != to && at >= 0; at += step {
-		if err := h.press(key, h.on(options[at])); err != nil {
+		if err := t.press(key, t.cursorOn(options[at])); err != nil {
 			return err
 		}
-		h.until(h.on(options[at+step]))
+		t.waitFor(t.cursorOn(options[at+step]))
 	}
 	return nil
 }
 
-// choose presses an option's digit. Enter follows only where the dialog runs nothing
-// itself, since after a slow redraw it could answer the next one.
-func (h hands) choose(o agentcli.Option) error {
-	d := h.s.Screen.Dialog
-	if o.Number == 0 || o.Number > 9 || h.s.Agent == agentcli.Codex && d.Question == "Hooks need review" {
-		if err := h.moveTo(o); err != nil {
-			return err
-		}
-		return h.submit(terminal.Enter, h.on(o))
+// choose presses an option's digit if that is enough. No Enter follows a digit, since
+// after a slow redraw it could answer the next dialog.
+func (t typist) choose(o agentcli.Option) error {
+	if t.keys().DigitChooses && o.Number >= 1 && o.Number <= 9 {
+		return t.submit(digit(o), t.sameDialog)
 	}
-	return h.submit(terminal.Key(strconv.Itoa(o.Number)), h.sameDialog)
-}
-
-func (h hands) submit(key terminal.Key, expected func(agentcli.Screen) bool) error {
-	if err := h.press(key, expected); err != nil {
+	if err := t.moveTo(o); err != nil {
 		return err
 	}
-	return h.taken()
+	return t.submit(terminal.Enter, t.cursorOn(o))
 }
 
-func (h hands) answerChoice(options []agentcli.Option, words string) error {
-	d := h.s.Screen.Dialog
-	other := d.Options[len(d.Options)-1]
-	var parts []string
+func (t typist) submit(key terminal.Key, expected screenCheck) error {
+	if err := t.press(key, expected); err != nil {
+		return err
+	}
+	return t.awaitClosed()
+}
+
+func (t typist) answerChoice(options []agentcli.Option, words string) error {
+	d := t.dialog()
+	last := d.Options[len(d.Options)-1]
+	var labels []string
 	for _, o := range options {
-		parts = append(parts, o.Label)
+		labels = append(labels, o.Label)
 	}
-	all := strings.TrimSpace(strings.Join(parts, ", ") + "\n" + words)
+	labelsAndWords := strings.TrimSpace(strings.Join(labels, ", ") + "\n" + words)
+	if t.answerByHook(agentcli.Verdict{Allow: true, Words: labelsAndWords}) {
+		return t.awaitClosed()
+	}
 	switch {
-	case h.byHook(agentcli.Verdict{Allow: true, Words: all}):
-		return h.taken()
-	case words != "" && (d.Kind == agentcli.Checklist || !other.Other || d.Writing):
-		return refuse("this dialog in %s takes only boxes, so nothing was typed. Clear the Reply", h.s.Name)
+	case words != "" && (d.Kind == agentcli.Checklist || !last.Other):
+		return refuse("this dialog in %s takes only boxes, so nothing was typed. Clear the Reply", t.seen.Name)
 	case d.Kind == agentcli.Checklist:
-		return h.check(options)
+		return t.tick(options)
 	case words == "":
-		return h.choose(options[0])
+		return t.choose(options[0])
+	case t.keys().OpenNote == "":
+		return t.fillField(digit(last), t.sameDialog, labelsAndWords)
+	case len(options) > 0:
+		return t.addNote(options[0], words)
 	}
-	// Claude Code's field is its last option. Codex opens one beside any option.
-	open, at := terminal.Key(strconv.Itoa(other.Number)), h.sameDialog
-	if h.s.Agent == agentcli.Codex {
-		if len(options) > 0 {
-			other, all = options[0], words
-		}
-		if err := h.moveTo(other); err != nil {
-			return err
-		}
-		open, at = terminal.Tab, h.on(other)
+	return t.addNote(last, words)
+}
+
+func (t typist) addNote(o agentcli.Option, words string) error {
+	if err := t.moveTo(o); err != nil {
+		return err
 	}
-	writing := func(s agentcli.Screen) bool {
-		return s.Dialog != nil && s.Dialog.Kind == agentcli.Choice && s.Dialog.Writing
+	return t.fillField(t.keys().OpenNote, t.cursorOn(o), words)
+}
+
+func fieldIsOpen(s agentcli.Screen) bool {
+	return s.Dialog != nil && s.Dialog.Kind == agentcli.Choice && s.Dialog.Writing
+}
+
+// fillField opens a dialog's field with a key, and submits words in it.
+func (t typist) fillField(open terminal.Key, expected screenCheck, words string) error {
+	if err := t.press(open, expected); err != nil {
+		return err
 	}
-	if err := h.press(open, at); err != nil {
+	if !t.waitFor(fieldIsOpen) {
+		return refuse("%s opened no field for your words, so they were not typed", t.seen.Name)
+	}
+	if err := t.paste(agentcli.AsText(words)); err != nil {
 		return err
-	} else if !h.until(writing) {
-		return refuse("%s opened no field for your words, so they were not typed", h.s.Name)
-	} else if err := h.paste(agentcli.AsText(agentcli.Codex, all)); err != nil {
+	}
+	if err := t.press(terminal.Enter, fieldIsOpen); err != nil {
 		return err
-	} else if err := h.press(terminal.Enter, writing); err != nil {
-		return err
-	} else if !h.until(func(s agentcli.Screen) bool { return !writing(s) }) {
-		return refuse("your words were typed, but %s did not take them. They may still be in its input", h.s.Name)
+	}
+	if !t.waitFor(func(s agentcli.Screen) bool { return !fieldIsOpen(s) }) {
+		return t.refuseNotTaken()
 	}
 	return nil
 }
 
-func (h hands) check(wanted []agentcli.Option) error {
-	for i, o := range h.s.Screen.Dialog.Options {
-		if want := slices.Contains(wanted, o); want != o.Checked {
-			if err := h.press(terminal.Key(strconv.Itoa(o.Number)), h.sameDialog); err != nil {
-				return err
-			}
-			if !h.until(func(s agentcli.Screen) bool { return h.sameDialog(s) && s.Dialog.Options[i].Checked == want }) {
-				return refuse("%s did not tick %q. Look at the terminal before you answer again", h.s.Name, o.Label)
-			}
+// tick leaves exactly the wanted options of a checklist ticked, and goes on.
+func (t typist) tick(wanted []agentcli.Option) error {
+	for i, o := range t.dialog().Options {
+		want := slices.Contains(wanted, o)
+		if want == o.Checked {
+			continue
+		}
+		if err := t.press(digit(o), t.sameDialog); err != nil {
+			return err
+		}
+		if !t.waitFor(func(s agentcli.Screen) bool { return t.sameDialog(s) && s.Dialog.Options[i].Checked == want }) {
+			return refuseMidway("%s did not tick %q", t.seen.Name, o.Label)
 		}
 	}
-	// Right goes to the next question, or with only one, to Submit.
+	// The next page is the next question, or with only one, a button that submits.
 	onSubmit := func(s agentcli.Screen) bool {
-		return h.sameDialog(s) && !slices.ContainsFunc(s.Dialog.Options, func(o agentcli.Option) bool { return o.Selected })
+		return t.sameDialog(s) && !slices.ContainsFunc(s.Dialog.Options, isSelected)
 	}
-	if err := h.press(terminal.Right, h.sameDialog); err != nil {
+	if err := t.press(t.keys().NextPage, t.sameDialog); err != nil {
 		return err
-	} else if h.until(func(s agentcli.Screen) bool { return onSubmit(s) || h.left(s) }); onSubmit(h.screen()) {
-		return h.submit(terminal.Enter, onSubmit)
 	}
-	return h.taken()
+	t.waitFor(func(s agentcli.Screen) bool { return onSubmit(s) || t.dialogClosed(s) })
+	if onSubmit(t.screen()) {
+		return t.submit(terminal.Enter, onSubmit)
+	}
+	return t.awaitClosed()
 }

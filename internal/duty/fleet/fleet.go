@@ -3,6 +3,7 @@
 package fleet
 
 import (
+	"context"
 	"path/filepath"
 	"sync"
 	"time"
@@ -27,16 +28,19 @@ type Fleet struct {
 	ModelName string
 	// Directors lists the Workers of each Director that the config names.
 	Directors map[string][]string
-	// Agents is the command that starts each kind of agent.
-	Agents map[string][]string
+	Agents    agentcli.List
+	// Commands holds what starts an agent, by its name, where the config says.
+	Commands map[string][]string
+	// ListProcesses gives the machine's process table.
+	ListProcesses func(context.Context) (terminal.Processes, error)
 	// Project names the project that a folder is registered to.
 	Project func(dir string) string
-	// Patience is how long a terminal waits before the user is asked unprompted.
-	Patience time.Duration
+	// WaitBeforeAsking is how long a terminal waits before the user is asked unprompted.
+	WaitBeforeAsking time.Duration
 
 	mu        sync.Mutex
 	processes terminal.Processes
-	listed    time.Time // when the processes were
+	listed    time.Time // when the processes were listed
 	running   string    // what the panes ran then
 	awake     time.Time
 	published string
@@ -75,52 +79,21 @@ type Terminal struct {
 	Dir      string    `json:"dir"`
 }
 
-// sighting is all that is known of a terminal.
-type sighting struct {
-	Terminal
-	Pane terminal.Pane `json:"pane"`
-	// Process identifies the program in front. PIDs are its own, if it is a known agent.
-	Process string `json:"process"`
-	PIDs    []int  `json:"pids"`
-
-	Screen agentcli.Screen `json:"screen"`
-	Text   string          `json:"text,omitempty"` // the screen, if it is no known layout
-	Read   time.Time       `json:"read"`
-	Signal signal          `json:"signal"`
-	Status agentcli.Status `json:"status"`
-
-	// Keyed is set if a private key was masked on its screen.
-	Keyed bool `json:"keyed,omitempty"`
-	// Blind is why its multiplexer could not be asked this time.
-	Blind string `json:"blind,omitempty"`
-
-	// Occurrence is new each time that the agent comes to a stop.
-	Occurrence string `json:"occurrence"`
-	// Unsure is set while only a model could place it, and Placed once one has.
-	Unsure bool `json:"unsure,omitempty"`
-	Placed bool `json:"placed,omitempty"`
-}
-
-func (s sighting) needsUser() bool { return s.State == Waiting || s.State == Stalled }
-
-// atDialog reports whether only the user can move it on.
-func (s sighting) atDialog() bool {
-	return s.Screen.Dialog != nil || s.Screen.Agent == "" && s.State == Waiting
-}
-
 func (f *Fleet) dir(name string) string { return filepath.Join(f.Memory.Vault.StateDir, "fleet", name) }
 
-func (f *Fleet) sightings() spool.Dir[[]sighting] { return spool.Dir[[]sighting](f.dir("")) }
+func (f *Fleet) observations() spool.Dir[[]observation] { return spool.Dir[[]observation](f.dir("")) }
 
-// last returns the fleet as it was last seen, without looking.
-func (f *Fleet) last() []sighting {
-	all, _, _ := f.sightings().Get("terminals") // the next look replaces a damaged file
+// last returns the fleet as it was last seen, without a scan.
+func (f *Fleet) last() []observation {
+	all, _, _ := f.observations().Get("terminals") // the next scan replaces a damaged file
 	return all
 }
 
-func (f *Fleet) mux(s sighting) terminal.Mux {
+func targetOf(m terminal.Mux, p terminal.Pane) string { return m.Name() + ":" + p.ID }
+
+func (f *Fleet) mux(s observation) terminal.Mux {
 	for _, m := range f.Muxes {
-		if s.Target == m.Name()+":"+s.Pane.ID {
+		if s.Target == targetOf(m, s.Pane) {
 			return m
 		}
 	}

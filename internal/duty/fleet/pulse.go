@@ -26,16 +26,16 @@ type Pulse struct {
 func (f *Fleet) Pulse(ctx context.Context, actor string) (Pulse, vault.Report) {
 	var r vault.Report
 	v := f.Memory.Vault
-	all, lookErr := f.look(ctx, true)
-	r.Fail(lookErr)
+	all, scanErr := f.scan(ctx, true)
+	r.Fail(scanErr)
 	p := Pulse{Path: path.Join(v.Layout.Inbox(), "Pulse overview.md"), Terminals: []Terminal{}}
 	for _, s := range all {
 		p.Terminals = append(p.Terminals, s.Terminal)
 	}
-	wanted := f.wanted(all, v.Now().Add(time.Hour), true)
+	due := f.asksDue(all, v.Now().Add(time.Hour), true)
 	r.Add(v.Change(actor, func(tx *vault.Tx) error {
 		tx.Summary, p.Asks = "Take the fleet's pulse", []desk.Ask{}
-		for _, a := range wanted {
+		for _, a := range due {
 			filed, err := f.Desk.Put(tx, a)
 			if err != nil {
 				return err
@@ -45,10 +45,12 @@ func (f *Fleet) Pulse(ctx context.Context, actor string) (Pulse, vault.Report) {
 		doc, err := tx.Doc(p.Path)
 		if err != nil {
 			return err
-		} else if doc.Src == "" {
-			doc = markdown.Parse(markdown.Frontmatter(markdown.Prop("type", desk.Pulse), markdown.Prop("help", "Move this note to the outbox for a new pulse.")))
 		}
-		p.Text = overview(all, p.Asks, v.Now(), lookErr)
+		if doc.Src == "" {
+			help := markdown.Prop("help", "Move this note to the outbox for a new pulse.")
+			doc = markdown.Parse(markdown.Frontmatter(markdown.Prop("type", desk.Pulse), help))
+		}
+		p.Text = overview(all, p.Asks, v.Now(), scanErr)
 		return tx.Write(p.Path, memory.WithSection(doc, "Terminals", p.Text))
 	}))
 	for _, a := range p.Asks {
@@ -70,17 +72,19 @@ func (t Terminal) Age(now time.Time) string {
 	}
 }
 
-func overview(all []sighting, asks []desk.Ask, now time.Time, fault error) string {
+func overview(all []observation, asks []desk.Ask, now time.Time, fault error) string {
 	const mostAsks, mostNames = 12, 8
-	lines := []string{fmt.Sprintf("%s: %d of %d need you.", now.Format("Mon 2 Jan, 15:04"), len(asks), len(live(all))), ""}
+	when := now.Format("Mon 2 Jan, 15:04")
+	lines := []string{fmt.Sprintf("%s: %d of %d need you.", when, len(asks), len(live(all))), ""}
 	if len(live(all)) == 0 {
-		lines[0] = now.Format("Mon 2 Jan, 15:04") + ": no agent is in sight."
+		lines[0] = when + ": no agent is in sight."
 	}
 	if fault != nil {
 		lines = append(lines, "**Not all could be seen:** "+markdown.Escape(fault.Error()), "")
 	}
 	for _, a := range asks[:min(mostAsks, len(asks))] {
-		lines = append(lines, "- "+markdown.Link(a.Path, vault.Stem(a.Path))+": "+markdown.Escape(markdown.Clip(a.Question, 100)))
+		question := markdown.Escape(markdown.Clip(a.Question, 100))
+		lines = append(lines, "- "+markdown.Link(a.Path, vault.Stem(a.Path))+": "+question)
 	}
 	if more := len(asks) - mostAsks; more > 0 {
 		lines = append(lines, fmt.Sprintf("- …and %d more in the inbox", more))

@@ -25,20 +25,23 @@ func (f *Fleet) latestRosters() ([]roster, error) {
 	all, err := vault.ReadSince[roster](f.Memory.Vault, rosters, f.Memory.Vault.Today().Add(-31))
 	var latest []roster
 	for _, r := range slices.Backward(all) {
-		if !f.Memory.Vault.InFuture(r.Time) && !slices.ContainsFunc(latest, func(l roster) bool { return l.Host == r.Host }) {
+		hasNewer := slices.ContainsFunc(latest, func(l roster) bool { return l.Host == r.Host })
+		if !hasNewer && !f.Memory.Vault.InFuture(r.Time) {
 			latest = append(latest, r)
 		}
 	}
-	slices.SortFunc(latest, func(a, b roster) int { return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(a.Host, b.Host)) })
+	slices.SortFunc(latest, func(a, b roster) int {
+		return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(a.Host, b.Host))
+	})
 	return latest, err
 }
 
-func (f *Fleet) publish(all []sighting) error {
+func (f *Fleet) publish(all []observation) error {
 	v := f.Memory.Vault
 	var names []string
 	for _, s := range live(all) {
-		x, _ := area(s.Name)
-		names = append(names, markdown.Key(s.Name), markdown.Key(s.Pane.Name), markdown.Key(s.Project), x)
+		area, _ := directorArea(s.Name)
+		names = append(names, markdown.Key(s.Name), markdown.Key(s.Pane.Name), markdown.Key(s.Project), area)
 	}
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	f.mu.Lock()

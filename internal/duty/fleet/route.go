@@ -15,25 +15,30 @@ import (
 const RouteAsk = "route"
 
 const (
-	sendTo = "send to "
-	stop   = "stop "
+	sendPrefix = "send to "
+	stopPrefix = "stop "
 )
 
 // reroute gives a message back to the user, with the terminals as boxes.
-func (f *Fleet) reroute(id, text string, kill bool, why error, choices []sighting) (vault.Change, error) {
-	a := desk.Ask{Type: RouteAsk, From: vault.Chief, Key: desk.Occurrence(RouteAsk, id), Question: "Your message was not delivered. Which terminal should get it?"}
-	verb := sendTo
+func (f *Fleet) reroute(id, text string, kill bool, why error, choices []observation) (vault.Change, error) {
+	a := desk.Ask{
+		Type:     RouteAsk,
+		From:     vault.Chief,
+		Key:      desk.Occurrence(RouteAsk, id),
+		Question: "Your message was not delivered. Which terminal should get it?",
+	}
+	prefix := sendPrefix
 	if kill {
-		a.Question, verb = "Nothing was stopped. Which terminal did you mean?", stop
+		a.Question, prefix = "Nothing was stopped. Which terminal did you mean?", stopPrefix
 	} else if err := f.routed().Put(a.Key, text); err != nil {
 		return vault.Change{}, err
 	}
-	fact(&a, "Why", why.Error())
-	fact(&a, "The message", text)
+	addFact(&a, "Why", why.Error())
+	addFact(&a, "The message", text)
 	for _, s := range choices[:min(len(choices), desk.MaxOptions-1)] {
-		a.Options = append(a.Options, desk.Option{Label: s.Name + " (" + string(s.State) + ")", Sends: verb + s.Name})
+		a.Options = append(a.Options, desk.Option{Label: s.Name + " (" + string(s.State) + ")", Sends: prefix + s.Name})
 	}
-	a.Options = append(a.Options, desk.Option{Label: "None of them", Sends: leaveIt})
+	a.Options = append(a.Options, desk.Option{Label: "None of them", Sends: sendNothing})
 	return f.Desk.FileOnce(a, 1)
 }
 
@@ -55,35 +60,42 @@ func (f *Fleet) Message(id, kind string, n desk.Note) (receipt string, err error
 	default:
 		receipt, err = f.Send(ctx, Caller{}, id, n.To, n.Body)
 	}
-	u, isUnclear := errors.AsType[unclear](err)
+	badName, isBadName := errors.AsType[nameError](err)
 	_, refused := errors.AsType[desk.Refusal](err)
-	if !isUnclear && !refused {
+	if !isBadName && !refused {
 		return receipt, err
-	} else if refused {
-		u.choices = live(f.last())
 	}
-	if len(u.choices) == 0 || refused && kind == desk.Kill {
+	choices := badName.choices
+	if refused {
+		choices = live(f.last())
+	}
+	if len(choices) == 0 || refused && kind == desk.Kill {
 		return "", desk.Refusal(err.Error())
 	}
-	_, fileErr := f.reroute(id, n.Body, kind == desk.Kill, err, u.choices)
+	_, fileErr := f.reroute(id, n.Body, kind == desk.Kill, err, choices)
 	return "not delivered, and returned with the choices: " + err.Error(), fileErr
 }
 
 // RouteHandler acts on the user's choice of terminal.
 func (f *Fleet) RouteHandler() desk.Handler {
-	return desk.Handler{Once: true, Deliver: func(_ context.Context, n desk.Note, answer desk.Answer) (receipt string, err error) {
-		chosen := append(n.Chosen(answer), "")[0]
+	return desk.Handler{Once: true, Deliver: f.deliverRouted}
+}
+
+func (f *Fleet) deliverRouted(ctx context.Context, n desk.Note, answer desk.Answer) (receipt string, err error) {
+	ctx = context.WithoutCancel(ctx) // an answer is tried only once
+	chosen := n.Chosen(answer)
+	if len(chosen) == 0 {
+		return "", desk.Refusal("tick a terminal")
+	}
+	receipt = "nothing was sent"
+	if name, ok := strings.CutPrefix(chosen[0], sendPrefix); ok {
 		text, _, _ := f.routed().Get(n.Key)
-		if name, ok := strings.CutPrefix(chosen, sendTo); ok {
-			receipt, err = f.Send(context.Background(), Caller{}, n.ID, name, strings.TrimSpace(text+"\n"+answer.Reply))
-		} else if name, ok := strings.CutPrefix(chosen, stop); ok {
-			receipt, err = f.Stop(context.Background(), Caller{}, name)
-		} else if receipt = "nothing was sent"; chosen == "" {
-			err = errors.New("tick a terminal")
-		}
-		if err != nil {
-			return "", desk.Refusal(err.Error())
-		}
-		return receipt, f.routed().Remove(n.Key)
-	}}
+		receipt, err = f.Send(ctx, Caller{}, n.ID, name, strings.TrimSpace(text+"\n"+answer.Reply))
+	} else if name, ok := strings.CutPrefix(chosen[0], stopPrefix); ok {
+		receipt, err = f.Stop(ctx, Caller{}, name)
+	}
+	if err != nil {
+		return "", desk.Refusal(err.Error())
+	}
+	return receipt, f.routed().Remove(n.Key)
 }

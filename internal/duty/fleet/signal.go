@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"chief/internal/brain/spool"
@@ -12,7 +11,7 @@ import (
 	"chief/internal/connector/agentcli"
 )
 
-// Signals is where the agents' hooks leave word of their sessions.
+// Signals is where the agents' hooks record what their sessions last did.
 type Signals string
 
 // signal is a session's latest event.
@@ -35,7 +34,16 @@ func (s Signals) verdicts() spool.Dir[agentcli.Verdict] {
 // Note records an event of an agent in a pane, and returns the event's id.
 func (s Signals) Note(agent, pane string, e agentcli.Event) (string, error) {
 	id := vault.NewID(10)
-	data, _ := json.Marshal(signal{id, time.Now(), agent, e.Session, pane, e.Dir, e.Name, e.Subject()})
+	data, _ := json.Marshal(signal{
+		ID:      id,
+		Time:    time.Now(),
+		Agent:   agent,
+		Session: e.Session,
+		Pane:    pane,
+		Dir:     e.Dir,
+		Event:   e.Name,
+		Subject: e.Subject(),
+	})
 	if err := os.MkdirAll(string(s), 0o700); err != nil {
 		return "", err
 	}
@@ -57,29 +65,31 @@ func (s Signals) all() (signals []signal) {
 	return signals
 }
 
-const poll = 50 * time.Millisecond
-
-// Await keeps Claude Code's hook beside an open dialog, which stays usable, so that
-// an answer from elsewhere needs no keystrokes. It returns once the dialog has gone.
-func (s Signals) Await(id, home string, e agentcli.Event) (reply string) {
+// Await keeps a hook beside an open dialog, which stays usable, so that an answer from
+// elsewhere needs no keystrokes. It gives up once the dialog has gone. id is that of
+// the hook's own signal, and status asks the agent's process.
+func (s Signals) Await(id, session string, status func() agentcli.Status) (v agentcli.Verdict, answered bool) {
 	const opensWithin = 2 * time.Second
-	pid, _ := strconv.Atoi(os.Getenv("CLAUDE_PID"))
-	var opened agentcli.Status
-	for began, parent := time.Now(), os.Getppid(); os.Getppid() == parent; time.Sleep(4 * poll) {
-		status := agentcli.StatusOf(home, pid)
-		if opened.Status == "" && status.Status == "waiting" {
-			opened = status
+	began := time.Now()
+	agentPID := os.Getppid()
+	var whenOpened agentcli.Status
+	for os.Getppid() == agentPID {
+		now := status()
+		if whenOpened.Activity == "" && now.Activity == agentcli.Waiting {
+			whenOpened = now
 		}
-		latest, _, _ := s.latest().Get(vault.Sum(e.Session))
-		if status.Session != e.Session || latest.ID != id || status != opened && (opened.Status != "" || time.Since(began) > opensWithin) {
+		latest, _, _ := s.latest().Get(vault.Sum(session))
+		mayStillOpen := whenOpened.Activity == "" && time.Since(began) <= opensWithin
+		if now.Session != session || latest.ID != id || now != whenOpened && !mayStillOpen {
 			break
 		}
 		// Whoever removes the file has the verdict: this hook, or the sender taking it back.
-		if v, found, _ := s.verdicts().Get(id); found && s.verdicts().Take(id) {
-			return e.Reply(v)
+		if verdict, found, _ := s.verdicts().Get(id); found && s.verdicts().Take(id) {
+			return verdict, true
 		}
+		time.Sleep(4 * pollInterval)
 	}
-	return ""
+	return agentcli.Verdict{}, false
 }
 
 // give reports whether a waiting hook took a verdict.
@@ -88,7 +98,7 @@ func (s Signals) give(id string, v agentcli.Verdict) bool {
 		return false
 	}
 	for range 12 {
-		time.Sleep(poll)
+		time.Sleep(pollInterval)
 		if _, there, _ := s.verdicts().Get(id); !there {
 			return true
 		}

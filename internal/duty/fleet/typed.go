@@ -21,9 +21,15 @@ type typing struct {
 	Sum  string    `json:"sum"`
 }
 
-func (h hands) record(words string) error {
-	v := h.Memory.Vault
-	return vault.Append(v, typed, typing{v.Now().Truncate(time.Second), h.by, h.s.Name, markdown.Clip(redact.All(words), 500), vault.Sum(agentcli.Squash(words))})
+func (t typist) record(words string) error {
+	v := t.Memory.Vault
+	return vault.Append(v, typed, typing{
+		Time: v.Now().Truncate(time.Second),
+		By:   t.by,
+		To:   t.seen.Name,
+		Text: markdown.Clip(redact.All(words), 500),
+		Sum:  vault.Sum(agentcli.Squash(words)),
+	})
 }
 
 // Typed returns a test for the words that chief has lately typed into a terminal.

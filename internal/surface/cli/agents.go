@@ -3,7 +3,6 @@ package cli
 import (
 	"encoding/json"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,25 +10,19 @@ import (
 	"chief/internal/app"
 	"chief/internal/brain/memory"
 	"chief/internal/connector/agentcli"
+	"chief/internal/connector/agentcli/agents"
 )
-
-func findAgent(dirs app.Dirs, name string) (agentcli.Agent, bool) {
-	name = strings.TrimSuffix(strings.ToLower(name), "-code")
-	known := agentcli.Known(dirs.Home)
-	i := slices.IndexFunc(known, func(a agentcli.Agent) bool { return a.Name == name })
-	return known[max(0, i)], i >= 0
-}
 
 func (c *cli) connectCmd() *cobra.Command {
 	var dryRun, everywhere bool
 	var cmd *cobra.Command
-	cmd = c.command("connect claude|codex|claude-desktop|other", `Connect an agent, a model, a source or a chat
+	cmd = c.command("connect "+strings.Join(agents.All.Connectable().Names(), "|")+"|other", `Connect an agent, a model, a source or a chat
 An agent gets the vault's context, tools and skills.
 It lists what it changes, keeps your other settings and is safe to repeat. For any
 other agent it prints the MCP settings to paste.`,
 		cobra.ExactArgs(1), func(args []string) error {
-			agent, known := findAgent(c.Options.Dirs, args[0])
-			if !known {
+			agent := agents.All.Connectable().Named(args[0])
+			if agent == nil {
 				return c.showSnippet(args[0])
 			}
 			if cmd.Flags().Changed("everywhere") && dryRun {
@@ -55,16 +48,16 @@ func (c *cli) connect(agent agentcli.Agent, dryRun bool) error {
 	if err := c.showSteps(c.Options.Dirs, steps, dryRun); err != nil || dryRun {
 		return err
 	}
+	profile := agent.Profile()
 	switch {
-	case agent.Name == agentcli.Desktop:
-		c.say("Restart Claude Desktop. Add this to your profile's instructions: \"Call chief's context tool first in every conversation.\"")
+	case !profile.HasHooks: // it gets the context only by asking
 	case c.Machine.Agents.Everywhere:
-		c.say("New %s sessions start with your context in every folder.", agent.Title)
+		c.say("New %s sessions start with your context in every folder.", profile.Title)
 	default:
-		c.say("New %s sessions start with your context in the vault, and in folders that you add with `chief project NAME --dir PATH`.", agent.Title)
+		c.say("New %s sessions start with your context in the vault, and in folders that you add with `chief project NAME --dir PATH`.", profile.Title)
 	}
-	if agent.Name == agentcli.Codex && len(steps) > 0 {
-		c.say("Codex runs hooks only once you trust them: start `codex` and accept its question about them.")
+	if profile.AfterConnect != "" && (len(steps) > 0 || !profile.HasHooks) {
+		c.say("%s", profile.AfterConnect)
 	}
 	return nil
 }
@@ -90,20 +83,23 @@ func (c *cli) showSnippet(name string) error {
 	}
 	snippet.Servers.Chief = reach.Server()
 	text, _ := json.MarshalIndent(snippet, "", "  ")
-	c.say("Nothing was changed: chief sets up only claude, codex and claude-desktop. For %q, add this to its MCP settings\nand have it read %s.", name, c.Vault.Abs("AGENTS.md"))
+	c.say("Nothing was changed: chief sets up only %s. For %q, add this to its MCP settings\n"+
+		"and have it read %s.", agents.All.Connectable().Choices(), name, c.Vault.Abs("AGENTS.md"))
 	return c.show(snippet, string(text))
 }
 
 func (c *cli) disconnectCmd() *cobra.Command {
 	var dryRun bool
-	cmd := c.bare("disconnect claude|codex|claude-desktop", "Remove what connect added, and nothing else", cobra.ExactArgs(1), func(args []string) error {
+	connectable := agents.All.Connectable()
+	use := "disconnect " + strings.Join(connectable.Names(), "|")
+	cmd := c.bare(use, "Remove what connect added, and nothing else", cobra.ExactArgs(1), func(args []string) error {
 		dirs, err := c.dirs()
 		if err != nil {
 			return err
 		}
-		agent, known := findAgent(dirs, args[0])
-		if !known {
-			return usagef("%q is not claude, codex or claude-desktop", args[0])
+		agent := connectable.Named(args[0])
+		if agent == nil {
+			return usagef("%q is not %s", args[0], connectable.Choices())
 		}
 		steps, err := dirs.Disconnect(agent, dryRun)
 		if err != nil {
@@ -121,14 +117,15 @@ func (c *cli) disconnectCmd() *cobra.Command {
 func (c *cli) offerAgents(ask bool) error {
 	var connected []agentcli.Agent
 	p := c.prompter()
-	for _, agent := range agentcli.Known(c.Options.Dirs.Home) {
-		if !agent.Installed() || c.Options.Dirs.Connected(agent) {
+	for _, agent := range agents.All.Connectable() {
+		profile := agent.Profile()
+		if !agentcli.Installed(agent, c.Options.Dirs.Home) || c.Options.Dirs.Connected(agent) {
 			continue
 		} else if !ask {
-			c.say("Found %s. To give it this vault, run `chief connect %s`.", agent.Title, agent.Name)
+			c.say("Found %s. To give it this vault, run `chief connect %s`.", profile.Title, profile.Name)
 			continue
 		}
-		if yes, err := p.confirm(true, "Connect %s, so that it starts with your context and can write here?", agent.Title); err != nil {
+		if yes, err := p.confirm(true, "Connect %s, so that it starts with your context and can write here?", profile.Title); err != nil {
 			return err
 		} else if !yes {
 			continue

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"chief/internal/brain/desk"
+	"chief/internal/connector/agentcli/agents"
 	"chief/internal/duty/clerk"
 )
 
@@ -70,7 +71,7 @@ func terminalID() string {
 		session = strconv.Itoa(id)
 	}
 	// An agent runs its commands with no terminal, but names its session.
-	return cmp.Or(os.Getenv("CMUX_SURFACE_ID"), os.Getenv("CODEX_THREAD_ID"), os.Getenv("CLAUDE_PID"), session, os.Getenv("TERM_SESSION_ID"))
+	return cmp.Or(os.Getenv("CMUX_SURFACE_ID"), agents.All.Session(), session, os.Getenv("TERM_SESSION_ID"))
 }
 
 func (c *cli) waitFor(ask desk.Ask, timeout time.Duration) error {

@@ -18,6 +18,7 @@ import (
 
 	"chief/internal/app"
 	"chief/internal/brain/vault"
+	"chief/internal/connector/agentcli/agents"
 	"chief/internal/duty/dossier"
 )
 
@@ -63,13 +64,8 @@ func actor() string { return cmp.Or(os.Getenv("CHIEF_ACTOR"), insideAgent(), vau
 
 // insideAgent names the coding agent that runs this command, if one does.
 func insideAgent() string {
-	switch {
-	case os.Getenv("CLAUDECODE") != "":
-		return "claude-code"
-	case os.Getenv("CODEX_THREAD_ID") != "" || os.Getenv("CODEX_SANDBOX") != "":
-		return "codex"
-	case os.Getenv("GEMINI_CLI") != "":
-		return "gemini"
+	if agent := agents.All.ByEnvironment(); agent != nil {
+		return agent.Profile().Actor
 	}
 	return ""
 }

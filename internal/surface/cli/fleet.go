@@ -35,7 +35,7 @@ func (c *cli) fleetCmd() *cobra.Command {
 	})
 	var o fleet.Order
 	spawn := c.order("spawn NAME [PROMPT]", "Start an agent in a new terminal", cobra.MinimumNArgs(1), func(ctx context.Context, me fleet.Caller, args []string) (err error) {
-		o.Name, o.Prompt, o.Agent = args[0], words(args[1:]), cmp.Or(o.Agent, me.Agent, "claude")
+		o.Name, o.Prompt = args[0], words(args[1:])
 		if o.Dir, err = c.Options.Dirs.Expand(o.Dir); err != nil {
 			return err
 		}

@@ -16,6 +16,7 @@ import (
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/quotes"
 	"chief/internal/brain/vault"
+	"chief/internal/connector/agentcli/agents"
 )
 
 const (
@@ -42,7 +43,7 @@ func Serve(ctx context.Context, o Options) error {
 		instructions = habits
 	}
 	server := mcp.NewServer(&mcp.Implementation{Name: "chief", Version: o.Version}, &mcp.ServerOptions{Instructions: instructions})
-	// Claude Code would otherwise hide the tools behind a search of its own.
+	// Some agents would otherwise hide the tools behind a search of their own.
 	meta := mcp.Meta{"anthropic/alwaysLoad": wanted}
 	var memory visit
 	for _, t := range o.tools() {
@@ -95,8 +96,7 @@ func (o Options) call(r *mcp.CallToolRequest, v *visit) (string, error) {
 		return "", err
 	}
 	defer a.Close()
-	// Claude Code asks the user first in such a folder. Codex would not.
-	if _, belongs := a.Scope(o.App.Session); o.Hooked && !belongs && actorOf(r.ClientInfo()) == "codex" {
+	if _, belongs := a.Scope(o.App.Session); o.Hooked && !belongs && callsUnasked(r.ClientInfo()) {
 		return "", fmt.Errorf("sessions in %s have no access to the vault; the user can give it with `chief project NAME --dir .`", o.App.Session)
 	}
 	session := a.Tools(cmp.Or(o.Actor, actorOf(r.ClientInfo())), o.App.Session)
@@ -110,16 +110,22 @@ func (o Options) call(r *mcp.CallToolRequest, v *visit) (string, error) {
 	return text, cmp.Or(err, filing)
 }
 
+// callsUnasked reports whether a client would use the tools in any folder, without
+// asking the user first.
+func callsUnasked(client *mcp.Implementation) bool {
+	agent := agents.All.Named(actorOf(client))
+	return agent != nil && agent.Profile().CallsToolsUnasked
+}
+
 func actorOf(client *mcp.Implementation) string {
 	var name string
 	if client != nil {
 		name = markdown.Clip(markdown.OneLine(client.Name), 40)
 	}
+	if agent := agents.All.ByClientName(name); agent != nil {
+		return agent.Profile().Actor
+	}
 	switch strings.ToLower(name) {
-	case "codex-mcp-client":
-		return "codex"
-	case "claude-ai":
-		return "claude-desktop"
 	case "", vault.User, vault.Chief:
 		return "agent"
 	}
