@@ -61,6 +61,14 @@ func (v *Vault) Put(path, text string) {
 	Check(v.t, os.WriteFile(v.Abs(path), []byte(text), 0o644))
 }
 
+// PutState saves a file in the state folder, as an earlier build may have left it.
+func (v *Vault) PutState(path, text string) {
+	v.t.Helper()
+	file := filepath.Join(v.StateDir, path)
+	Check(v.t, os.MkdirAll(filepath.Dir(file), 0o700))
+	Check(v.t, os.WriteFile(file, []byte(text), 0o600))
+}
+
 // Get returns a file's text.
 func (v *Vault) Get(path string) string {
 	v.t.Helper()
