@@ -1,9 +1,6 @@
 package e2e
 
 import (
-	"chief/internal/testkit/chats"
-	"chief/internal/testkit/machine"
-	"chief/internal/testkit/scripted"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +16,11 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"chief/internal/brain/vault"
+	"chief/internal/testkit/chats"
+	"chief/internal/testkit/machine"
+	"chief/internal/testkit/scripted"
 )
 
 type said = chats.Said
@@ -153,7 +155,7 @@ func TestChatSurvivesAKillAndAPauseStopsARun(t *testing.T) {
 		// Holding this lock stops it between receiving and handling.
 		handling := flock.New(filepath.Dir(chiefJSON[struct {
 			Log string `json:"daemon_log"`
-		}](p.user, "status").Log) + "/chat/" + p.Name + "/in/handle.lock")
+		}](p.user, "status").Log) + "/jobs/" + p.Name + " in/" + vault.Sum("") + ".lane")
 		check(t, errors.Join(os.MkdirAll(filepath.Dir(handling.Path()), 0o700), handling.Lock()))
 		p.Send(said{Text: "I met Dana"})
 		eventually(t, "it is acknowledged", p.Taken)
@@ -188,7 +190,7 @@ func TestChatSurvivesAKillAndAPauseStopsARun(t *testing.T) {
 		eventually(t, "the run stops", func() bool { return strings.Contains(p.chief("inbox"), "got no answer") })
 		p.Send(said{Text: "resume"})
 		p.gets("Running.")
-		wantNotIn(t, p.chief("status")+string(must(os.ReadFile(filepath.Join(handling.Path(), "../../../../daemon.log")))), "dummy-chat-token")
+		wantNotIn(t, p.chief("status")+string(must(os.ReadFile(filepath.Join(handling.Path(), "../../../daemon.log")))), "dummy-chat-token")
 	})
 }
 

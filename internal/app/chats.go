@@ -122,8 +122,7 @@ func (a *App) chatDuties() (in, out []supervisor.Duty) {
 			return r
 		}
 		pass := func(ctx context.Context) vault.Report {
-			_ = messenger.Sleep(ctx, c.Backoff())
-			return c.Send(ctx, a.isHome())
+			return c.SendWhenDue(ctx, a.isHome())
 		}
 		out = append(out, supervisor.Duty{Name: name + " out", Every: time.Second, Once: once, Pass: pass})
 	}

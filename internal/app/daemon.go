@@ -23,7 +23,8 @@ import (
 )
 
 const (
-	logMegabytes = 1 // and one older file of the same size
+	logMegabytes = 1                // and one older file of the same size
+	timeToStop   = 10 * time.Second // launchd kills a service after 20
 	watchEvery   = 2 * time.Second
 	trimEvery    = 5         // passes between handing unused memory back
 	repeatAfter  = time.Hour // a lasting problem is logged this often
@@ -108,12 +109,28 @@ func (a *App) Daemon(ctx context.Context, echo io.Writer, page Surface) error {
 			j.Printf("read the changed config of %s", serving.Vault.Dir)
 		}
 	}
-	ending.Wait()
+	if !endsWithin(&ending, timeToStop) {
+		j.Printf("some work did not stop within %s, and is left as after a crash", timeToStop)
+	}
 	if err := overseer.Save(); err != nil {
 		j.problem(err)
 	}
 	j.Print("stopped")
 	return nil
+}
+
+func endsWithin(work *sync.WaitGroup, limit time.Duration) bool {
+	ended := make(chan struct{})
+	go func() {
+		work.Wait()
+		close(ended)
+	}()
+	select {
+	case <-ended:
+		return true
+	case <-time.After(limit):
+		return false
+	}
 }
 
 // dutiesInPlace rest while the vault's folder is not where it was, until the daemon has followed it.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"chief/internal/brain/job"
 	"chief/internal/brain/vault"
 	"chief/internal/duty/gitsync"
 	"chief/internal/duty/routine"
@@ -23,6 +24,39 @@ func (a *App) Duties() []supervisor.Health {
 		all[i].Succeeded = all[i].Succeeded.In(a.Vault.Now().Location())
 	}
 	return all
+}
+
+// Queues reports on every queue of jobs.
+func (a *App) Queues() []job.Health {
+	all := append(a.Clerk.QueueHealth(),
+		a.Talker.QueueHealth(),
+		a.Fleet.QueueHealth(),
+		a.Routines.QueueHealth(),
+		a.Meetings.QueueHealth(),
+		a.Capturer.QueueHealth(),
+	)
+	for _, name := range slices.Sorted(maps.Keys(a.Chats)) {
+		all = append(all, a.Chats[name].QueueHealth()...)
+	}
+	return all
+}
+
+// stuckJobs lists the tries that have not ended at their deadline.
+func (a *App) stuckJobs(queues []job.Health) (problems []*vault.Problem) {
+	for _, q := range queues {
+		for _, try := range q.Running {
+			if !try.Stuck {
+				continue
+			}
+			began := try.Since.In(a.Vault.Now().Location()).Format(shownTime)
+			problems = append(problems, &vault.Problem{
+				Path: "queue " + q.Name,
+				What: fmt.Sprintf("the job %q is stuck in a try that began on %s", try.ID, began),
+				Fix:  "stop the command that runs it, or restart the daemon; its log is " + a.DaemonLog(),
+			})
+		}
+	}
+	return problems
 }
 
 const startRemedy = "run `chief service install`, or have cron run `chief tick`"

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"chief/internal/brain/desk"
+	"chief/internal/brain/job"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/agentcli/agents"
 	"chief/internal/duty/chat"
@@ -45,6 +46,8 @@ type Status struct {
 	// Duties says when each last did its work. Overdue means that unattended work has run here, and is now late.
 	Duties  []supervisor.Health `json:"duties"`
 	Overdue bool                `json:"overdue"`
+	// Queues are all the queues of jobs, empty ones included.
+	Queues []job.Health `json:"queues"`
 }
 
 // Folder is a registered folder.
@@ -101,7 +104,8 @@ func (a *App) Status() (Status, error) {
 	if unwritable, isProblem := errors.AsType[*vault.Problem](a.Vault.CheckWritable()); isProblem {
 		s.Problems = append(s.Problems, unwritable)
 	}
-	overdue := a.overdueWork(s.Duties)
+	s.Queues = a.Queues()
+	overdue := append(a.overdueWork(s.Duties), a.stuckJobs(s.Queues)...)
 	s.Overdue = len(overdue) > 0 && len(s.Duties) > 0
 	s.Problems = append(append(s.Problems, overdue...), a.failedWork(context.Background())...)
 	s.Problems = append(s.Problems, a.outdatedSetUp()...)

@@ -25,8 +25,8 @@ func (a *App) duties() []supervisor.Duty {
 		{Name: "sign of life", Every: time.Minute, Pass: a.Machines.ShowLife},
 	}, receive, []supervisor.Duty{
 		{Name: "service check", Every: time.Hour, Pass: a.checkIfAsked, DaemonOnly: true},
-		{Name: "outbox", Every: clerk.PollEvery, Once: c.Drain, Pass: func(context.Context) vault.Report {
-			r, _ := c.Poll()
+		{Name: "outbox", Every: clerk.PollEvery, Once: c.Drain, Pass: func(ctx context.Context) vault.Report {
+			r, _ := c.Poll(ctx)
 			return r
 		}},
 		{Name: "templates", Every: clerk.TidyEvery, Pass: func(context.Context) vault.Report { return c.Restock() }},
@@ -50,7 +50,7 @@ func (a *App) duties() []supervisor.Duty {
 			Name: "notices from notes", Every: 10 * time.Minute, DaemonOnly: true, Applies: runningAtHome,
 			Pass: a.notice(notice.Deadline, notice.Unanswered, notice.Thread, notice.Goal, notice.TooActive),
 		},
-		{Name: "routines", Every: 20 * time.Second, Pass: a.Routines.Tick, Applies: running},
+		{Name: "routines", Every: time.Second, Pass: a.Routines.TickIfDue, Once: a.Routines.Tick, Applies: running},
 		{Name: "returning questions", Every: 10 * time.Minute, Pass: a.Rhythm.Remind, Applies: running},
 		{Name: "capture", Every: 5 * time.Minute, Pass: a.Capture, Applies: running},
 		{Name: "old months", Every: 6 * time.Hour, Pass: c.Fold, Applies: running},

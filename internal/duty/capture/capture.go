@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"chief/internal/brain/desk"
-	"chief/internal/brain/markdown"
+	"chief/internal/brain/job"
 	"chief/internal/brain/memory"
 	"chief/internal/brain/spool"
 	"chief/internal/brain/vault"
@@ -46,8 +46,8 @@ type Capturer struct {
 	Typed func() (func(words string) bool, error)
 }
 
-// job is a transcript with something new in it.
-type job struct {
+// session is a transcript with something new in it.
+type session struct {
 	Path string `json:"path"`
 	Dir  string `json:"dir,omitempty"`
 }
@@ -59,25 +59,46 @@ type cursor struct {
 	Dir    string `json:"dir,omitempty"`
 	// Foreign is set if it was passed over, as its folder takes no part.
 	Foreign bool `json:"foreign,omitempty"`
-	// Failures counts the tries at the next part, the last at Tried.
-	Failures int       `json:"failures,omitempty"`
-	Tried    time.Time `json:"tried,omitzero"`
 }
 
 func (c Capturer) dir(name string) string { return filepath.Join(c.Vault.StateDir, "capture", name) }
-func (c Capturer) queue() spool.Dir[job]  { return spool.Dir[job](c.dir("queue")) }
+
 func (c Capturer) cursors() spool.Dir[cursor] {
 	return spool.Dir[cursor](c.dir("cursors"))
 }
 
+// After three tries the user is asked, and a session is tried daily.
+var policy = job.Policy{
+	Deadline:   6 * time.Hour,
+	Waits:      []time.Duration{10 * time.Minute, time.Hour, 24 * time.Hour},
+	MaxTries:   3,
+	KeepTrying: true,
+	Overtake:   true,
+}
+
+// queue has one lane, since all sessions share the record of the turns that were read.
+func (c Capturer) queue() job.Queue[session] {
+	return job.Queue[session]{
+		Name:     "capture",
+		StateDir: c.Vault.StateDir,
+		Now:      c.Vault.Now,
+		Policy:   policy,
+		GiveUp:   c.askAboutFailure,
+		Migrate:  job.FromFolder(c.dir("queue"), c.fromFormat1),
+	}
+}
+
+// QueueHealth says how the sessions that wait stand.
+func (c Capturer) QueueHealth() job.Health { return c.queue().Health() }
+
 // Enqueue notes that a transcript has something new. The folder may be "".
 func (c Capturer) Enqueue(path, dir string) error {
 	path = vault.RealPath(path)
-	return c.queue().Put(vault.Sum(path), job{path, dir})
+	return c.queue().Renew(job.Job[session]{ID: vault.Sum(path), Data: session{path, dir}})
 }
 
 // Queued counts the sessions that wait.
-func (c Capturer) Queued() int { return len(c.queue().Names()) }
+func (c Capturer) Queued() int { return c.queue().Len() }
 
 // QuietAfter is how long a session must be still before a sweep takes it.
 const QuietAfter = 30 * time.Minute
@@ -96,67 +117,34 @@ func (c Capturer) Sweep(files []agentcli.SessionFile) error {
 	return errors.Join(errs...)
 }
 
-// Work empties the queue. One worker runs, and at most one waits behind it for what
-// came too late for the first.
+// Work empties the queue, unless another process is doing so.
 func (c Capturer) Work(ctx context.Context) (r vault.Report) {
-	if c.Queued() == 0 {
-		return r
+	// What stops one session, such as a model that is down, would stop the next.
+	hasFailed, hasTried := false, false
+	queue := c.queue()
+	queue.Ready = func(job.Job[session]) bool { return !hasFailed && !c.Paused() }
+	queue.Do = func(ctx context.Context, try *job.Try[session]) error {
+		err := c.work(ctx, try)
+		hasFailed, hasTried = err != nil, true
+		return err
 	}
-	leave, first := c.queue().TryLock("next")
-	if !first {
-		leave()
-		return r
+	r = queue.RunAndWait(ctx)
+	if hasTried {
+		r.Add(c.Review())
 	}
-	unlock, err := c.queue().Lock(ctx, "worker")
-	defer unlock()
-	if leave(); err != nil {
-		return r
-	}
-	for _, name := range c.queue().Names() {
-		if c.Paused() || !c.work(ctx, &r, name) {
-			break
-		}
-	}
-	r.Add(c.Review())
 	return r
 }
 
-// The waits between tries. After the last, the user is asked, and it is tried daily.
-var retryAfter = []time.Duration{0, 10 * time.Minute, time.Hour, 24 * time.Hour}
-
-// work reports whether the other jobs are worth trying.
-func (c Capturer) work(ctx context.Context, r *vault.Report, name string) bool {
-	queued := vault.StampOf(filepath.Join(string(c.queue()), name+".json"))
-	j, _, err := c.queue().Get(name)
-	at, _, _ := c.cursors().Get(name) // what was seen before is passed over anyway
-	if c.Vault.Now().Sub(at.Tried).Abs() < retryAfter[min(at.Failures, len(retryAfter)-1)] {
-		return true
-	}
-	if err == nil {
-		err = c.read(ctx, r, name, j, &at)
-	}
+func (c Capturer) work(ctx context.Context, try *job.Try[session]) error {
+	at, _, _ := c.cursors().Get(try.ID) // what was seen before is passed over anyway
+	err := c.read(ctx, try.Report, try.ID, try.Data, &at)
 	switch {
-	case err == nil || errors.Is(err, fs.ErrNotExist) && !exists(j.Path):
-		// A hook that fired meanwhile has put the job back.
-		if vault.StampOf(filepath.Join(string(c.queue()), name+".json")) == queued {
-			r.Fail(c.queue().Remove(name))
-		}
-		return true
+	case err == nil || errors.Is(err, fs.ErrNotExist) && !exists(try.Data.Path):
+		return nil
 	case errors.Is(err, model.ErrCap) || errors.Is(err, model.ErrPaused) || ctx.Err() != nil:
-		return false
+		return job.ErrNotNow
 	}
-	r.Fail(fmt.Errorf("capture %s: %w", j.Path, err))
-	at.Failures, at.Tried = at.Failures+1, c.Vault.Now()
-	r.Fail(c.cursors().Put(name, at))
-	if at.Failures == len(retryAfter)-1 {
-		_, change, err := c.Desk.File(vault.Chief, desk.Ask{
-			Type: FailedAsk, From: Actor, Key: desk.Occurrence(FailedAsk, c.Vault.Host), Question: "Your agent sessions are not being captured. Try again?",
-			Facts:   []desk.Fact{{Label: "Why", Text: markdown.Clip(err.Error(), 500)}, {Label: "Meanwhile", Text: "The sessions stay queued, and are tried once a day."}},
-			Options: []desk.Option{{Label: "Try again now", Sends: tryAgain}, {Label: "Skip those sessions", Sends: skip}},
-		})
-		r.Add(change, err)
-	}
-	return false
+	return fmt.Errorf("capture %s: %w", try.Data.Path, err)
 }
 
 func exists(path string) bool {

@@ -31,7 +31,7 @@ type part struct {
 }
 
 // read captures a transcript from its cursor to its end, a part at a time.
-func (c Capturer) read(ctx context.Context, r *vault.Report, name string, j job, at *cursor) error {
+func (c Capturer) read(ctx context.Context, r *vault.Report, name string, j session, at *cursor) error {
 	t, err := agents.All.OpenTranscript(j.Path)
 	if errors.Is(err, agentcli.ErrUnknownFormat) {
 		// Nothing has been said in it yet. It is tried again once it grows.

@@ -1,10 +1,6 @@
 package chat
 
 import (
-	"chief/internal/brain/desk"
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/vault"
-	"chief/internal/connector/messenger"
 	"cmp"
 	"context"
 	"errors"
@@ -12,6 +8,11 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/messenger"
 )
 
 // buttons has one for each option and then one to snooze. Each is tied to what the ask showed.
@@ -125,7 +126,7 @@ const (
 )
 
 // putAsks brings the chat in step with the desk: outcomes on what has closed, and then the next ask.
-func (c *Chat) putAsks(ctx context.Context) error {
+func (c *Chat) putAsks(ctx context.Context, out *sender) error {
 	pending, err := c.waiting()
 	l, ledgerErr := c.ledger()
 	if err = cmp.Or(err, ledgerErr); err != nil {
@@ -159,11 +160,11 @@ func (c *Chat) putAsks(ctx context.Context) error {
 	if len(unshown) == 0 || c.Quiet() && now.Sub(time.Unix(c.heard.Load(), 0)) > awake {
 		return nil
 	}
-	return c.putNext(ctx, unshown, busy)
+	return c.putNext(ctx, out, unshown, busy)
 }
 
 // putNext sends the asks that do not queue, and the first that does unless another is on show.
-func (c *Chat) putNext(ctx context.Context, pending []desk.Note, busy bool) error {
+func (c *Chat) putNext(ctx context.Context, out *sender, pending []desk.Note, busy bool) error {
 	l, err := c.ledger()
 	if err != nil {
 		return err
@@ -175,14 +176,14 @@ func (c *Chat) putNext(ctx context.Context, pending []desk.Note, busy bool) erro
 			continue
 		}
 		busy = busy || n.Type != desk.Pulse
-		if err := c.sendAsk(ctx, l, n); err != nil {
+		if err := c.sendAsk(ctx, out, l, n); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *Chat) sendAsk(ctx context.Context, l ledger, n desk.Note) error {
+func (c *Chat) sendAsk(ctx context.Context, out *sender, l ledger, n desk.Note) error {
 	live := c.Listening()
 	o := outgoing{sent: sent{Key: l.nextKey(n.ID), Ask: n.ID, Revision: n.Revision(), Numbered: (n.Many || !live) && !countsOptions(n), Source: n.Source}}
 	if o.Parts = messages(askSpans(n, o.Numbered)); live || c.Transport.TapsWait() {
@@ -191,23 +192,33 @@ func (c *Chat) sendAsk(ctx context.Context, l ledger, n desk.Note) error {
 	if err := c.enqueue(o); err != nil {
 		return err
 	}
-	return c.flush(ctx)
+	return flush(ctx, out)
 }
 
 // DeliverAsk puts the ask with a key at once, out of turn, and returns its message's ids.
 func (c *Chat) DeliverAsk(ctx context.Context, key string) (string, error) {
-	unlock, err := c.outbox().Lock(ctx, "send")
-	defer unlock()
-	pending, pendingErr := c.Clerk.Pending()
-	l, ledgerErr := c.ledger()
+	out, err := c.outbox().Hold(ctx, "")
+	if err != nil {
+		return "", err
+	}
+	defer out.Release()
+	pending, err := c.Clerk.Pending()
+	if err != nil {
+		return "", err
+	}
 	i := slices.IndexFunc(pending, func(n desk.Note) bool { return n.Key == key })
-	if err = cmp.Or(err, pendingErr, ledgerErr); err != nil || i < 0 {
-		return "its ask had already been seen to", err
+	if i < 0 {
+		return "its ask had already been seen to", nil
+	}
+	l, err := c.ledger()
+	if err != nil {
+		return "", err
 	}
 	shows := func(s sent) bool { return s.Ask == pending[i].ID && !s.Closed }
-	if l.find(shows).Key == "" {
-		err = c.sendAsk(ctx, l, pending[i])
-		l, ledgerErr = c.ledger()
+	if shown := l.find(shows); shown.Key != "" {
+		return shown.receipt(nil)
 	}
-	return l.find(shows).receipt(cmp.Or(err, ledgerErr))
+	sendErr := c.sendAsk(ctx, out, l, pending[i])
+	l, err = c.ledger()
+	return l.find(shows).receipt(errors.Join(sendErr, err))
 }

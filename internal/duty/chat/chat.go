@@ -2,14 +2,6 @@
 package chat
 
 import (
-	"chief/internal/brain/desk"
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/memory"
-	"chief/internal/brain/redact"
-	"chief/internal/brain/search"
-	"chief/internal/brain/spool"
-	"chief/internal/brain/vault"
-	"chief/internal/connector/messenger"
 	"cmp"
 	"context"
 	"errors"
@@ -17,6 +9,16 @@ import (
 	"path/filepath"
 	"sync/atomic"
 	"time"
+
+	"chief/internal/brain/desk"
+	"chief/internal/brain/job"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/memory"
+	"chief/internal/brain/redact"
+	"chief/internal/brain/search"
+	"chief/internal/brain/spool"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/messenger"
 )
 
 // Desk is the part of the clerk that a chat needs.
@@ -61,6 +63,7 @@ type Chat struct {
 	Transport messenger.Transport
 
 	records   vault.RecordCache[record]
+	sending   job.Backoff
 	notBefore atomic.Int64 // when the service will next take a message
 	heard     atomic.Int64 // when the owner last wrote or tapped
 	polled    atomic.Int64 // when this process last heard from the service
@@ -93,8 +96,13 @@ func (c *Chat) Health() Health {
 	if sending, _, _ := c.state().Get("send"); h.Error == "" {
 		h.Failing, h.Error = sending.Failing, sending.Error
 	}
-	h.Name, h.Queued = c.Name, len(c.outbox().Names())
+	h.Name, h.Queued = c.Name, c.outbox().Len()
 	return h
+}
+
+// QueueHealth says how the messages stand that wait to be handled, and to be sent.
+func (c *Chat) QueueHealth() []job.Health {
+	return []job.Health{c.inbox().Health(), c.outbox().Health()}
 }
 
 // DownAsk is the type of the ask that says a chat does not work.

@@ -1,13 +1,13 @@
 package chat
 
 import (
-	"chief/internal/connector/messenger"
 	"context"
 	"errors"
 	"io"
-	"os"
 	"strings"
 	"time"
+
+	"chief/internal/connector/messenger"
 )
 
 // Paired is the message that held the code.
@@ -43,5 +43,5 @@ func (c *Chat) Welcome(ctx context.Context, p Paired) error {
 	if _, err := c.Transport.Send(ctx, messenger.Message{Spans: spans("You are paired. Only you are heard here.\n\n" + help)}); err != nil {
 		return err
 	}
-	return errors.Join(os.RemoveAll(c.dir("in")), os.RemoveAll(c.dir("out")), c.write(record{Handled: p.ID}), c.write(record{Cursor: &p.cursor}))
+	return errors.Join(c.inbox().Clear(), c.outbox().Clear(), c.write(record{Handled: p.ID}), c.write(record{Cursor: &p.cursor}))
 }

@@ -1,10 +1,13 @@
 package chat
 
 import (
-	"chief/internal/connector/messenger"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"chief/internal/brain/job"
+	"chief/internal/connector/messenger"
 )
 
 // The apps send a long text as several messages, cutting it somewhere in the second half of
@@ -44,37 +47,57 @@ type paste struct {
 	arriving bool
 }
 
-// join reads the first of some queued updates, and any that continue it.
-func (c *Chat) join(names []string) (p paste, found bool, err error) {
-	p.received, found, err = c.inbox().Get(names[0])
+// join returns the first of some queued updates, with any that continue it.
+func (c *Chat) join(queued []job.Job[received]) paste {
+	p := paste{received: queued[0].Data}
 	last := p.received
-	for _, name := range names[1:] {
-		if !mayGoOn(last.Update) {
-			return p, found, err
-		}
-		next, _, _ := c.inbox().Get(name) // its own turn reports it
+	for _, j := range queued[1:] {
+		next := j.Data
 		if !continues(last.Update, next.Update) {
-			return p, found, err
+			return p
 		}
 		// A cut at the limit falls within a word. Any other took the place of white space.
 		if !isFull(last.Update) {
 			p.Text += "\n"
 		}
-		p.Text, p.rest, last = p.Text+next.Text, append(p.rest, next.ID), next
+		p.Text += next.Text
+		p.rest = append(p.rest, next.ID)
+		last = next
 		last.ReplyTo = p.ReplyTo
 	}
 	// Only a later poll shows that no more is waiting at the service.
 	polled := c.polled.Load()
-	p.arriving = mayGoOn(last.Update) && (polled == 0 || time.Unix(0, polled).Sub(last.Came).Abs() < messenger.BetweenPieces)
-	return p, found, err
+	isRecent := polled == 0 || time.Unix(0, polled).Sub(last.Came).Abs() < messenger.BetweenPieces
+	p.arriving = mayGoOn(last.Update) && isRecent
+	return p
+}
+
+// pastes returns the queued updates of a lane, with the pieces of each message joined.
+func (c *Chat) pastes(lane string) (all []paste) {
+	queued, _ := c.inbox().List() // Handle reports a damaged one
+	queued = slices.DeleteFunc(queued, func(j job.Job[received]) bool { return j.Lane != lane })
+	for len(queued) > 0 {
+		p := c.join(queued)
+		all = append(all, p)
+		queued = queued[1+len(p.rest):]
+	}
+	return all
+}
+
+func (c *Chat) pasteOf(j job.Job[received]) paste {
+	for _, p := range c.pastes(j.Lane) {
+		if p.ID == j.ID {
+			return p
+		}
+	}
+	return paste{received: j.Data}
+}
+
+// isWhole reports whether an update is the start of a message that has no more pieces to come.
+func (c *Chat) isWhole(j job.Job[received]) bool {
+	return slices.ContainsFunc(c.pastes(j.Lane), func(p paste) bool { return p.ID == j.ID && !p.arriving })
 }
 
 func (c *Chat) pasting() bool {
-	names := c.inbox().Names()
-	for i := range names {
-		if p, _, _ := c.join(names[i:]); p.arriving {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(c.pastes(""), func(p paste) bool { return p.arriving })
 }

@@ -51,7 +51,7 @@ func (o office) ask(r Request) desk.Ask {
 // wait polls as the daemon does, a second at a time.
 func (o office) wait(d time.Duration) (all vault.Report) {
 	for ; d >= 0; d -= time.Second {
-		r, _ := o.Poll()
+		r, _ := o.Poll(o.t.Context())
 		all.Merge(r)
 		o.v.Pass(time.Second)
 	}

@@ -5,14 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"chief/internal/brain/desk"
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/memory"
-	"chief/internal/brain/spool"
 	"chief/internal/brain/vault"
 )
 
@@ -55,55 +53,6 @@ func (c *Clerk) stillOpen(n desk.Note) error {
 		return cmp.Or(err, fmt.Errorf("ask %s %w", n.ID, vault.ErrMoved))
 	}
 	return nil
-}
-
-// intent marks an answer whose delivery has begun, and has its receipt once it has ended.
-type intent struct{ Answer, Receipt string }
-
-func (c *Clerk) intents() spool.Dir[intent] {
-	return spool.Dir[intent](filepath.Join(c.Vault.StateDir, "sending"))
-}
-
-const mayHaveBeenSent = desk.Refusal("chief stopped while carrying out your answer, so it may have been sent. Check, and answer again only if it was not")
-
-// deliverBy lets one process at a time act on an ask, and records its intent first.
-func (c *Clerk) deliverBy(ctx context.Context, h desk.Handler, actor string, n desk.Note, answer desk.Answer, outcome desk.Outcome) (closed desk.Note, change vault.Change, err error) {
-	intents := c.intents()
-	unlock, err := intents.Lock(ctx, "deliver")
-	defer unlock()
-	if err = cmp.Or(err, c.stillOpen(n)); err != nil {
-		return closed, change, err
-	} else if now, err := c.Desk.Read(n.Path); err != nil || now.Src != n.Src { // another process has returned it
-		return closed, change, fmt.Errorf("%s %w", n.Path, vault.ErrMoved)
-	}
-	earlier, begun, err := intents.Get(n.ID)
-	switch now := (intent{Answer: vault.Sum(n.Text(answer))}); {
-	case err != nil:
-	case begun && earlier.Receipt != "" && earlier.Answer == now.Answer:
-		outcome.Receipt = earlier.Receipt
-	case begun && c.Desk.Submitted(n):
-		err = mayHaveBeenSent // the intent stays until the note has left the outbox
-	case begun:
-		err = cmp.Or[error](intents.Remove(n.ID), mayHaveBeenSent)
-	case !h.Once:
-		outcome.Receipt, err = h.Deliver(ctx, n, answer)
-	default:
-		if err := intents.Put(n.ID, now); err != nil {
-			return closed, change, err
-		}
-		if now.Receipt, err = h.Deliver(ctx, n, answer); err == nil {
-			outcome.Receipt, err = now.Receipt, intents.Put(n.ID, now)
-		} else if _, refused := errors.AsType[desk.Refusal](err); refused {
-			err = cmp.Or(intents.Remove(n.ID), err)
-		}
-	}
-	if err == nil {
-		closed, change, err = c.close(actor, n, answer, outcome)
-	}
-	if err == nil {
-		err = intents.Remove(n.ID)
-	}
-	return closed, change, err
 }
 
 func (c *Clerk) close(actor string, n desk.Note, answer desk.Answer, outcome desk.Outcome) (desk.Note, vault.Change, error) {

@@ -2,11 +2,14 @@ package clerk
 
 import (
 	"context"
+	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
 
 	"chief/internal/brain/desk"
+	"chief/internal/brain/vault"
 	"chief/internal/brain/vault/vaulttest"
 )
 
@@ -14,7 +17,7 @@ func TestAnAnswerIsNotCarriedOutTwiceAfterACrash(t *testing.T) {
 	o, deliveries := newOffice(t), 0
 	o.Handlers = map[string]desk.Handler{"keys": {Once: true, Deliver: func(context.Context, desk.Note, desk.Answer) (string, error) {
 		if deliveries++; deliveries == 1 {
-			panic("the process dies")
+			runtime.Goexit() // as the process dies, nothing more is recorded
 		}
 		return "typed", nil
 	}}}
@@ -22,11 +25,7 @@ func TestAnAnswerIsNotCarriedOutTwiceAfterACrash(t *testing.T) {
 	vaulttest.Check(t, err)
 	o.v.Put(inbox, o.v.Get(inbox)+"go")
 	o.v.Move(inbox, outbox)
-	func() {
-		defer func() { _ = recover() }()
-		o.wait(5 * time.Second)
-	}()
-	o.wait(5 * time.Second)
+	o.wait(10 * time.Second)
 	if note := o.v.Get(inbox); deliveries != 1 || !strings.Contains(note, "may have been sent") || !strings.HasSuffix(note, "go") {
 		t.Fatalf("%d deliveries, and the note is\n%s", deliveries, note)
 	}
@@ -49,5 +48,48 @@ func TestAKeyInAReplyReachesItsTerminalButNotTheVault(t *testing.T) {
 	vaulttest.Check(t, err)
 	if note := o.v.Get(n.Path); typed != "Use "+key || strings.Contains(note, key) || n.Answer != "Use [secret]" {
 		t.Errorf("the terminal got %q, and the note is\n%s", typed, note)
+	}
+}
+
+func TestAHandlerMayAnswerAnotherAsk(t *testing.T) {
+	o := newOffice(t)
+	inner, _, err := o.Desk.File("api", desk.Ask{Type: "inner", From: "api", Question: "Which port?"})
+	vaulttest.Check(t, err)
+	outer, _, err := o.Desk.File("api", desk.Ask{Type: "outer", From: "api", Question: "Answer it?"})
+	vaulttest.Check(t, err)
+	o.Handlers = map[string]desk.Handler{
+		"inner": {Deliver: func(context.Context, desk.Note, desk.Answer) (string, error) { return "noted", nil }},
+		"outer": {Once: true, Deliver: func(ctx context.Context, _ desk.Note, _ desk.Answer) (string, error) {
+			_, _, err := o.Answer(ctx, "agent", inner.ID, desk.Answer{Reply: "80"})
+			return "done", err
+		}},
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	_, _, err = o.Answer(ctx, "user", outer.ID, desk.Answer{Reply: "yes"})
+	vaulttest.Check(t, err)
+	o.wantAsk(inner.ID, desk.Delivered, "80")
+}
+
+func TestDeliveriesThatTheFirstReleaseBeganAreNotRepeated(t *testing.T) {
+	for receipt, want := range map[string]string{"": "may have been sent", "typed": "receipt: typed"} {
+		o := newOffice(t)
+		o.Handlers = map[string]desk.Handler{"keys": {
+			Once: true,
+			Deliver: func(context.Context, desk.Note, desk.Answer) (string, error) {
+				t.Error("it was carried out again")
+				return "", nil
+			},
+		}}
+		a, _, err := o.Desk.File("api", desk.Ask{Type: "keys", From: "api", Question: "Ship it?"})
+		vaulttest.Check(t, err)
+		o.v.PutState("sending/"+a.ID+".json", fmt.Sprintf(`{"Answer":%q,"Receipt":%q}`, vault.Sum("go"), receipt))
+		o.v.Put(inbox, o.v.Get(inbox)+"go")
+		o.v.Move(inbox, outbox)
+		o.wait(5 * time.Second)
+		n, err := o.Desk.Find(a.ID)
+		if err != nil || !strings.Contains(n.Src, want) || o.answers().Len()+o.outbox().Len() > 0 {
+			t.Errorf("%d jobs are left (%v), and the note is\n%s", o.answers().Len(), err, n.Src)
+		}
 	}
 }

@@ -53,6 +53,7 @@ func (c *Clerk) Tidy(patience time.Duration) vault.Report {
 	}
 	c.mootSince = mootSince
 	c.Desk.ForgetOldKeys()
+	r.Fail(c.forgetClosed())
 	c.clearInbox(&r, open)
 	misplaced, err := c.Desk.Misplaced()
 	r.Fail(err)

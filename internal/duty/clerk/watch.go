@@ -1,19 +1,19 @@
 package clerk
 
 import (
-	"chief/internal/brain/spool"
 	"maps"
 	"time"
+
+	"chief/internal/brain/spool"
 )
 
 // sighting is what is known about a file in the outbox.
 type sighting struct {
 	Sum     string    `json:"sum"`
-	Since   time.Time `json:"since"`   // when it was first seen with this content
-	Changed bool      `json:"changed"` // it has been seen with other content
-	Told    bool      `json:"told"`    // the user has been told that it is stuck
+	Since   time.Time `json:"since"`          // when it was first seen with this content
+	Changed bool      `json:"changed"`        // it has been seen with other content
+	Told    bool      `json:"told,omitempty"` // the first release had asked about it; its job takes that over
 	Gone    time.Time `json:"gone,omitzero"`
-	Retry   time.Time `json:"-"`
 }
 
 // watch remembers the outbox between polls, and between one tick and the next.

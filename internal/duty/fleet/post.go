@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
+	"chief/internal/brain/job"
 	"chief/internal/brain/spool"
 	"chief/internal/brain/vault"
 )
@@ -15,18 +17,41 @@ import (
 // letter is a message on its way to a terminal. A working agent is never typed
 // into, since a dialog could open under the keys; its letter waits.
 type letter struct {
-	From    string    `json:"from"`
-	To      string    `json:"to"`
-	Target  string    `json:"target"`
-	Process string    `json:"process"`
-	Text    string    `json:"text"`
-	Queued  time.Time `json:"queued"`
-	// Typing is set before the first key.
-	Typing bool `json:"typing,omitempty"`
+	From    string `json:"from"`
+	To      string `json:"to"`
+	Target  string `json:"target"`
+	Process string `json:"process"`
+	Text    string `json:"text"`
 }
 
-func (f *Fleet) letters() spool.Dir[letter] { return spool.Dir[letter](f.dir("letters")) }
-func (f *Fleet) posted() spool.Marks        { return spool.Marks(f.dir("posted")) }
+// longestWait is how long a letter waits for a busy terminal, before the user is asked about it.
+const longestWait = 12 * time.Hour
+
+// letters has a lane for each terminal.
+func (f *Fleet) letters() job.Queue[letter] {
+	v := f.Memory.Vault
+	return job.Queue[letter]{
+		Name:     "terminal messages",
+		StateDir: v.StateDir,
+		Now:      time.Now, // a terminal works by the real clock, whatever --now says
+		Policy:   job.Policy{Deadline: 5 * time.Minute, AtMostOnce: true},
+		Migrate:  job.FromFolder(f.dir("letters"), fromFormat1),
+	}
+}
+
+// QueueHealth says how the messages that wait for a terminal stand.
+func (f *Fleet) QueueHealth() job.Health { return f.letters().Health() }
+
+func (f *Fleet) enqueue(id string, l letter) error {
+	return f.letters().Add(job.Job[letter]{ID: id, Lane: l.Target, Data: l})
+}
+
+func (f *Fleet) hasLettersFor(target string) bool {
+	jobs, _ := f.letters().List() // post reports a damaged one
+	return slices.ContainsFunc(jobs, func(j job.Job[letter]) bool { return j.Data.Target == target })
+}
+
+func (f *Fleet) posted() spool.Marks { return spool.Marks(f.dir("posted")) }
 
 // expected holds, for each terminal whose answer the user awaits, where it had stopped before.
 func (f *Fleet) expected() spool.Dir[observation] { return spool.Dir[observation](f.dir("expected")) }
@@ -40,24 +65,30 @@ func (f *Fleet) expect(s observation) {
 // twice is one message.
 func (f *Fleet) Send(ctx context.Context, from Caller, id, to, text string) (receipt string, err error) {
 	err = f.withTypist(ctx, from.String(), func(t typist, all []observation) error {
-		if _, queued, _ := f.letters().Get(id); queued || f.posted().Has(id) {
+		if f.letters().Has(id) || f.posted().Has(id) {
 			receipt = "already on its way"
 			return nil
 		}
-		if t.seen, err = resolve(all, to, from.Name == ""); err != nil {
+		t.seen, err = resolve(all, to, from.Name == "")
+		if err != nil {
 			return err
-		} else if err := from.may(t.seen, true); err != nil {
+		}
+		if err := from.may(t.seen, true); err != nil {
 			return err
-		} else if strings.TrimSpace(text) == "" || len(text) > MaxWords {
+		}
+		if strings.TrimSpace(text) == "" || len(text) > MaxWords {
 			return refuse("a terminal takes from 1 to %d characters", MaxWords)
 		}
-		l := letter{From: from.String(), To: t.seen.Name, Target: t.seen.Target, Process: t.seen.Process, Text: text, Queued: time.Now()}
-		if receipt = "taken by " + l.To; t.seen.busy() || t.seen.atDialog() && l.From != vault.User || slices.ContainsFunc(f.queue(), func(id string) bool { return f.letter(id).Target == l.Target }) {
+		l := letter{From: from.String(), To: t.seen.Name, Target: t.seen.Target, Process: t.seen.Process, Text: text}
+		if t.seen.busy() || t.seen.atDialog() && l.From != vault.User || f.hasLettersFor(l.Target) {
 			receipt = "queued until " + l.To + " is at its prompt"
-			return f.letters().Put(id, l)
+			return f.enqueue(id, l)
 		}
-		err := t.hand(id, l)
-		return errors.Join(err, f.letters().Remove(id))
+		receipt = "taken by " + l.To
+		queue := f.letters()
+		queue.Do = func(_ context.Context, try *job.Try[letter]) error { return t.typeLetter(try) }
+		// It has a lane of its own, as whoever has the terminal's lane may be waiting for our turn to end.
+		return queue.RunNow(ctx, job.Job[letter]{ID: id, Lane: id, Data: l})
 	})
 	return receipt, err
 }
@@ -65,29 +96,19 @@ func (f *Fleet) Send(ctx context.Context, from Caller, id, to, text string) (rec
 // busy reports whether a terminal will take words later, but not now.
 func (s observation) busy() bool { return s.State == Working || s.State == Unknown }
 
-func (f *Fleet) letter(id string) letter {
-	l, _, _ := f.letters().Get(id)
-	return l
-}
-
-func (f *Fleet) queue() []string {
-	return slices.SortedStableFunc(slices.Values(f.letters().Names()), func(a, b string) int { return f.letter(a).Queued.Compare(f.letter(b).Queued) })
-}
-
-// hand types a letter, having recorded that it is about to.
-func (t typist) hand(id string, l letter) error {
-	l.Typing = true
-	if err := t.letters().Put(id, l); err != nil {
-		return err
-	}
+// typeLetter is never tried twice: part of the text may be on the screen.
+func (t typist) typeLetter(try *job.Try[letter]) error {
+	l := try.Data
 	t.by = l.From
-	if err := t.say(l.Text); err != nil {
-		return err
-	}
-	if l.From == vault.User || l.From == vault.Chief {
-		t.expect(t.seen)
-	}
-	return t.posted().Note(id)
+	return job.Final(try.Act(func() error {
+		if err := t.say(l.Text); err != nil {
+			return err
+		}
+		if l.From == vault.User || l.From == vault.Chief {
+			t.expect(t.seen)
+		}
+		return t.posted().Note(try.ID)
+	}))
 }
 
 // post delivers the letters that waited, and brings back the answers to earlier ones.
@@ -108,40 +129,61 @@ func (f *Fleet) post(ctx context.Context, all []observation) (r vault.Report) {
 			}
 		}
 	}
-	var served []string
-	for _, id := range f.queue() {
-		l := f.letter(id)
-		now := findProcess(all, observation{Terminal: Terminal{Target: l.Target}, Process: l.Process})
-		if slices.Contains(served, l.Target) || (now.busy() || now.Screen.Dialog != nil) && !l.Typing && time.Since(l.Queued) < 12*time.Hour {
-			continue
-		}
-		served = append(served, l.Target)
-		r.Fail(f.withTypist(ctx, l.From, func(t typist, all []observation) error { return t.forward(&r, id, all) }))
-	}
+	r.Merge(f.deliverLetters(ctx, all))
 	return r
 }
 
-func (t typist) forward(r *vault.Report, id string, all []observation) error {
-	l, waiting, err := t.letters().Get(id)
-	if !waiting {
-		return err
+func (l letter) recipient(all []observation) observation {
+	return findProcess(all, observation{Terminal: Terminal{Target: l.Target}, Process: l.Process})
+}
+
+func mustWait(j job.Job[letter], s observation) bool {
+	return (s.busy() || s.Screen.Dialog != nil) && time.Since(j.Queued) < longestWait
+}
+
+// deliverLetters gives each terminal at most one, since it is busy after that.
+func (f *Fleet) deliverLetters(ctx context.Context, all []observation) vault.Report {
+	var served sync.Map // by target
+	queue := f.letters()
+	queue.Ready = func(j job.Job[letter]) bool {
+		_, isServed := served.Load(j.Data.Target)
+		return !isServed && !mustWait(j, j.Data.recipient(all))
 	}
-	switch t.seen = findProcess(all, observation{Terminal: Terminal{Target: l.Target}, Process: l.Process}); {
-	case t.posted().Has(id):
-	case l.Typing:
-		err = errors.New("chief stopped while typing it, so it may have been sent")
-	case t.seen.Agent == "":
-		err = errors.New("the agent exited before it could take it")
-	case (t.seen.busy() || t.seen.Screen.Dialog != nil) && time.Since(l.Queued) < 12*time.Hour:
+	queue.Do = func(ctx context.Context, try *job.Try[letter]) error {
+		served.Store(try.Data.Target, true)
+		return f.withTypist(ctx, try.Data.From, func(t typist, all []observation) error { return t.forward(try, all) })
+	}
+	queue.GiveUp = func(try *job.Try[letter], why error) error { return f.returnLetter(try, why, all) }
+	r := queue.RunAndWait(ctx)
+	// A letter that went back to the user is an outcome, and no fault of this pass.
+	r.Problems = slices.DeleteFunc(r.Problems, job.IsFinal)
+	return r
+}
+
+func (t typist) forward(try *job.Try[letter], all []observation) error {
+	t.seen = try.Data.recipient(all)
+	switch {
+	case t.posted().Has(try.ID):
 		return nil
-	default:
-		err = t.hand(id, l)
+	case t.seen.Agent == "":
+		return job.Final(errors.New("the agent exited before it could take it"))
+	case mustWait(try.Job, t.seen):
+		return job.ErrNotNow
 	}
-	if err != nil {
-		change, err := t.reroute(id, l.Text, false, fmt.Errorf("it was from %s for %s, and %w", l.From, l.To, err), live(all))
-		if r.Add(change, nil); err != nil {
-			return err
-		}
+	return t.typeLetter(try)
+}
+
+// returnLetter asks the user where a letter should go.
+func (f *Fleet) returnLetter(try *job.Try[letter], why error, all []observation) error {
+	if f.posted().Has(try.ID) {
+		return nil
 	}
-	return t.letters().Remove(id)
+	if errors.Is(why, job.ErrMayHaveBeenDone) {
+		why = errors.New("chief stopped while typing it, so it may have been sent")
+	}
+	l := try.Data
+	why = fmt.Errorf("it was from %s for %s, and %w", l.From, l.To, why)
+	change, err := f.reroute(try.ID, l.Text, false, why, live(all))
+	try.Report.Add(change, nil)
+	return err
 }

@@ -53,8 +53,7 @@ func (f *Fleet) Spawn(ctx context.Context, c Caller, o Order) (Terminal, string,
 	id := vault.NewID(10)
 	if s.Screen.Dialog != nil {
 		l := letter{From: c.String(), To: s.Name, Target: s.Target, Process: s.Process, Text: o.Prompt}
-		l.Queued = time.Now()
-		err := f.letters().Put(id, l)
+		err := f.enqueue(id, l)
 		return s.Terminal, "started; its prompt is queued behind a dialog that the user must answer", err
 	}
 	receipt, err := f.Send(ctx, c, id, s.Target, o.Prompt)

@@ -86,10 +86,10 @@ func (r *Runner) FailedHandler() desk.Handler {
 			if run.Status != Failed || !slices.Contains(n.Chosen(answer), tryAgain) {
 				return "left as it is", err
 			}
-			if run.Tries, run.Retry = 0, r.Vault.Now(); run.leg(expectsLeg).Status == Failed {
+			if run.leg(expectsLeg).Status == Failed {
 				run.set(modelLeg, "", errors.New("to be run again"))
 			}
-			return "it will be tried again", r.save(&run)
+			return "it will be tried again", r.queue().Restart(jobOf(&run))
 		},
 		Moot: func(n desk.Note) string {
 			if latest, _, _ := r.Latest(n.Subject); latest.Status == OK {
@@ -112,9 +112,13 @@ func remedy(leg string) string {
 	return "Mend that, and try again. `chief routine runs` shows what landed."
 }
 
-func (one Routine) failedAsk() desk.Ask {
+func failedAsk(name string) desk.Ask {
 	return desk.Ask{
-		Type: FailedAsk, From: vault.Chief, Subject: one.Name, Key: desk.Occurrence(FailedAsk, one.Name), Question: "The routine " + one.Name + " failed. Try again?",
-		Options: []desk.Option{{Label: "Try again", Sends: tryAgain}, {Label: "Leave it", Sends: "leave it"}},
+		Type:     FailedAsk,
+		From:     vault.Chief,
+		Subject:  name,
+		Key:      desk.Occurrence(FailedAsk, name),
+		Question: "The routine " + name + " failed. Try again?",
+		Options:  []desk.Option{{Label: "Try again", Sends: tryAgain}, {Label: "Leave it", Sends: "leave it"}},
 	}
 }

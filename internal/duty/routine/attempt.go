@@ -1,21 +1,15 @@
 package routine
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"chief/internal/brain/desk"
+	"chief/internal/brain/job"
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/vault"
-	"chief/internal/connector/model"
 )
-
-// The waits between a run's three tries.
-var retryAfter = []time.Duration{2 * time.Minute, 10 * time.Minute}
 
 // attempt is one try at the legs of a run that have yet to land.
 type attempt struct {
@@ -26,45 +20,36 @@ type attempt struct {
 	*Run
 }
 
-// advance records the try first, so that a crash counts as one.
-func (r *Runner) advance(ctx context.Context, report *vault.Report, one Routine, run *Run) {
-	a := attempt{r, ctx, report, one, run}
-	if run.leg(modelLeg).Status == Running && errors.Is(r.CanThink(), model.ErrCap) {
-		return
+// try runs the legs that have yet to land.
+func (r *Runner) try(ctx context.Context, try *job.Try[*Run]) error {
+	one := try.Data.routine
+	a := attempt{r, ctx, try.Report, one, try.Data}
+	if r.Stateless && !a.claim() {
+		return job.ErrLeave
 	}
-	if r.Vault.AnyPrivate(one.Path) {
-		run.quote(one.Path)
+	a.legs()
+	err := a.conclude()
+	if a.Status != Failed || job.IsFinal(err) || try.IsLast() || ctx.Err() != nil {
+		return err
 	}
-	run.Tries++
-	run.Status, run.Retry = Running, time.Time{}
-	if r.Stateless {
-		run.Claim, run.Retry = vault.NewID(8), r.Vault.Now().Add(lease)
+	// A routine whose next slot comes first would otherwise fail for ever in silence.
+	next := one.Next(r.Vault.Now())
+	if !next.IsZero() && (!next.After(try.RetryAt()) || a.failedBefore()) {
+		a.report.Fail(r.askAboutFailure(try, err))
 	}
-	var err error
-	if !run.done(modelLeg) {
-		run.Version, err = r.keep(one)
-	}
-	if err = cmp.Or(err, r.save(run)); err == nil && r.Stateless {
-		var commit string
-		commit, err = r.Remote.Push(ctx, nil)
-		if run.set(claimLeg, commit, err); err == nil && r.contested(*run) {
-			return
-		}
-	}
-	if err != nil {
-		report.Fail(fmt.Errorf("%s did not run, as it could not be claimed: %w", one.Name, err))
-		return
-	}
-	if run.Tries > len(retryAfter)+1 {
-		run.set("run", "", errors.New("chief stopped in the middle of it each time"))
-	} else {
-		a.legs()
-	}
-	a.conclude()
+	return err
 }
 
-// lease is how long a stateless host's claim keeps its other clones off a run.
-const lease = 30 * time.Minute
+// claim pushes the record of this try, and reports whether it is this clone's to make.
+func (a attempt) claim() bool {
+	commit, err := a.Remote.Push(a.ctx, nil)
+	a.set(claimLeg, commit, err)
+	if err != nil {
+		a.report.Fail(fmt.Errorf("%s did not run, as it could not be claimed: %w", a.one.Name, err))
+		return false
+	}
+	return !a.contested(*a.Run)
+}
 
 // contested reports whether another clone pushed a claim on the same try first.
 func (r *Runner) contested(run Run) bool {
@@ -74,38 +59,51 @@ func (r *Runner) contested(run Run) bool {
 	})
 }
 
-// conclude records how the try went, and after the last, asks the user once.
-func (a attempt) conclude() {
-	ask := a.one.failedAsk()
-	a.Status, a.Retry = OK, time.Time{}
-	worthRetrying := false
+// conclude gives the run the status of its legs, and returns what that means for its job.
+func (a attempt) conclude() error {
+	var failure error
+	isWaiting, canBeRetried := false, false
 	for _, l := range a.Legs {
-		if l.Status == Running && a.Status == OK {
-			a.Status = Running
-		} else if l.Status == Failed {
-			a.Status, worthRetrying = Failed, worthRetrying || l.Name != expectsLeg
-			ask.Facts = append(ask.Facts, desk.Fact{Label: "Failed " + l.Name, Text: markdown.Clip(l.Receipt, 500)}, desk.Fact{Label: "To do", Text: remedy(l.Name)})
-			a.report.Fail(fmt.Errorf("routine %s, %s: %s", a.one.Name, l.Name, l.Receipt))
+		isWaiting = isWaiting || l.Status == Running
+		if l.Status == Failed {
+			failure = fmt.Errorf("routine %s, %s: %s", a.one.Name, l.Name, l.Receipt)
+			a.report.Fail(failure)
+			canBeRetried = canBeRetried || l.Name != expectsLeg
 		}
 	}
 	switch {
-	case a.Status == OK:
-		a.Text = ""
-	case a.Status == Failed && worthRetrying && a.Tries <= len(retryAfter):
-		a.Retry = a.Vault.Now().Add(retryAfter[max(0, a.Tries-1)])
-		// A routine whose next slot comes first would otherwise fail for ever in silence.
-		if next := a.one.Next(a.Vault.Now()); next.IsZero() || next.After(a.Retry) && !a.failedBefore() {
-			break
+	case failure != nil && canBeRetried:
+		a.Status = Failed
+		return failure
+	case failure != nil:
+		a.Status = Failed
+		return job.Final(failure)
+	case isWaiting:
+		return job.ErrNotNow
+	}
+	a.Status = OK
+	a.Text = ""
+	return nil
+}
+
+// askAboutFailure names each leg that failed, and what to do about it.
+func (r *Runner) askAboutFailure(try *job.Try[*Run], why error) error {
+	run := try.Data
+	if run.Status != Failed { // it crashed, or a bug stopped it
+		run.Status = Failed
+		run.set(wholeRun, "", why)
+	}
+	ask := failedAsk(run.Routine)
+	for _, l := range run.Legs {
+		if l.Status == Failed {
+			ask.Facts = append(ask.Facts,
+				desk.Fact{Label: "Failed " + l.Name, Text: markdown.Clip(l.Receipt, 500)},
+				desk.Fact{Label: "To do", Text: remedy(l.Name)})
 		}
-		fallthrough
-	case a.Status == Failed:
-		_, change, err := a.Desk.File(vault.Chief, ask)
-		a.report.Add(change, err)
 	}
-	a.report.Fail(a.save(a.Run))
-	if a.Remote != nil && a.leg(pushLeg).Status == OK {
-		_, _ = a.Remote.Push(a.ctx, nil) // the receipt itself; the next sync takes it otherwise
-	}
+	_, change, err := r.Desk.File(vault.Chief, ask)
+	try.Report.Add(change, nil)
+	return err
 }
 
 func (a attempt) failedBefore() bool {

@@ -1,15 +1,16 @@
 package routine
 
 import (
-	"chief/internal/brain/dates"
-	"chief/internal/brain/desk"
-	"chief/internal/brain/vault"
 	"context"
 	"errors"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"chief/internal/brain/dates"
+	"chief/internal/brain/desk"
+	"chief/internal/brain/vault"
 )
 
 // Event is something that a routine can start on.
@@ -56,7 +57,7 @@ func (r *Runner) events(one Routine) (events []Event, err error) {
 }
 
 // runEvents runs a routine once for each event that is new to it.
-func (r *Runner) runEvents(ctx context.Context, report *vault.Report, one Routine) error {
+func (r *Runner) runEvents(ctx context.Context, l *lane, one Routine) error {
 	events, err := r.events(one)
 	_, isFolder := one.folder()
 	if err != nil || len(events) == 0 && !isFolder {
@@ -86,7 +87,7 @@ func (r *Runner) runEvents(ctx context.Context, report *vault.Report, one Routin
 		if done[e.Key] || today >= eventsPerDay || ctx.Err() != nil {
 			continue
 		}
-		run := r.runFor(ctx, report, one, one.On+" "+e.Key, e.Detail)
+		run := r.runFor(ctx, l, one, one.On+" "+e.Key, e.Detail)
 		s := seen{one.Name, one.On, []string{e.Key}, r.Vault.Today()}
 		for _, p := range run.Wrote { // its own output is no news to it
 			s.Keys = append(s.Keys, vault.Sum(p)[:10])

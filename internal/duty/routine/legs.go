@@ -24,6 +24,8 @@ const (
 	outputLeg  = "output"
 	expectsLeg = "expects"
 	pushLeg    = "push"
+	// wholeRun stands for a failure that is no leg's, such as a crash.
+	wholeRun = "run"
 	// Inbox is the place to deliver to that needs no chat.
 	Inbox = "inbox"
 )
@@ -150,7 +152,6 @@ func (a attempt) think() {
 	}
 	a.Tokens, a.Trace = a.Tokens+w.Tokens, cmp.Or(w.Trace, a.Trace)
 	if errors.Is(err, model.ErrCap) && w.Tokens == 0 {
-		a.Tries--
 		a.put(Leg{modelLeg, Running, "it waits for the token cap"})
 		return
 	}

@@ -58,7 +58,8 @@ type Run struct {
 	// Sources are the notes that Text repeats.
 	Sources []string `json:"sources,omitempty"`
 
-	month time.Time // of the file that it was read from
+	month   time.Time // of the file that it was read from
+	routine Routine   // as it is during a try
 }
 
 // Quotes names the notes whose words the receipt may hold.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"time"
@@ -67,7 +68,8 @@ type Runner struct {
 	// Early is set while --now puts the clock forward.
 	Early bool
 
-	cache vault.RecordCache[Run]
+	cache    vault.RecordCache[Run]
+	lastTick lastTick
 }
 
 func (r *Runner) locks() spool.Dir[Run] {
@@ -115,12 +117,23 @@ func (r *Runner) Notice() error {
 	return vault.Append(r.Vault, runs, r.dated(marks...)...)
 }
 
-// Tick runs what is due and retries what failed. One process at a time does so.
+// Tick runs what is due and retries what failed, each routine in a lane of its own.
 func (r *Runner) Tick(ctx context.Context) (report vault.Report) {
-	unlock, got := r.locks().TryLock("run")
+	due := r.findDue(ctx, &report)
+	names := slices.Sorted(maps.Keys(due))
+	report.Merge(r.queue().InLanes(ctx, names, func(l *lane) { r.work(ctx, l, due[l.Name]) }))
+	return report
+}
+
+// findDue returns the routines that may have something to do, by name. One process at a time looks.
+func (r *Runner) findDue(ctx context.Context, report *vault.Report) map[string]Routine {
+	unlock, err := r.locks().Lock(ctx, "schedule")
 	defer unlock()
-	if !got {
-		return report
+	if err != nil {
+		if ctx.Err() == nil {
+			report.Fail(err)
+		}
+		return nil
 	}
 	report.Fail(r.Notice())
 	_, broken := r.List()
@@ -131,28 +144,46 @@ func (r *Runner) Tick(ctx context.Context) (report vault.Report) {
 		}
 	}
 	routines, all, err := r.active()
-	if report.Fail(err); err != nil {
-		return report
+	if err != nil {
+		report.Fail(err)
+		return nil
 	}
+	due := map[string]Routine{}
 	for _, one := range routines {
-		switch last, _ := all.last(one.Name); {
-		case ctx.Err() != nil || one.Off:
+		last, _ := all.last(one.Name)
+		switch {
+		case one.Off:
 		case one.Host != r.Vault.Host:
 			report.Add(r.watch(one, last))
-		case len(one.between(last.Slot, r.Vault.Now())) > 0:
-			r.runSlot(ctx, &report, one)
-		default:
-			for _, run := range all {
-				if run.Routine == one.Name && run.unfinished() && !r.Vault.Now().Before(run.Retry) && run.Host == r.Vault.Host {
-					r.advance(ctx, &report, one, &run)
-				}
-			}
-			if one.On != "" {
-				report.Fail(r.runEvents(ctx, &report, one))
-			}
+		case one.On != "" || r.hasSlotDue(one, all) || len(r.dueRuns(all, one.Name)) > 0:
+			due[one.Name] = one
 		}
 	}
-	return report
+	return due
+}
+
+func (r *Runner) hasSlotDue(one Routine, all receipts) bool {
+	last, _ := all.last(one.Name)
+	return len(one.between(last.Slot, r.Vault.Now())) > 0
+}
+
+// work reads the receipts again, since whoever had the lane before may have added to them.
+func (r *Runner) work(ctx context.Context, l *lane, one Routine) {
+	_, all, err := r.active()
+	if err != nil || ctx.Err() != nil {
+		l.Report.Fail(err)
+		return
+	}
+	if r.hasSlotDue(one, all) {
+		r.runSlot(ctx, l, one)
+		return
+	}
+	for _, run := range r.dueRuns(all, one.Name) {
+		r.advance(ctx, l, one, &run)
+	}
+	if one.On != "" {
+		l.Report.Fail(r.runEvents(ctx, l, one))
+	}
 }
 
 func (run Run) unfinished() bool { return run.Status == Running || !run.Retry.IsZero() }
@@ -173,7 +204,8 @@ func (r *Runner) pull(ctx context.Context) (Leg, bool) {
 }
 
 // runSlot runs the newest slot that is due, and records the older ones as missed.
-func (r *Runner) runSlot(ctx context.Context, report *vault.Report, one Routine) {
+func (r *Runner) runSlot(ctx context.Context, l *lane, one Routine) {
+	report := &l.Report
 	run := Run{Routine: one.Name, Status: Running, Legs: []Leg{}, Host: r.Vault.Host, Revision: 1}
 	if leg, synced := r.pull(ctx); synced {
 		run.Legs = append(run.Legs, leg)
@@ -203,7 +235,7 @@ func (r *Runner) runSlot(ctx context.Context, report *vault.Report, one Routine)
 		return r.dated(append(records, run)...), nil
 	})
 	if report.Fail(err); err == nil && !run.Slot.IsZero() {
-		r.advance(ctx, report, one, &run)
+		r.advance(ctx, l, one, &run)
 	}
 	if err == nil && len(dropped) > 0 && run.Status != Failed {
 		// Not the ask about a failed run: that would go as soon as this slot had run well.
@@ -220,16 +252,18 @@ const ByHand = "by hand"
 
 // RunNow runs a routine at once, whatever its schedule.
 func (r *Runner) RunNow(ctx context.Context, one Routine, cause string) (run Run, report vault.Report) {
-	unlock, err := r.locks().Lock(ctx, "run")
-	defer unlock()
-	if report.Fail(err); err == nil {
-		run = r.runFor(ctx, &report, one, cause, "")
+	l, err := r.queue().Hold(ctx, one.Name)
+	if err != nil {
+		report.Fail(err)
+		return run, report
 	}
-	return run, report
+	defer l.Release()
+	run = r.runFor(ctx, l, one, cause, "")
+	return run, l.Report
 }
 
 // runFor runs a routine once for a cause. The detail is outside text that the prompt is given.
-func (r *Runner) runFor(ctx context.Context, report *vault.Report, one Routine, cause, detail string) Run {
+func (r *Runner) runFor(ctx context.Context, l *lane, one Routine, cause, detail string) Run {
 	run := Run{Routine: one.Name, Slot: r.Vault.Now().Truncate(time.Second), Cause: cause, Detail: detail, Status: Running, Legs: []Leg{}}
 	if detail != "" {
 		run.Source = "event"
@@ -240,8 +274,11 @@ func (r *Runner) runFor(ctx context.Context, report *vault.Report, one Routine, 
 	all, err := r.load(func(receipts) bool { return true })
 	if i := slices.IndexFunc(all, func(old Run) bool { return old.id() == run.id() }); i >= 0 {
 		return all[i]
-	} else if report.Fail(err); err == nil {
-		r.advance(ctx, report, one, &run)
 	}
+	if err != nil {
+		l.Report.Fail(err)
+		return run
+	}
+	r.advance(ctx, l, one, &run)
 	return run
 }

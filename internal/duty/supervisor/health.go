@@ -93,7 +93,9 @@ func (s *Supervisor) end(name string, problems []error) {
 // Save writes the records where `chief status` finds them, if they say anything new.
 func (s *Supervisor) Save() error {
 	s.mu.Lock()
-	if maps.EqualFunc(s.records, s.lastSaved(), isMuchTheSame) {
+	now := s.vault.Now()
+	isSaved := func(r, saved Record) bool { return isMuchTheSame(r, saved, now) }
+	if maps.EqualFunc(s.records, s.lastSaved(), isSaved) {
 		s.mu.Unlock()
 		return nil
 	}
@@ -120,11 +122,14 @@ func (s *Supervisor) lastSaved() map[string]Record {
 }
 
 // isMuchTheSame spares the disk of an idle daemon.
-func isMuchTheSame(now, saved Record) bool {
+func isMuchTheSame(r, saved Record, now time.Time) bool {
 	const precision = time.Minute
-	isLongPass := !now.Began.IsZero() && !now.Began.Equal(saved.Began) && now.Succeeded.Equal(saved.Succeeded)
-	return now.Error == saved.Error && !isLongPass && now.Succeeded.IsZero() == saved.Succeeded.IsZero() &&
-		now.Updated.Sub(saved.Updated).Abs() < precision && now.Succeeded.Sub(saved.Succeeded).Abs() < precision
+	// A pass that hangs changes its record no more, so its start must be saved while it runs.
+	isLongPass := !r.Began.IsZero() && !r.Began.Equal(saved.Began) && now.Sub(r.Began) > time.Second
+	if isLongPass || r.Error != saved.Error || r.Succeeded.IsZero() != saved.Succeeded.IsZero() {
+		return false
+	}
+	return r.Updated.Sub(saved.Updated).Abs() < precision && r.Succeeded.Sub(saved.Succeeded).Abs() < precision
 }
 
 // Health is a duty that should run, with how it has gone.

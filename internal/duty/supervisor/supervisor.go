@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"chief/internal/brain/job"
 	"chief/internal/brain/vault"
 )
 
@@ -75,6 +76,10 @@ func (s *Supervisor) Start(ctx context.Context, duties []Duty, report func(vault
 	onShift, stop := context.WithCancel(ctx)
 	shift := &Shift{stop: stop}
 	onFault := func(err error) { report(vault.Report{Problems: []error{err}}) }
+	// Passes get ctx itself, so a job that one has started outlasts the shift.
+	ctx = job.WithBackground(ctx, func(work func() vault.Report) {
+		shift.passes.Go(func() { report(work()) })
+	})
 	for _, d := range duties {
 		if d.Stay != nil && d.applies() {
 			shift.listeners.Go(func() { stay(onShift, d, onFault) })
@@ -95,24 +100,23 @@ func (s *Shift) End() {
 	s.listeners.Wait()
 }
 
-// Wait returns once the last pass has finished.
+// Wait returns once the last pass, and the last job that a pass started, has finished.
 func (s *Shift) Wait() { s.passes.Wait() }
 
 // stay starts a listener again after a panic.
 func stay(ctx context.Context, d Duty, onFault func(error)) {
-	const pause = 5 * time.Second
-	for {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	afterPanic := job.Policy{Waits: []time.Duration{5 * time.Second}}
+	job.KeepRunning(ctx, afterPanic, time.Now, func() error {
 		err := survive(d.Name, func() { d.Stay(ctx, onFault) })
 		if err == nil {
-			return
+			stop()
+			return nil
 		}
 		onFault(err)
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pause):
-		}
-	}
+		return err
+	})
 }
 
 // run makes one pass, unless the duty's last one is still going.

@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"chief/internal/app"
+	"chief/internal/brain/job"
 	"chief/internal/brain/prose"
 	"chief/internal/duty/supervisor"
-
-	"github.com/spf13/cobra"
 )
 
 func (c *cli) statusCmd() *cobra.Command {
@@ -63,7 +64,7 @@ It exits 1 if unattended work is overdue. With --json it says that in "overdue",
 		for _, name := range s.FailedRoutines {
 			text += fmt.Sprintf("Routine:  %s has failed; `chief routine runs` says why\n", name)
 		}
-		text += dutiesText(s.Duties)
+		text += queuesText(s.Queues) + dutiesText(s.Duties)
 		if s.Paused {
 			text += "Paused:   yes; `chief resume` ends it\n"
 		}
@@ -113,6 +114,30 @@ func dutiesText(duties []supervisor.Health) string {
 	var text strings.Builder
 	for _, state := range states {
 		fmt.Fprintf(&text, "Duties:   %s: %s\n", state, strings.Join(names[state], ", "))
+	}
+	return text.String()
+}
+
+// queuesText gives a line to each queue that has work, and one to all the empty ones.
+func queuesText(queues []job.Health) string {
+	var text strings.Builder
+	var empty []string
+	for _, q := range queues {
+		if q.Jobs+len(q.Running) == 0 && q.Error == "" {
+			empty = append(empty, q.Name)
+			continue
+		}
+		fmt.Fprintf(&text, "Queue:    %s: %s", q.Name, prose.Count(q.Jobs, "job"))
+		if len(q.Running) > 0 {
+			fmt.Fprintf(&text, ", %d running", len(q.Running))
+		}
+		if q.Error != "" {
+			fmt.Fprintf(&text, ", %d failing: %s", q.Failing, q.Error)
+		}
+		text.WriteString("\n")
+	}
+	if len(empty) > 0 {
+		fmt.Fprintf(&text, "Queues:   empty: %s\n", strings.Join(empty, ", "))
 	}
 	return text.String()
 }
