@@ -37,7 +37,7 @@ func TestNothingIsBuiltOnAStepThatFailed(t *testing.T) {
 	p.fails("tick", in2099(5, "07:00"))
 	wantCalls(t, model, "", 0)
 	p.wantRun("morning", "failed step:failed")
-	wantIn(t, p.chief("status"), "Routine:  morning has failed")
+	wantIn(t, p.chief("status", in2099(5, "07:01")), "Routine:  morning has failed")
 	check(t, os.Remove(p.path("daily")))
 	p.chief("tick", in2099(5, "07:03"))
 	p.wantRun("morning", "ok step:ok model:ok output:ok telegram:ok")

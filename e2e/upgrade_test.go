@@ -4,13 +4,16 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"chief/internal/testkit/chats"
 	"chief/internal/testkit/machine"
 )
 
@@ -145,6 +148,70 @@ func TestTodaysBuildFinishesWhatAReleaseBegan(t *testing.T) {
 		u.chief("undo", masked)
 		wantIn(t, u.read("keys.md"), "- [ ] Rotate ghp_")
 		wantIn(t, u.chief("status", later), "Problems: 0")
+	})
+}
+
+func TestTodaysBuildDrainsTheQueuesOfAReleaseThatWasKilled(t *testing.T) {
+	eachRelease(t, func(t *testing.T, u *user, old func(...string) string, program string) {
+		p := withPhone(u, "telegram")
+		var modelIsUp atomic.Bool
+		u.withModel(func(r sent) reply {
+			if !modelIsUp.Load() {
+				return reply{Status: 401}
+			}
+			return r.JSON(`{"summary":["The deck is due"],"decisions":[],"follow_ups":[],"project":"","topics":[]}`)
+		})
+		tool := newGate(t)
+		var paid atomic.Int32
+		u.configure(payee(t, func(string) error {
+			paid.Add(1)
+			tool.pass()
+			return nil
+		}))
+
+		// A meeting whose summary has failed once, and a reply whose fate is unknown.
+		u.write("meetings/drop/Call.txt", "Dana: I will send the deck on Friday.\n")
+		old("meetings", "process")
+		p.Send(said{Text: "task Buy flour"})
+		p.Fail(chats.LostReply)
+		_ = u.command(program, "tick").Run()
+
+		// A command that dies in the middle of an approved call.
+		agent := must(mcp.NewClient(&mcp.Implementation{Name: "agent"}, nil).
+			Connect(t.Context(), &mcp.CommandTransport{Command: u.command(program, "mcp")}, nil))
+		client{t, agent}.works("far_pay", `{"text":"the baker"}`, "approval")
+		check(t, agent.Close())
+		approval := decoded[[]ask](t, old("inbox", "--json"))[0]
+		answering := u.start(program, "answer", approval.ID, "--option", "1")
+		tool.untilReached(t, "the release makes the call")
+		check(t, answering.Process.Kill())
+		_ = answering.Wait()
+
+		// A message that is saved and not yet handled.
+		state := filepath.Dir(decoded[status](t, old("status", "--json")).DaemonLog)
+		handling := flock.New(state + "/chat/telegram/in/handle.lock")
+		check(t, handling.Lock())
+		p.Send(said{Text: "task Buy yeast"})
+		tick := u.start(program, "tick")
+		queued := func(dir string) int { return len(must(filepath.Glob(state + "/" + dir + "/*.json"))) }
+		eventually(t, "the release saves it", func() bool { return queued("chat/telegram/in") == 1 })
+		check(t, tick.Process.Kill())
+		_ = tick.Wait()
+		check(t, handling.Close())
+		if queued("chat/telegram/out") != 1 || queued("sending") != 1 {
+			t.Fatal("the release has not left a reply and a delivery")
+		}
+
+		modelIsUp.Store(true)
+		wantIn(t, u.fails("answer", approval.ID, "--option", "1"), "may have been sent")
+		u.chief("tick", "--now="+time.Now().Add(time.Hour).Format(time.RFC3339))
+		p.wantSent("(This may be a repeat.)\nAdded: Buy flour", 1)
+		p.wantSent("Added: Buy yeast", 1)
+		wantIn(t, u.chief("meetings", "list"), "done")
+		wantNotIn(t, u.chief("status"), "Queue: ")
+		if paid.Load() != 1 || queued("chat/telegram/in")+queued("chat/telegram/out")+queued("sending") != 0 {
+			t.Errorf("the call was made %d times, or old files are left", paid.Load())
+		}
 	})
 }
 
