@@ -22,29 +22,37 @@ linters:
         brain:
           files: ["**/internal/brain/**"]
           deny:
-            - { pkg: chief/internal/duty, desc: imports run from surface to app to duty to brain }
+            - { pkg: chief/internal/duty, desc: imports run from surface to app to operation to duty to brain }
             - { pkg: chief/internal/connector, desc: the brain knows only files }
+            - { pkg: chief/internal/operation, desc: imports run from surface to app to operation to duty to brain }
             - { pkg: chief/internal/app, desc: only app reads config }
-            - { pkg: chief/internal/surface, desc: imports run from surface to app to duty to brain }
+            - { pkg: chief/internal/surface, desc: imports run from surface to app to operation to duty to brain }
             - { pkg: net/http, desc: the brain knows only files }
             - { pkg: os/exec, desc: the brain knows only files }
         duty:
           files: ["**/internal/duty/**"]
           deny:
             - { pkg: chief/internal/duty, desc: declare a small interface and let app wire it }
+            - { pkg: chief/internal/operation, desc: declare a small interface and let app wire it }
             - { pkg: chief/internal/app, desc: only app reads config }
-            - { pkg: chief/internal/surface, desc: imports run from surface to app to duty to brain }
+            - { pkg: chief/internal/surface, desc: imports run from surface to app to operation to duty to brain }
         connector:
           files: ["**/internal/connector/**"]
           deny:
             - { pkg: chief/internal/brain, desc: a connector takes plain values }
             - { pkg: chief/internal/duty, desc: a connector takes plain values }
+            - { pkg: chief/internal/operation, desc: a connector takes plain values }
             - { pkg: chief/internal/app, desc: only app reads config }
             - { pkg: chief/internal/surface, desc: a connector takes plain values }
+        operation:
+          files: ["**/internal/operation/**", "!$test"]
+          deny:
+            - { pkg: chief/internal/app, desc: only app reads config }
+            - { pkg: chief/internal/surface, desc: imports run from surface to app to operation to duty to brain }
         app:
           files: ["**/internal/app/**"]
           deny:
-            - { pkg: chief/internal/surface, desc: imports run from surface to app to duty to brain }
+            - { pkg: chief/internal/surface, desc: imports run from surface to app to operation to duty to brain }
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -1,13 +1,6 @@
 package app
 
 import (
-	"chief/internal/app/tools"
-	"chief/internal/brain/vault"
-	"chief/internal/connector/calendar"
-	"chief/internal/connector/mail"
-	"chief/internal/connector/owntool"
-	"chief/internal/connector/secret"
-	"chief/internal/duty/meeting"
 	"cmp"
 	"context"
 	"fmt"
@@ -17,6 +10,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"chief/internal/brain/vault"
+	"chief/internal/connector/calendar"
+	"chief/internal/connector/mail"
+	"chief/internal/connector/owntool"
+	"chief/internal/connector/secret"
+	"chief/internal/duty/meeting"
+	"chief/internal/operation"
 )
 
 // ConnectCalendar saves a calendar once it has been read, and says what it holds.
@@ -81,7 +82,7 @@ func (a *App) ConnectTool(name string, c owntool.Command) (string, error) {
 	c.Command[0] = wholePath(c.Command[0])
 	_, err := c.Fill(values)
 	_, missing := exec.LookPath(c.Command[0])
-	if slices.Contains(tools.Names(), name) {
+	if slices.Contains(operation.ToolNames(), name) {
 		err = fmt.Errorf("chief has a tool named %s; choose another name", name)
 	}
 	return fmt.Sprintf("It takes: %s.", cmp.Or(strings.Join(c.Names(), ", "), "nothing")), saveTested(a, cmp.Or(err, missing), c, "tools", name)

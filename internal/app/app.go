@@ -34,6 +34,7 @@ import (
 	"chief/internal/duty/skill"
 	"chief/internal/duty/source"
 	"chief/internal/duty/talk"
+	"chief/internal/operation"
 )
 
 // Options say which vault to open, and when it is.
@@ -83,6 +84,8 @@ type App struct {
 	Chats    map[string]*chat.Chat
 	Noticer  notice.Noticer
 	Machines machines.Keeper
+
+	Operations *operation.Services
 
 	identity identity
 	stamps   [2]vault.Stamp // of the config files, as they were read
@@ -187,7 +190,7 @@ func wire(opts Options, dir string, machine Machine, settingsText string, warnin
 		return nil, err
 	}
 	v.KeptOffRemote = gitsync.Syncer{Vault: v}.KeptOffRemote
-	a := &App{Options: opts, Machine: machine, Settings: settings, Warnings: slices.Concat(warnings, more), Vault: v, Desk: desk.New(v), identity: id}
+	a := &App{Options: opts, Machine: machine, Settings: settings, Warnings: slices.Concat(warnings, more), Vault: v, Desk: desk.New(v), identity: id, Operations: &operation.Services{}}
 	a.recordIdentity()
 	a.Machines = machines.Keeper{Vault: v, Configured: cmp.Or(settings.Home, machine.Host)}
 	a.home = a.Machines.Home()
@@ -208,6 +211,7 @@ func wire(opts Options, dir string, machine Machine, settingsText string, warnin
 	a.wireNoticing()
 	a.wireChats()
 	a.wireRoutines()
+	a.wireOperations()
 	return a, nil
 }
 

@@ -1,19 +1,15 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strconv"
 	"time"
 
 	"chief/internal/brain/desk"
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/redact"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/messenger"
 	"chief/internal/connector/slack"
@@ -48,40 +44,10 @@ func (a *App) wireChats() {
 
 func (a *App) addChat(name, owner, bot string, t messenger.Transport) *chat.Chat {
 	c := &chat.Chat{Name: name, Owner: owner, Account: name + "-" + vault.Sum(owner + bot)[:4], Transport: t, Services: chat.Services{
-		Memory: a.Memory, Desk: a.Desk, Clerk: a.Clerk, Searcher: a.Searcher, Quiet: a.quiet, Converse: a.converse, Forget: a.Talker.Forget,
-		Brief: func(actor string) (text, source string, err error) {
-			w, err := a.briefStep(actor, time.Time{})
-			return w.Text, w.Source, err
-		},
-		Pulse: func(ctx context.Context) (string, error) {
-			p, r := a.Fleet.Pulse(ctx, vault.Chief)
-			if p.Text == "" {
-				return "", errors.Join(r.Problems...)
-			}
-			return p.Text, nil
-		},
-		Tell: a.Tell,
+		Memory: a.Memory, Desk: a.Desk, Clerk: a.Clerk, Operations: a.client(), Quiet: a.quiet, Converse: a.converse, Forget: a.Talker.Forget,
 	}}
 	a.Chats[name], a.Clerk.Handlers[chat.DownAsk+name] = c, c.DownHandler()
 	return c
-}
-
-// Tell gives the user's words to a terminal, here or on the machine that has it. The same id twice is one message.
-func (a *App) Tell(id, terminal, text string) (receipt string, err error) {
-	host := cmp.Or(a.Clerk.HostOf(terminal), a.Machine.Host)
-	if host == a.Machine.Host {
-		return a.Fleet.Message(id, desk.DMMessage, desk.Note{Ask: desk.Ask{To: terminal}, Body: text})
-	} else if redact.Keys(text) != text {
-		return "", desk.Refusal("it holds a key, and would reach " + host + " through your synced notes. Type it at that terminal")
-	}
-	_, err = a.Vault.Change(vault.User, func(tx *vault.Tx) error {
-		tx.Summary, tx.Key = "Leave a message for "+terminal, "tell "+id
-		if earlier, err := a.Vault.Did(tx.Key, a.Vault.Now()); earlier.Made() || err != nil {
-			return err
-		}
-		return tx.Create(path.Join(a.Vault.Layout.Outbox(), "Message "+id+".md"), markdown.Frontmatter(markdown.Prop("type", desk.DMMessage), markdown.Prop("to", terminal))+text+"\n")
-	})
-	return "left for " + host + ", which has that terminal", err
 }
 
 func (a *App) converse(via string, s chat.Said) (waits string, err error) {

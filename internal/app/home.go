@@ -16,6 +16,7 @@ func (a *App) MakeHome(actor string) (vault.Change, error) {
 		}
 	}
 	return a.Vault.Change(actor, func(tx *vault.Tx) error {
+		tx.Kind = vault.Configured
 		tx.Summary = "Make " + a.Machine.Host + " the home machine, in place of " + a.Home()
 		text, _, err := tx.Read(vault.ConfigFile)
 		if err != nil {

@@ -22,8 +22,7 @@ import (
 	"chief/internal/duty/meter"
 	"chief/internal/duty/skill"
 	"chief/internal/duty/talk"
-
-	"chief/internal/app/tools"
+	"chief/internal/operation"
 )
 
 // DefaultModel is the name of the model that does whatever names no other.
@@ -72,17 +71,15 @@ func (a *App) wireModels() {
 	a.Meter = meter.Meter{
 		Vault: v, Desk: a.Desk, Engine: a.engine, Paused: a.Clerk.Paused, DailyTokens: t.DailyTokens.N, MaxTurns: t.RunTurns.N, Deadline: t.RunDeadline.Duration,
 	}
-	a.Skills = skill.Library{Vault: v, Tools: tools.Names, IsTool: a.isTool, Facts: tools.Facts(func() *tools.Session { return a.Tools("", v.Dir) })}
-	a.Approvals = approval.Keeper{Vault: v, Desk: a.Desk, Do: func(_ context.Context, actor string, action desk.Action) error {
-		return a.Tools(actor, v.Dir).Do(action)
-	}}
+	a.Skills = skill.Library{Vault: v, Tools: operation.ToolNames, IsTool: a.isTool, Facts: a.Operations.Facts()}
+	a.Approvals = approval.Keeper{Vault: v, Desk: a.Desk, Do: a.Operations.DoApproved}
 	a.Talker = talk.Talker{
 		Vault: v, Desk: a.Desk, Model: a.Meter, Ready: a.HasModel, Tools: a.toolsFor, Open: a.openSkill,
 		Context: func() string { return a.Context(v.Dir, nil).Text },
 	}
 	a.Capturer = capture.Capturer{
 		Vault: v, Memory: a.confined(), Desk: a.Desk, Model: a.Meter, ModelName: a.modelFor(capture.Actor),
-		Scope: a.Scope, Approve: a.Approvals.Request, Paused: a.Clerk.Paused,
+		Operations: a.client(), Scope: a.Scope, Approve: a.Approvals.Request, Paused: a.Clerk.Paused,
 	}
 	a.Clerk.Converse = func(id, text string) (string, error) { return a.Talker.Queue(id, talk.Turn{Text: text}) }
 	a.Clerk.Handlers = map[string]desk.Handler{
@@ -101,19 +98,13 @@ func (a *App) openSkill(name, args string) (talk.Opening, error) {
 }
 
 func (a *App) toolsFor(actor string, turn talk.Turn) talk.Tools {
-	session := a.Tools(actor, a.Vault.Dir)
-	session.Memory.Vault = session.Memory.Vault.ForRun()
+	run := a.Operations.NewRun(actor)
+	run.Granted = slices.Contains(a.Machine.Grants.Skills, turn.Skill)
+	run.Confirm = turn.Confirm
 	if turn.Actor+turn.Skill+turn.Source == "" {
-		session.Words = turn.Text
+		run.Words = turn.Text
 	}
-	granted := session.Approves
-	session.Approves = func(action desk.Action) (approved, decided bool) {
-		if approved, _ = granted(action); approved || slices.Contains(a.Machine.Grants.Skills, turn.Skill) {
-			return true, true
-		}
-		return turn.Confirm != nil && turn.Confirm(action), turn.Confirm != nil
-	}
-	return session
+	return run
 }
 
 // Captures reports whether agent sessions are captured on this machine.

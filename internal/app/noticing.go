@@ -1,6 +1,12 @@
 package app
 
 import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
 	"chief/internal/brain/vault"
 	"chief/internal/connector/calendar"
 	"chief/internal/connector/conffile"
@@ -8,11 +14,6 @@ import (
 	"chief/internal/duty/notice"
 	"chief/internal/duty/routine"
 	"chief/internal/duty/source"
-	"cmp"
-	"context"
-	"maps"
-	"slices"
-	"time"
 )
 
 // quiet reports whether it is within the quiet hours.
@@ -22,6 +23,7 @@ func (a *App) wireNoticing() {
 	t := a.Settings.Thresholds
 	a.Meetings = meeting.Processor{
 		Memory: a.confined(), Desk: a.Desk, Searcher: a.Searcher, Sources: a.Machine.Meetings, Approve: a.Approvals.Request,
+		Operations: a.client(),
 	}
 	if a.HasModel() == nil {
 		a.Meetings.Model, a.Meetings.ModelName = a.Meter, a.modelFor("meetings")
@@ -29,10 +31,7 @@ func (a *App) wireNoticing() {
 	a.Noticer = notice.Noticer{
 		Memory: a.Memory, Desk: a.Desk, Searcher: a.Searcher, Quiet: a.quiet, Briefing: a.Dossiers.Briefing,
 		Events: a.knownEvents, Awaiting: a.awaitingReply, Meetings: a.newMeetings, TurnOff: a.turnOff,
-		Archive: func(id string) error {
-			_, err := a.Sources.Archive(context.Background(), vault.User, id)
-			return err
-		},
+		Operations: a.client(),
 		Limits: notice.Limits{
 			MeetingLead: t.MeetingLead.Duration, DeadlineDays: t.DeadlineDays.N, BlockedDays: t.BlockedDays.N, StaleDays: t.ThreadStaleDays.N,
 			GoalDays: t.GoalDays.N, MailDays: t.MailDays.N, ClashDays: min(14, t.ClashDays.N), MaxActive: t.MaxActive.N, PerDay: t.DailyNotices.N, Off: a.Settings.Notice.Off,
@@ -73,6 +72,7 @@ func (a *App) newMeetings() (all []notice.Meeting, err error) {
 
 func (a *App) turnOff(k notice.Kind) error {
 	_, err := a.Vault.Change(vault.User, func(tx *vault.Tx) error {
+		tx.Kind = vault.Configured
 		tx.Summary = "Turn off notices of the kind " + string(k)
 		text, _, err := tx.Read(vault.ConfigFile)
 		settings, _, badText := parseSettings(text)

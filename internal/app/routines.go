@@ -76,7 +76,7 @@ func (a *App) briefStep(actor string, _ time.Time) (routine.Work, error) {
 		return routine.Work{}, err
 	}
 	change, err := a.Briefer.Write(actor, page)
-	return routine.Work{Source: a.Tools("", a.Vault.Dir).SourceOf(page.Path), Text: page.Synced, Changes: []vault.Change{change}, Wrote: []string{page.Path}, Quiet: len(page.Moved)+len(page.Today) == 0}, err
+	return routine.Work{Source: a.Operations.SourceOf(page.Path), Text: page.Synced, Changes: []vault.Change{change}, Wrote: []string{page.Path}, Quiet: len(page.Moved)+len(page.Today) == 0}, err
 }
 
 func (a *App) skillText(name string) string {

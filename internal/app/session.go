@@ -1,48 +1,30 @@
 package app
 
 import (
-	"slices"
+	"context"
 
-	"chief/internal/app/tools"
-	"chief/internal/brain/desk"
 	"chief/internal/brain/memory"
-	"chief/internal/duty/dossier"
 	"chief/internal/duty/primer"
+	"chief/internal/operation"
 )
 
 // Context is what a session in a folder starts with. refresh may be nil.
 func (a *App) Context(dir string, refresh func() error) primer.Context {
-	project, _ := a.Scope(dir)
-	return a.Primer.Build(primer.Occasion{Project: project, Refresh: refresh, Brief: func() ([]string, error) {
-		d, err := a.guardedDossiers().Compile(memory.Project, project)
-		if err != nil {
-			return nil, err
-		}
-		return d.Lines(), nil
-	}})
+	c := a.Operations.For(memory.Author{})
+	c.Dir = dir
+	primed, _ := operation.Context.Get(context.Background(), c, operation.ContextRequest{Refresh: refresh}) // it names its own problems
+	return primed
 }
 
 // confined is memory as a model may write to it.
-func (a *App) confined() memory.Memory {
-	m := a.Memory
-	m.Vault = a.Vault.Confined()
-	return m
-}
+func (a *App) confined() memory.Memory { return a.Memory.For(memory.Author{IsModel: true}) }
 
-func (a *App) guardedDossiers() dossier.Compiler {
-	c := a.Dossiers
-	c.Guard = true
-	return c
-}
+func (a *App) client() operation.Client { return operation.Client{Services: a.Operations} }
 
-// Tools returns the tools for one model, which works in the given folder.
-func (a *App) Tools(actor, dir string) *tools.Session {
-	granted := func(action desk.Action) (approved, decided bool) {
-		return slices.Contains(a.Machine.Grants.Tools, action.Tool), false
+func (a *App) wireOperations() {
+	*a.Operations = operation.Services{
+		Vault: a.Vault, Memory: a.Memory, Clerk: a.Clerk, Dossiers: a.Dossiers, Briefer: a.Briefer, Primer: a.Primer,
+		Skills: a.Skills, Approvals: a.Approvals, Fleet: a.Fleet, Sources: a.Sources, Own: a.Own, Meetings: a.Meetings,
+		Folders: a, GrantedTools: a.Machine.Grants.Tools,
 	}
-	return &tools.Session{Actor: actor, Approves: granted, Box: tools.Box{
-		Memory: a.confined(), Clerk: a.Clerk, Dossiers: a.guardedDossiers(), Sources: a.Sources, Own: a.Own, Meetings: a.Meetings,
-		Briefer: a.Briefer, Skills: a.Skills, Approvals: a.Approvals, Fleet: a.Fleet,
-		Context: func() primer.Context { return a.Context(dir, nil) },
-	}}
 }

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"chief/internal/app/tools"
 	"chief/internal/brain/vault/vaulttest"
 	"chief/internal/duty/skill"
+	"chief/internal/operation"
 )
 
 func newApp(t *testing.T) *App {
@@ -28,7 +28,7 @@ func TestShippedSkillsNameOnlyToolsAndFactsThatExist(t *testing.T) {
 	}
 	for _, s := range skills {
 		for _, named := range regexp.MustCompile("`([^` ]+)`").FindAllStringSubmatch(s.Body, -1) {
-			if !slices.Contains(s.Tools, named[1]) || !slices.Contains(tools.Names(), named[1]) {
+			if !slices.Contains(s.Tools, named[1]) || !slices.Contains(operation.ToolNames(), named[1]) {
 				t.Errorf("%s names %s, which it does not have", s.Name, named[0])
 			}
 		}

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
-	"chief/internal/app/tools"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/secret"
 	"chief/internal/duty/meeting"
 	"chief/internal/duty/source"
+	"chief/internal/operation"
 )
 
 // place makes a path from the config whole. A relative one is in the vault.
@@ -61,7 +61,7 @@ func (a *App) outsideLines() (today, drifting []string) {
 // isTool reports whether a skill can name a tool. A server's are taken on trust here.
 func (a *App) isTool(name string) bool {
 	_, command := a.Machine.Tools[name]
-	return command || name == tools.Outside || slices.Contains(tools.Names(), name) ||
+	return command || name == operation.OutsideTools || slices.Contains(operation.ToolNames(), name) ||
 		slices.ContainsFunc(slices.Collect(maps.Keys(a.Machine.MCP)), func(server string) bool { return strings.HasPrefix(name, server+"_") })
 }
 

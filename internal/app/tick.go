@@ -43,12 +43,12 @@ func (a *App) duties() []supervisor.Duty {
 		{Name: "meetings", Every: 10 * time.Minute, Pass: a.processMeetings(true), Applies: runningAtHome},
 		{
 			Name: "notices", Every: time.Minute, Applies: runningAtHome,
-			Pass: a.notice(notice.MeetingSoon, notice.Clash, notice.Transcript), Once: a.notice(notice.Kinds()...),
+			Pass: a.notice(notice.QuickKinds()...), Once: a.notice(notice.Kinds()...),
 		},
 		// What needs the index is looked for less often, so that an idle daemon stays small.
 		{
 			Name: "notices from notes", Every: 10 * time.Minute, DaemonOnly: true, Applies: runningAtHome,
-			Pass: a.notice(notice.Deadline, notice.Unanswered, notice.Thread, notice.Goal, notice.TooActive),
+			Pass: a.notice(notice.SlowKinds()...),
 		},
 		{Name: "routines", Every: time.Second, Pass: a.Routines.TickIfDue, Once: a.Routines.Tick, Applies: running},
 		{Name: "returning questions", Every: 10 * time.Minute, Pass: a.Rhythm.Remind, Applies: running},

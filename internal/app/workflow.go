@@ -140,6 +140,7 @@ func (a *App) WriteWorkflow(actor string) (Workflow, vault.Change, error) {
 		text += fmt.Sprintf("          %s: ${{ secrets.%[1]s }}\n", name)
 	}
 	change, err := a.Vault.Change(actor, func(tx *vault.Tx) error {
+		tx.Kind = vault.Configured
 		tx.Summary = "Write the workflow that ticks this vault"
 		return tx.Write(w.Path, text)
 	})

@@ -9,4 +9,6 @@ type Action struct {
 	// Label says in a line what it does, and Detail shows the whole of it.
 	Label  string `json:"label"`
 	Detail string `json:"detail,omitempty"`
+	// Edits are the notes that it would change, where that is known.
+	Edits []string `json:"edits,omitempty"`
 }

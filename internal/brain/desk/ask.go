@@ -102,6 +102,7 @@ type Ask struct {
 	Key string `json:"-"`
 	// Subject is what the ask is about, for the code that handles its type.
 	Subject string `json:"-"`
+	Data    Data   `json:"-"`
 }
 
 // tidy reduces a new ask's texts to one line each and checks the limits.
@@ -159,12 +160,13 @@ func (a Ask) render() string {
 	if a.Many {
 		boxes = manyBoxes
 	}
-	b.WriteString(markdown.Frontmatter(
+	props := []markdown.Property{
 		p("id", a.ID), p("type", a.Type), p("from", a.From), p("to", a.To), p("host", a.Host),
 		p("project", a.Project), p("task", a.Task), p("task_text", a.TaskText), p("task_twins", a.TaskTwins),
 		p("thread", a.Thread), p("subject", a.Subject), p("source", a.Source),
 		p("boxes", boxes), p("status", string(a.Status)), p("until", stamp(a.Until)), p("created", stamp(a.Created)), p("key", a.Key),
-	))
+	}
+	b.WriteString(markdown.Frontmatter(append(props, a.Data.properties()...)...))
 	b.WriteString("\n## " + markdown.Escape(a.Question) + "\n\n")
 	if a.Quote != "" {
 		for line := range strings.SplitSeq(markdown.Defuse(redact.Keys(a.Quote)), "\n") {

@@ -49,6 +49,7 @@ func (d *Desk) Put(tx *vault.Tx, a Ask) (Ask, error) {
 		return Ask{}, err
 	}
 	tx.Summary, tx.Key, tx.Source = cmp.Or(tx.Summary, "Ask: "+a.Question), cmp.Or(tx.Key, askKey(a)), a.Source
+	tx.Kind = cmp.Or(tx.Kind, vault.AskFiled)
 	return a, tx.Create(a.Path, a.render())
 }
 
@@ -119,6 +120,7 @@ func (d *Desk) rewrite(tx *vault.Tx, n Note, to, src string, props ...markdown.P
 	} else if !exists || now != n.Src {
 		return Note{}, fmt.Errorf("%s %w", n.Path, vault.ErrMoved)
 	}
+	tx.Kind = cmp.Or(tx.Kind, vault.AskChanged)
 	src, err := markdown.SetProperties(src, props...)
 	if err != nil {
 		return Note{}, vault.AsProblem(n.Path, err)
@@ -144,6 +146,7 @@ type Outcome struct {
 
 // Close moves an ask or message to the archive, with its answer and receipt.
 func (d *Desk) Close(tx *vault.Tx, n Note, o Outcome) (Note, error) {
+	tx.Kind = vault.AskClosed
 	src, title := n.Src, n.Question
 	var sent string
 	if o.Answer != nil {

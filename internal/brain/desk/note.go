@@ -68,6 +68,8 @@ func ParseNote(path, src string, zone *time.Location) (Note, error) {
 	if id := word("id"); idPattern().MatchString(id) && (n.From+n.Host+n.Key != "" || strings.Contains(src, replyLabel)) {
 		n.ID, n.Type = id, cmp.Or(n.Type, Question)
 		n.readBody()
+		n.Data = readData(props)
+		n.addFormat1Data()
 		if given, err := n.Given(); err == nil && n.Answer == "" && (n.Status == Answered || n.Status == Delivered) {
 			n.Answer = n.Text(given)
 		}

@@ -236,7 +236,7 @@ func (m Memory) Decide(actor string, d Decision) (Decided, vault.Change, error) 
 			return vault.AsProblem(path, markdown.ErrSwallowed)
 		}
 		saved = Decided{own, own.sameMatter(all)}
-		tx.Summary = "Decide: " + d.Title
+		tx.Describe(vault.Decided, "Decide", d.Title)
 		return tx.Write(path, doc.Src)
 	})
 	return saved, change, err

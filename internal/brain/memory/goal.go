@@ -202,7 +202,7 @@ func (m Memory) AddGoal(actor, text string, h Horizon) (Goal, vault.Change, erro
 				return nil
 			}
 		}
-		tx.Summary = fmt.Sprintf("Add goal (%s): %s", h, text)
+		tx.Describe(vault.GoalAdded, fmt.Sprintf("Add goal (%s)", h), text)
 		return to.addAboveLeadIns(tx, goalsTopic(), markdown.Escape(text))
 	})
 	return Goal{Text: text, Horizon: h, Path: to.path}, change, err
@@ -258,10 +258,11 @@ func (m Memory) FinishGoal(actor, text string, drop bool) (Goal, vault.Change, e
 		}
 		s := goal.statement
 		if drop {
-			tx.Summary = "Drop goal: " + goal.Text
+			tx.Describe(vault.GoalDropped, "Drop goal", goal.Text)
 			return m.remove(tx, goal.Path, doc, s.from, s.to)
 		}
-		tx.Summary, goal.Done = "Reach goal: "+goal.Text, true
+		tx.Describe(vault.GoalReached, "Reach goal", goal.Text)
+		goal.Done = true
 		if s.item.Box != 0 {
 			return tx.Write(goal.Path, doc.Splice(s.from, s.from+1, doc.WithBox(s.item, 'x')))
 		}

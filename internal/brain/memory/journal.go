@@ -103,7 +103,7 @@ func (m Memory) AddEntry(actor, text string) (Entry, vault.Change, error) {
 				return nil
 			}
 		}
-		tx.Summary = "Journal: " + text
+		tx.Describe(vault.Journalled, "Journal", text)
 		to := list{path: file, seed: "# " + day.Long() + "\n", find: lastSection}
 		return to.addUnlabelled(tx, journalTopic(day), entry.Time+" — "+markdown.Escape(text))
 	})

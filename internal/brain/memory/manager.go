@@ -1,14 +1,15 @@
 package memory
 
 import (
-	"chief/internal/brain/dates"
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/task"
-	"chief/internal/brain/vault"
 	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+
+	"chief/internal/brain/dates"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/task"
+	"chief/internal/brain/vault"
 )
 
 // Manager is a task manager that the user has in place of the todo list.
@@ -73,11 +74,11 @@ func (m Memory) addManaged(actor string, want task.Task) (task.Task, vault.Chang
 }
 
 // editEither edits a task in its note, or acts on it in its manager.
-func (m Memory) editEither(actor, ref, what string, outside func(*task.Task) error, edit func(*vault.Tx, *markdown.Doc, *task.Task) error) (task.Task, vault.Change, error) {
+func (m Memory) editEither(actor, ref string, kind vault.Kind, what string, outside func(*task.Task) error, edit func(*vault.Tx, *markdown.Doc, *task.Task) error) (task.Task, vault.Change, error) {
 	t, err := m.FindTask(ref)
 	if err == nil && t.Manager == "" {
 		return m.editTask(actor, ref, func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
-			tx.Summary = what + ": " + t.Text
+			tx.Describe(kind, what, t.Text)
 			return edit(tx, doc, t)
 		})
 	} else if err == nil {

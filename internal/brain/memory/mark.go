@@ -1,14 +1,15 @@
 package memory
 
 import (
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/redact"
-	"chief/internal/brain/task"
-	"chief/internal/brain/vault"
 	"cmp"
 	"fmt"
 	"path"
 	"strings"
+
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/redact"
+	"chief/internal/brain/task"
+	"chief/internal/brain/vault"
 )
 
 const markKey = "unreviewed"
@@ -80,13 +81,13 @@ func (m Memory) CreateMarked(tx *vault.Tx, p, text string) error {
 func (m Memory) Accept(actor, ref string) (vault.Change, error) {
 	if !vault.IsNote(path.Base(ref)) {
 		_, change, err := m.editTask(actor, ref, func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
-			tx.Summary = "Accept task: " + t.Text
+			tx.Describe(vault.Accepted, "Accept task", t.Text)
 			return tx.Write(t.Path, doc.Splice(t.Line-1, t.Line, task.Unmark(doc, *t)))
 		})
 		return change, err
 	}
 	return m.Vault.Change(actor, func(tx *vault.Tx) error {
-		tx.Summary = "Accept " + ref
+		tx.Kind, tx.Summary = vault.Accepted, "Accept "+ref
 		text, exists, err := tx.Read(ref)
 		if !exists {
 			return cmp.Or(err, fmt.Errorf("%s does not exist; give its path in the vault", ref))

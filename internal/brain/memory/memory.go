@@ -90,3 +90,23 @@ func (m Memory) Quoting(paths ...string) Memory {
 	m.Vault = m.Vault.Quoting(paths...)
 	return m
 }
+
+// Author is who asks for a change, and where its words come from.
+type Author struct {
+	Actor string
+	// Source names the outside text that they have read, if any.
+	Source string
+	// Quotes are the notes whose words they repeat.
+	Quotes []string
+	// IsModel confines them to the notes that a model may change.
+	IsModel bool
+}
+
+// For returns the memory as an author writes to it.
+func (m Memory) For(by Author) Memory {
+	m.Source = by.Source
+	if by.IsModel {
+		m.Vault = m.Vault.Confined()
+	}
+	return m.Quoting(by.Quotes...)
+}

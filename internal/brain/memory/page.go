@@ -15,6 +15,7 @@ func (m Memory) SetSection(actor, path, heading, body string) (vault.Change, err
 		return vault.Change{}, err
 	}
 	return m.Vault.Change(actor, func(tx *vault.Tx) error {
+		tx.Kind = vault.PageWritten
 		tx.Summary = "Write " + heading + " in " + vault.Stem(path)
 		return m.marking(tx, path, func() error {
 			doc, err := seeded(tx, path, "# "+markdown.Escape(vault.Stem(path))+"\n")

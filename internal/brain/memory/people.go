@@ -1,11 +1,12 @@
 package memory
 
 import (
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/vault"
 	"cmp"
 	"slices"
 	"strings"
+
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/vault"
 )
 
 // Directory finds people by address or by name.

@@ -91,7 +91,7 @@ func (m Memory) Prefer(actor, text, replaces string) (Preference, vault.Change, 
 			pref = others[known]
 			others = slices.Delete(others, known, known+1)
 		}
-		tx.Summary = "Prefer: " + text
+		tx.Describe(vault.Preferred, "Prefer", text)
 		if replaces != "" {
 			old, err := pickPreference(replaces, others)
 			if err == nil {

@@ -109,10 +109,11 @@ func (m Memory) AddTask(actor, text string, due dates.Day, bucket string) (task.
 		switch {
 		case err != nil:
 		case existing.ID == "":
-			tx.Summary, tx.Source = "Add task: "+want.Text, m.Source
+			tx.Describe(vault.TaskAdded, "Add task", want.Text)
+			tx.Source = m.Source
 			err = todos.add(tx, line)
 		case want.Due != "" && want.Due != existing.Due && m.Source == "":
-			tx.Summary = fmt.Sprintf("Move the due date to %s: %s", want.Due, want.Text)
+			tx.Describe(vault.TaskRescheduled, "Move the due date to "+string(want.Due), want.Text)
 			err = tx.Write(todos.path, task.SetDue(doc, existing, want.Due))
 		}
 		if err == nil {

@@ -36,7 +36,7 @@ func (m Memory) editTask(actor, ref string, edit func(*vault.Tx, *markdown.Doc, 
 
 // CompleteTask ticks a task where it stands.
 func (m Memory) CompleteTask(actor, ref string) (task.Task, vault.Change, error) {
-	return m.editEither(actor, ref, "Complete task", func(t *task.Task) error {
+	return m.editEither(actor, ref, vault.TaskCompleted, "Complete task", func(t *task.Task) error {
 		t.Done = true
 		return m.Manager.Complete(*t)
 	}, m.complete)
@@ -44,7 +44,7 @@ func (m Memory) CompleteTask(actor, ref string) (task.Task, vault.Change, error)
 
 // DropTask cancels a task where it stands.
 func (m Memory) DropTask(actor, ref string) (task.Task, vault.Change, error) {
-	return m.editEither(actor, ref, "Drop task", func(t *task.Task) error { return m.Manager.Drop(*t) }, func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
+	return m.editEither(actor, ref, vault.TaskDropped, "Drop task", func(t *task.Task) error { return m.Manager.Drop(*t) }, func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
 		if t.Done {
 			return nil
 		} else if t.Repeat != "" { // only this occurrence goes
@@ -60,7 +60,7 @@ func (m Memory) DropTask(actor, ref string) (task.Task, vault.Change, error) {
 
 // SetTaskDue moves a task's due date.
 func (m Memory) SetTaskDue(actor, ref string, day dates.Day) (task.Task, vault.Change, error) {
-	t, change, err := m.editEither(actor, ref, "Move the due date to "+string(day), func(t *task.Task) error { return m.Manager.SetDue(*t, day) },
+	t, change, err := m.editEither(actor, ref, vault.TaskRescheduled, "Move the due date to "+string(day), func(t *task.Task) error { return m.Manager.SetDue(*t, day) },
 		func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
 			return tx.Write(t.Path, task.SetDue(doc, *t, day))
 		})
@@ -86,7 +86,10 @@ func (m Memory) complete(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
 // list. Moving it to Done ticks it, and moving it out again reopens it.
 func (m Memory) MoveTask(actor, ref, bucket string) (task.Task, vault.Change, error) {
 	return m.editTask(actor, ref, func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) (err error) {
-		tx.Summary = fmt.Sprintf("Move task to %s: %s", bucket, t.Text)
+		tx.Describe(vault.TaskMoved, "Move task to "+bucket, t.Text)
+		if bucket == Done && !t.Done {
+			tx.Kind = vault.TaskCompleted
+		}
 		if bucket == Done {
 			err = m.complete(tx, doc, t)
 		} else if it, _ := doc.Item(t.Line - 1); t.Done {

@@ -166,7 +166,7 @@ func (m Memory) SetThread(actor, name, status string, state State) (Thread, vaul
 		if !strings.HasSuffix(t.lead, threadDash) {
 			t.lead = markdown.EscapeAll(t.Name) + threadDash
 		}
-		tx.Summary = fmt.Sprintf("Set thread (%s): %s", t.State, t)
+		tx.Describe(vault.ThreadSet, fmt.Sprintf("Set thread (%s)", t.State), t.String())
 		line, at := t.lead+markdown.Escape(status), old.item.Line
 		var children []string
 		if notFound == nil {
@@ -205,7 +205,7 @@ func (m Memory) CloseThread(actor, name string) (Thread, vault.Change, error) {
 		if closed, err = findThread(readThreads(doc), name); err != nil {
 			return err
 		}
-		tx.Summary = "Close thread: " + closed.String()
+		tx.Describe(vault.ThreadClosed, "Close thread", closed.String())
 		// A thread listed twice by hand is closed in both places.
 		for t, absent := closed, error(nil); absent == nil; t, absent = findThread(readThreads(doc), name) {
 			if err := m.remove(tx, path, doc, t.item.Line, doc.ItemEnd(t.item)); err != nil {

@@ -1,10 +1,11 @@
 package task
 
 import (
-	"chief/internal/brain/markdown"
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"chief/internal/brain/markdown"
 )
 
 func FuzzTasks(f *testing.F) {

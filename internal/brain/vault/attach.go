@@ -1,7 +1,6 @@
 package vault
 
 import (
-	"chief/internal/brain/markdown"
 	"cmp"
 	"errors"
 	"fmt"
@@ -9,6 +8,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"chief/internal/brain/markdown"
 )
 
 const (

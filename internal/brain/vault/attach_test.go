@@ -1,10 +1,11 @@
 package vault_test
 
 import (
-	"chief/internal/brain/vault"
-	"chief/internal/brain/vault/vaulttest"
 	"strings"
 	"testing"
+
+	"chief/internal/brain/vault"
+	"chief/internal/brain/vault/vaulttest"
 )
 
 func TestAnAttachmentGoesToTheTrashWithItsLastEmbed(t *testing.T) {

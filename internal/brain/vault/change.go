@@ -33,9 +33,12 @@ type Change struct {
 	// Machine tells apart two machines that have been given one name.
 	Machine string `json:"machine,omitempty"`
 	Actor   string `json:"actor"`
+	Kind    Kind   `json:"kind,omitempty"`
 	Summary string `json:"summary"`
-	Key     string `json:"key,omitempty"`
-	Undoes  string `json:"undoes,omitempty"`
+	// Item is the task, thread or goal that it is about, or the summary of what it undoes.
+	Item   string `json:"item,omitempty"`
+	Key    string `json:"key,omitempty"`
+	Undoes string `json:"undoes,omitempty"`
 	// Source names the outside text that the summary may quote.
 	Source string `json:"source,omitempty"`
 	// Private means that it touches or quotes a file that is kept off the remote.
@@ -95,6 +98,10 @@ func NewID(n int) string {
 
 // Tx collects the edits of a Change.
 type Tx struct {
+	// Kind is Edited unless it is set.
+	Kind Kind
+	// Item is what the change is about, if it is about one thing.
+	Item string
 	// Summary says what is done and why, for the log.
 	Summary string
 	// Key names the occurrence that the change acts on, for Vault.Did.
@@ -126,11 +133,31 @@ var errStale = errors.New("changed while it was being edited")
 // step. If an editor saves one of the files meanwhile, edit runs again on the
 // new text. It also does if a run under way has changed one, so it must have no other effects.
 func (v *Vault) Change(actor string, edit func(*Tx) error) (change Change, err error) {
+	if v.dryRun {
+		return Change{}, v.rehearse(edit)
+	}
 	err = v.Locked(func() error {
 		change, err = v.changeAmongRuns(actor, edit)
 		return err
 	})
 	return change, err
+}
+
+// DryRun returns the vault for trying an operation out. Its changes fail as real ones would, and write nothing.
+func (v *Vault) DryRun() *Vault {
+	dry := *v
+	dry.dryRun = true
+	return &dry
+}
+
+func (v *Vault) rehearse(edit func(*Tx) error) error {
+	tx := &Tx{v: v}
+	defer tx.release()
+	if err := edit(tx); err != nil {
+		return err
+	}
+	_, _, err := v.prepare("", tx)
+	return err
 }
 
 func (v *Vault) change(actor string, edit func(*Tx) error) (Change, error) {

@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,25 +23,11 @@ import (
 // logs the change. A crash at any point leaves nothing done, or an intent that
 // the next writer finishes.
 func (v *Vault) commit(actor string, tx *Tx) (Change, error) {
-	files := slices.DeleteFunc(slices.Clone(tx.files), func(f *file) bool { return !f.changed() })
-	if len(files) == 0 {
-		return Change{}, nil
-	}
-	if v.confined {
-		if err := v.checkConfined(files); err != nil {
-			return Change{}, err
-		}
-	}
-	// A moved note is written before its old copy goes.
-	slices.SortStableFunc(files, func(a, b *file) int { return rank(a) - rank(b) })
-	change := v.newChange(actor, tx.Summary)
-	change.Key, change.Source, change.Undoes = tx.Key, tx.Source, tx.undoes
-	for _, f := range files {
-		change.Files = append(change.Files, f.edit())
-	}
-	if err := v.checkPrivacy(tx, files, &change); err != nil {
+	change, files, err := v.prepare(actor, tx)
+	if len(files) == 0 || err != nil {
 		return Change{}, err
 	}
+	change.Machine = v.machine().ID
 	if err := v.checkLog(change); err != nil {
 		return Change{}, err
 	}
@@ -63,10 +50,36 @@ func (v *Vault) commit(actor string, tx *Tx) (Change, error) {
 	return change, errors.Join(logErr, v.keepLateEdits(files))
 }
 
+// prepare turns a Tx into its record and the files to write, unless it may not be made.
+func (v *Vault) prepare(actor string, tx *Tx) (Change, []*file, error) {
+	files := slices.DeleteFunc(slices.Clone(tx.files), func(f *file) bool { return !f.changed() })
+	if len(files) == 0 {
+		return Change{}, nil, nil
+	}
+	if v.confined {
+		if err := v.checkConfined(files); err != nil {
+			return Change{}, nil, err
+		}
+	}
+	// A moved note is written before its old copy goes.
+	slices.SortStableFunc(files, func(a, b *file) int { return rank(a) - rank(b) })
+	change := v.newChange(actor, tx.Summary)
+	change.Kind = cmp.Or(tx.Kind, Edited)
+	change.Item = forLog(tx.Item)
+	change.Key, change.Source, change.Undoes = tx.Key, tx.Source, tx.undoes
+	for _, f := range files {
+		change.Files = append(change.Files, f.edit())
+	}
+	err := v.checkPrivacy(tx, files, &change)
+	return change, files, err
+}
+
+func forLog(text string) string { return markdown.Clip(markdown.OneLine(redact.Keys(text)), 200) }
+
 func (v *Vault) newChange(actor, summary string) Change {
 	return Change{
-		Version: formatVersion, ID: NewID(8), Time: v.Now().Truncate(time.Second), Host: v.Host, Machine: v.machine().ID,
-		Actor: markdown.OneLine(actor), Summary: markdown.Clip(markdown.OneLine(redact.Keys(summary)), 200),
+		Version: formatVersion, ID: NewID(8), Time: v.Now().Truncate(time.Second), Host: v.Host,
+		Actor: markdown.OneLine(actor), Summary: forLog(summary),
 	}
 }
 

@@ -1,7 +1,6 @@
 package vault
 
 import (
-	"chief/internal/brain/dates"
 	"cmp"
 	"errors"
 	"fmt"
@@ -9,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"chief/internal/brain/dates"
 )
 
 // Log returns the latest changes of every machine, newest first. A limit of 0
@@ -25,9 +26,9 @@ func (v *Vault) Log(limit int) ([]Change, error) {
 	return all, err
 }
 
-// LogSince returns the changes from a day on whose summary starts with some plain words, newest first.
-func (v *Vault) LogSince(first dates.Day, opening string) (all []Change, err error) {
-	err = v.eachMonth(`"summary":"`+opening, 0, func(month string, found []Change) bool {
+// LogSince returns the changes from a day on, newest first.
+func (v *Vault) LogSince(first dates.Day) (all []Change, err error) {
+	err = v.eachMonth("", 0, func(month string, found []Change) bool {
 		all = append(all, slices.DeleteFunc(found, func(c Change) bool { return dates.Of(c.Time) < first })...)
 		return month+"-01" > string(first)
 	})
@@ -58,7 +59,7 @@ func (v *Vault) eachMonth(containing string, last int, visit func(month string, 
 					return &Problem{Path: file, What: "was written by a newer chief", Fix: "upgrade chief on this machine"}
 				}
 				latest = max(latest, c.Time.Unix())
-				all = append(all, placed{c, latest})
+				all = append(all, placed{c.withKind(), latest})
 			}
 		}
 		slices.SortStableFunc(all, func(a, b placed) int { return cmp.Compare(a.order, b.order) })

@@ -68,14 +68,9 @@ func readLast[T any](v *Vault, file, containing string, most int) ([]T, error) {
 	}
 	start, err := tail(f, most)
 	var records []T
-	byWords := strings.HasPrefix(containing, `"summary"`)
 	lines, wanted := bufio.NewScanner(io.NewSectionReader(f, start, math.MaxInt64-start)), []byte(containing)
 	for lines.Buffer(make([]byte, 16<<10), math.MaxInt); err == nil && lines.Scan(); {
 		line := lines.Bytes()
-		// Only words are withheld, so a search by id or key need not open the whole record.
-		if byWords {
-			line = v.wholeLine(line)
-		}
 		if !bytes.Contains(line, wanted) {
 			continue
 		}

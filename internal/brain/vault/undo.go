@@ -30,7 +30,8 @@ func (v *Vault) Undo(actor, id string) (Change, error) {
 		} else if undo != "" {
 			return fmt.Errorf("change %s is already undone, by %s", change.ID, undo)
 		}
-		tx.Summary, tx.Key, tx.undoes = "Undo: "+change.Summary, change.Key, change.ID
+		tx.Describe(Undone, "Undo", change.Summary)
+		tx.Key, tx.undoes = change.Key, change.ID
 		tx.undoesPrivate = change.Private
 		for _, edit := range change.Files {
 			if err := v.undoFile(tx, edit); err != nil {

@@ -30,6 +30,7 @@ type Vault struct {
 	Options
 	root     *os.Root
 	confined bool
+	dryRun   bool
 	run      string   // set by ForRun
 	quotes   []string // the files whose words every change copies
 }

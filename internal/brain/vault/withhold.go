@@ -23,7 +23,7 @@ type Quoter interface{ Quotes() []string }
 const privateSummary = "A change to a note that is not synced"
 
 // wordKeys are the keys under which a record of any kind holds words or file names.
-var wordKeys = strings.Fields("summary files text detail receipt wrote sources threads quote title path transcript error")
+var wordKeys = strings.Fields("summary item files text detail receipt wrote sources threads quote title path transcript error")
 
 // keptKey names, in a record without its words, the whole record on the machine that wrote it.
 const keptKey = "kept"
@@ -98,7 +98,7 @@ func (v *Vault) syncedChange(c Change) (json.RawMessage, error) {
 	c.Kept, c.Masked = c.ID, true
 	files := []FileEdit{}
 	if c.Private {
-		c.Summary = privateSummary
+		c.Summary, c.Item = privateSummary, ""
 	} else {
 		for _, f := range c.Files {
 			files = append(files, FileEdit{Path: f.Path, Created: f.Created, Removed: f.Removed})

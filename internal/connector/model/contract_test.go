@@ -48,7 +48,7 @@ func (g *rig) run(ctx context.Context, script func(sent) reply, adjust ...func(*
 		Tools: []Tool{{"weigh", "Weighs a loaf.", SchemaOf[struct {
 			Loaf string `json:"loaf"`
 		}]()}},
-		Call: func(_ string, args json.RawMessage) (string, error) {
+		Call: func(_ context.Context, _ string, args json.RawMessage) (string, error) {
 			if g.calls = append(g.calls, string(args)); strings.Contains(string(args), "burnt") {
 				return "", errors.New("TOO-BURNT")
 			}

@@ -71,7 +71,7 @@ func loop(ctx context.Context, r Request, next exchange) (result Result, err err
 			r.OnText("\n\n")
 		}
 		for i, c := range t.calls {
-			t.calls[i].output, t.calls[i].failed = r.call(c.name, json.RawMessage(cmp.Or(c.args, "{}")))
+			t.calls[i].output, t.calls[i].failed = r.call(ctx, c.name, json.RawMessage(cmp.Or(c.args, "{}")))
 			sent += len(c.args) + len(t.calls[i].output)
 		}
 		if err := r.Proceed(result.Usage); err != nil {
@@ -81,11 +81,11 @@ func loop(ctx context.Context, r Request, next exchange) (result Result, err err
 }
 
 // call runs only a tool that was offered.
-func (r Request) call(name string, args json.RawMessage) (output string, failed bool) {
+func (r Request) call(ctx context.Context, name string, args json.RawMessage) (output string, failed bool) {
 	if !slices.ContainsFunc(r.Tools, func(t Tool) bool { return t.Name == name }) {
 		return fmt.Sprintf("There is no tool named %q.", name), true
 	}
-	output, err := r.Call(name, args)
+	output, err := r.Call(ctx, name, args)
 	if err != nil {
 		return "Error: " + err.Error(), true
 	}

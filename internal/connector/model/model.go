@@ -30,7 +30,7 @@ type Request struct {
 	System   string
 	Messages []Message // the last is the user's
 	Tools    []Tool
-	Call     func(tool string, args json.RawMessage) (string, error)
+	Call     func(ctx context.Context, tool string, args json.RawMessage) (string, error)
 	// Schema, if set, makes the reply a JSON object. Every key must be required.
 	Schema json.RawMessage
 

@@ -109,7 +109,7 @@ func (p *program) handle(_ context.Context, r *mcp.CallToolRequest) (*mcp.CallTo
 	if p.ctx.Err() != nil {
 		return nil, errors.New("the run has ended")
 	}
-	output, failed := p.call(r.Params.Name, r.Params.Arguments)
+	output, failed := p.call(p.ctx, r.Params.Name, r.Params.Arguments)
 	p.exchanged += p.history
 	p.history += len(r.Params.Arguments) + len(output)
 	// The agent calls the model again as soon as it has this output.

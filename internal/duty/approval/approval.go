@@ -53,6 +53,7 @@ func (k Keeper) Request(actor string, ask desk.Ask, actions []desk.Action) (desk
 	ask.Options = []desk.Option{{Label: "Approve", Sends: approveAll}}
 	for i, a := range actions {
 		identity = append(identity, a.Tool, string(a.Args))
+		ask.Data.Edits = append(ask.Data.Edits, a.Edits...)
 		ask.Quote += fmt.Sprintf("**%d.** %s\n", i+1, markdown.EscapeAll(strings.ReplaceAll(a.Label, "[[", "[ [")))
 		if a.Detail != "" {
 			ask.Quote += strings.Join(markdown.Fence("diff", a.Detail), "\n") + "\n"

@@ -190,6 +190,7 @@ func PagePath(l vault.Layout, day dates.Day) string {
 func (b Briefer) Write(actor string, brief Brief) (vault.Change, error) {
 	v := b.Memory.Vault
 	change, err := v.Change(actor, func(tx *vault.Tx) error {
+		tx.Kind = vault.PageWritten
 		tx.Summary = "Write the brief for " + string(brief.Date)
 		page, err := tx.Doc(brief.Path)
 		if err != nil {

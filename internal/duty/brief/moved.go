@@ -25,6 +25,7 @@ type move struct {
 	of     string        // it is news only about something that the last brief saw
 	day    dates.Day     // it is no news long after this
 	isTask bool
+	isEnd  bool // something was answered, decided or finished
 }
 
 func threadMark(t memory.Thread) string {
@@ -62,6 +63,9 @@ func (b Briefer) moves(f facts) []move {
 		} else if t.Done {
 			say("Done", t.Path, t.Text)
 		}
+	}
+	for i := range all {
+		all[i].isEnd = true
 	}
 	for _, t := range f.threads {
 		all = append(all, move{mark: threadMark(t), line: func() string { return stateLabel(t.State) + ": " + f.threadWords(t.String()) }})
@@ -130,7 +134,7 @@ func (b Briefer) answered(f facts, id string) string {
 func moved(f facts, moves []move, last snapshot) []string {
 	lines := []string{}
 	var edited []string
-	gone := last.tasks
+	gone, ends := last.tasks, 0
 	for _, m := range moves {
 		if m.isTask && last.marks[m.mark] {
 			gone--
@@ -144,6 +148,9 @@ func moved(f facts, moves []move, last snapshot) []string {
 			}
 		} else if line := m.line(); line != "" {
 			lines = append(lines, line)
+			if m.isEnd {
+				ends = len(lines)
+			}
 		}
 	}
 	var closed []string
@@ -153,11 +160,7 @@ func moved(f facts, moves []move, last snapshot) []string {
 		}
 	}
 	// Closed threads rank with finished tasks, ahead of what is merely new.
-	at := 0
-	for at < len(lines) && slices.ContainsFunc([]string{"Answered:", "Decided:", "Goal reached:", "Done:"}, func(label string) bool { return strings.HasPrefix(lines[at], label) }) {
-		at++
-	}
-	lines = slices.Insert(lines, at, closed...)
+	lines = slices.Insert(lines, ends, closed...)
 	if gone > 0 {
 		lines = append(lines, "Deleted or reworded: "+prose.Count(gone, "task"))
 	}

@@ -2,7 +2,7 @@ package capture
 
 import (
 	"cmp"
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,32 +14,40 @@ import (
 	"chief/internal/brain/vault"
 )
 
-func (c Capturer) apply(it item) (change vault.Change, err error) {
-	m := c.Memory
+// Operations are those that a session leads to.
+type Operations interface {
+	SetThread(ctx context.Context, by memory.Author, t memory.Thread) (vault.Change, error)
+	CloseThread(ctx context.Context, by memory.Author, name string) (vault.Change, error)
+	NoteAbout(ctx context.Context, by memory.Author, kind memory.Kind, name, line string) (vault.Change, error)
+	Prefer(ctx context.Context, by memory.Author, text, replaces string) (vault.Change, error)
+	Decide(ctx context.Context, by memory.Author, d memory.Decision) (vault.Change, error)
+	ProposeDecision(ctx context.Context, by memory.Author, d memory.Decision) (desk.Action, error)
+}
+
+func author() memory.Author { return memory.Author{Actor: Actor, IsModel: true} }
+
+func (c Capturer) apply(ctx context.Context, it item) (vault.Change, error) {
 	switch it.Kind {
 	case status:
 		if it.State == "closed" {
-			_, change, err = m.CloseThread(Actor, it.Name)
-		} else {
-			state, _ := memory.ParseState(it.State) // with none it stays as it is
-			_, change, err = m.SetThread(Actor, it.Name, it.Text, state)
+			return c.Operations.CloseThread(ctx, author(), it.Name)
 		}
+		state, _ := memory.ParseState(it.State) // with none it stays as it is
+		return c.Operations.SetThread(ctx, author(), memory.Thread{Name: it.Name, Status: it.Text, State: state})
 	case person, project:
-		if known, err := m.FindSubject(memory.Kind(it.Kind), it.Name); err == nil {
+		if known, err := c.Memory.FindSubject(memory.Kind(it.Kind), it.Name); err == nil {
 			it.Name = known.Path
 		}
-		_, change, err = m.SaveSubject(Actor, memory.Kind(it.Kind), it.Name, memory.SubjectEdit{Note: it.Text})
+		return c.Operations.NoteAbout(ctx, author(), memory.Kind(it.Kind), it.Name, it.Text)
 	case preference:
-		return c.prefer(it)
+		return c.prefer(ctx, it)
 	case decision:
-		return c.decide(it)
-	default:
-		err = errors.New("there is no such kind")
+		return c.decide(ctx, it)
 	}
-	return change, err
+	return vault.Change{}, errors.New("there is no such kind")
 }
 
-func (c Capturer) prefer(it item) (vault.Change, error) {
+func (c Capturer) prefer(ctx context.Context, it item) (vault.Change, error) {
 	prefs, err := c.Memory.Preferences()
 	if err != nil {
 		return vault.Change{}, err
@@ -49,7 +57,7 @@ func (c Capturer) prefer(it item) (vault.Change, error) {
 		return vault.Change{}, err
 	}
 	if i := slices.IndexFunc(standing, memory.Decision{Title: it.Text}.Contradicts); i >= 0 && !negative(it.Text) {
-		return c.askAbout(it, memory.Decision{Title: it.Text, Why: []string{it.Quote}}, standing[i])
+		return c.askAbout(ctx, it, memory.Decision{Title: it.Text, Why: []string{it.Quote}}, standing[i])
 	}
 	var replaces string
 	for _, p := range prefs {
@@ -60,8 +68,7 @@ func (c Capturer) prefer(it item) (vault.Change, error) {
 			return vault.Change{}, errors.New("it is known already")
 		}
 	}
-	_, change, err := c.Memory.Prefer(Actor, it.Text, replaces)
-	return change, err
+	return c.Operations.Prefer(ctx, author(), it.Text, replaces)
 }
 
 // alike reports whether two texts have the same words in the same order, but for
@@ -79,7 +86,7 @@ func (c Capturer) standing() ([]memory.Decision, error) {
 }
 
 // decide records a decision, or asks if it goes against one that stands.
-func (c Capturer) decide(it item) (vault.Change, error) {
+func (c Capturer) decide(ctx context.Context, it item) (vault.Change, error) {
 	standing, err := c.standing()
 	if err != nil {
 		return vault.Change{}, err
@@ -95,22 +102,21 @@ func (c Capturer) decide(it item) (vault.Change, error) {
 		return it.Replaces != "" && strings.Contains(markdown.Key(old.Title), markdown.Key(it.Replaces)) || d.Contradicts(old)
 	})
 	if i < 0 {
-		_, change, err := c.Memory.Decide(Actor, d)
-		return change, err
+		return c.Operations.Decide(ctx, author(), d)
 	}
-	return c.askAbout(it, d, standing[i])
+	return c.askAbout(ctx, it, d, standing[i])
 }
 
-func (c Capturer) askAbout(it item, d, old memory.Decision) (vault.Change, error) {
-	args, _ := json.Marshal(struct {
-		Title      string   `json:"title"`
-		Why        string   `json:"why"`
-		InsteadOf  []string `json:"instead_of,omitempty"`
-		Supersedes string   `json:"supersedes"`
-	}{d.Title, d.Why[0], d.InsteadOf, old.Title})
+func (c Capturer) askAbout(ctx context.Context, it item, d, old memory.Decision) (vault.Change, error) {
+	d.Supersedes = old.Title
+	action, err := c.Operations.ProposeDecision(ctx, author(), d)
+	if err != nil {
+		return vault.Change{}, err
+	}
 	_, change, err := c.Approve(Actor, desk.Ask{
+		Quotes:   action.Edits,
 		Question: fmt.Sprintf("Does %q replace your decision %q?", d.Title, markdown.Clip(old.Title, 200)),
 		Facts:    []desk.Fact{{Label: "You said", Text: markdown.Clip(it.Quote, maxField)}, {Label: "Decided before", Text: markdown.Clip(old.String(), maxField)}},
-	}, []desk.Action{{Tool: "decision", Args: args, Label: "Record " + d.Title + ", and mark the earlier one as superseded"}})
+	}, []desk.Action{action})
 	return change, err
 }

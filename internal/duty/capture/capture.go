@@ -31,10 +31,11 @@ type Model interface {
 
 // Capturer works through the sessions that wait.
 type Capturer struct {
-	Vault  *vault.Vault
-	Memory memory.Memory // on a confined vault
-	Desk   *desk.Desk
-	Model  Model
+	Operations Operations
+	Vault      *vault.Vault
+	Memory     memory.Memory // on a confined vault
+	Desk       *desk.Desk
+	Model      Model
 	// ModelName is the configured model to use.
 	ModelName string
 	// Scope says whether sessions in a folder are captured, and for which project.

@@ -81,7 +81,7 @@ func (c Capturer) capture(ctx context.Context, r *vault.Report, p part) error {
 		}
 		if dropped == nil {
 			var change vault.Change
-			change, dropped = c.apply(it)
+			change, dropped = c.apply(ctx, it)
 			// A note that cannot be written now is no verdict on the item.
 			if _, fileFault := errors.AsType[*vault.Problem](dropped); fileFault && !errors.Is(dropped, vault.ErrForbidden) {
 				unsaved = dropped

@@ -1,18 +1,41 @@
 package chat
 
 import (
-	"chief/internal/brain/desk"
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/memory"
-	"chief/internal/brain/vault"
-	"chief/internal/connector/messenger"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/memory"
+	"chief/internal/brain/search"
+	"chief/internal/brain/task"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/messenger"
 )
+
+// Operations are those that the owner can ask for with no model.
+type Operations interface {
+	AddTask(ctx context.Context, by memory.Author, text, due string) (task.Task, vault.Change, error)
+	AddNote(ctx context.Context, by memory.Author, title, text string) (string, vault.Change, error)
+	Search(ctx context.Context, by memory.Author, query string, most int) ([]search.Hit, error)
+	Brief(ctx context.Context, by memory.Author) (text, source string, err error)
+	Pulse(ctx context.Context, by memory.Author) (string, error)
+	Tell(ctx context.Context, by memory.Author, id, terminal, text string) (receipt string, err error)
+	Answer(ctx context.Context, by memory.Author, id string, answer desk.Answer) (vault.Change, error)
+	Snooze(ctx context.Context, by memory.Author, id, until string) (vault.Change, error)
+	Undo(ctx context.Context, by memory.Author, id string) (vault.Change, error)
+	Pause(ctx context.Context, by memory.Author) (vault.Change, error)
+	Resume(ctx context.Context, by memory.Author) (vault.Change, error)
+}
+
+func (c *Chat) owner() memory.Author { return memory.Author{Actor: c.Actor()} }
+
+// author is the owner, with the mark of a forward if the update is one.
+func (h handling) author() memory.Author { return memory.Author{Actor: h.Actor(), Source: h.source()} }
 
 // handling is the work on one update. Its functions return the reply, in markdown.
 type handling struct {
@@ -82,12 +105,12 @@ func (h handling) converse(to sent) (string, error) {
 	if !refused {
 		return waits, err
 	}
-	m, text := h.Memory, h.Text
-	if m.Source = h.source(); to.About != "" {
+	text := h.Text
+	if to.About != "" {
 		text += " (about " + to.About + ")"
 	}
-	if m.Manager == nil || !h.Forwarded { // a task manager cannot mark outside text
-		if t, change, err := m.AddTask(h.Actor(), text, "", memory.Inbox); err == nil {
+	if h.Memory.Manager == nil || !h.Forwarded { // a task manager cannot mark outside text
+		if t, change, err := h.Operations.AddTask(h.ctx, h.author(), text, ""); err == nil {
 			said := fmt.Sprintf("%s, so I saved it to %s.", why, cmp.Or(t.Manager, "the task Inbox"))
 			if len(h.ledger.showing()) > 0 {
 				said += " To answer a question, reply to its message."
@@ -95,13 +118,11 @@ func (h handling) converse(to sent) (string, error) {
 			return h.saved(said, change, nil)
 		}
 	}
-	p, change, err := m.AddNote(h.Actor(), h.dayNote(), markdown.Defuse(text))
+	p, change, err := h.Operations.AddNote(h.ctx, h.author(), h.dayNote(), markdown.Defuse(text))
 	return h.saved(fmt.Sprintf("%s, so I saved it in %s.", why, markdown.EscapeAll(p)), change, err)
 }
 
 func (h handling) saveFiles() (string, error) {
-	m := h.Memory
-	m.Source = h.source()
 	body := markdown.Defuse(h.Text) + "\n"
 	for _, f := range h.Files {
 		if f.Size > messenger.MaxFile {
@@ -115,13 +136,13 @@ func (h handling) saveFiles() (string, error) {
 			body += "\n" + markdown.EscapeAll(markdown.OneLine(f.Name+" was not saved: "+err.Error()))
 			continue
 		}
-		p, err := m.Vault.Attach(f.Name, data)
+		p, err := h.Memory.Vault.Attach(f.Name, data)
 		if err != nil {
 			return "", err
 		}
 		body += "\n![[" + p + "]]"
 	}
-	p, change, err := m.AddNote(h.Actor(), h.dayNote(), body)
+	p, change, err := h.Operations.AddNote(h.ctx, h.author(), h.dayNote(), body)
 	if strings.Contains(body, " was not saved") {
 		return h.saved("In "+markdown.EscapeAll(p)+":\n"+body, change, err)
 	}

@@ -1,16 +1,16 @@
 package chat
 
 import (
-	"chief/internal/brain/dates"
-	"chief/internal/brain/desk"
-	"chief/internal/brain/markdown"
-	"chief/internal/connector/messenger"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/connector/messenger"
 )
 
 func numbers(text string) (all []int) {
@@ -61,14 +61,13 @@ const (
 )
 
 func (h handling) snooze(n desk.Note) error {
-	now := h.Memory.Vault.Now()
-	_, change, err := h.Clerk.Snooze(h.Actor(), n.ID, dates.Of(now).Add(1).At(9, 0, now.Location()))
+	change, err := h.Operations.Snooze(h.ctx, h.owner(), n.ID, "tomorrow")
 	h.report.Add(change, nil)
 	return err
 }
 
 func (h handling) answer(n desk.Note, answer desk.Answer) error {
-	_, change, err := h.Clerk.Answer(h.ctx, h.Actor(), n.ID, answer)
+	change, err := h.Operations.Answer(h.ctx, h.owner(), n.ID, answer)
 	h.report.Add(change, nil)
 	return err
 }

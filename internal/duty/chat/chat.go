@@ -3,7 +3,6 @@ package chat
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -15,7 +14,6 @@ import (
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/memory"
 	"chief/internal/brain/redact"
-	"chief/internal/brain/search"
 	"chief/internal/brain/spool"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/messenger"
@@ -24,10 +22,6 @@ import (
 // Desk is the part of the clerk that a chat needs.
 type Desk interface {
 	Pending() ([]desk.Note, error)
-	Answer(ctx context.Context, actor, id string, answer desk.Answer) (desk.Note, vault.Change, error)
-	Snooze(actor, id string, until time.Time) (desk.Note, vault.Change, error)
-	Pause(actor, reason string) (vault.Change, error)
-	Resume(actor string) (vault.Change, error)
 	Paused() bool
 }
 
@@ -40,14 +34,11 @@ type Said struct {
 
 // Services is what a chat can have done.
 type Services struct {
-	Memory   memory.Memory
-	Desk     *desk.Desk
-	Clerk    Desk
-	Searcher search.Searcher
-	Quiet    func() bool
-	Brief    func(actor string) (text, source string, err error)
-	Pulse    func(ctx context.Context) (string, error)
-	Tell     func(id, terminal, text string) (receipt string, err error)
+	Memory     memory.Memory
+	Desk       *desk.Desk
+	Clerk      Desk
+	Operations Operations
+	Quiet      func() bool
 	// Converse queues a turn, whose reply comes to Say. A desk.Refusal says why it cannot,
 	// and waits says why the reply will be late.
 	Converse func(chat string, s Said) (waits string, err error)

@@ -1,13 +1,6 @@
 package chat
 
 import (
-	"chief/internal/brain/dates"
-	"chief/internal/brain/desk"
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/memory"
-	"chief/internal/brain/search"
-	"chief/internal/brain/vault"
-	"chief/internal/connector/messenger"
 	"cmp"
 	"errors"
 	"fmt"
@@ -17,6 +10,11 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/messenger"
 )
 
 const help = `Write to me as you would to a person. These work with no model:
@@ -58,7 +56,7 @@ var addressed = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 func (h handling) command(name, rest string) (string, error) {
 	switch name {
 	case "brief":
-		text, source, err := h.Brief(h.Actor())
+		text, source, err := h.Operations.Brief(h.ctx, h.owner())
 		if err == nil {
 			err = h.queueReport("re "+h.ID, "the brief of "+string(h.Memory.Vault.Today()), text, source, false)
 		}
@@ -66,12 +64,12 @@ func (h handling) command(name, rest string) (string, error) {
 	case "inbox":
 		return h.listAsks()
 	case "pulse":
-		return h.Pulse(h.ctx)
+		return h.Operations.Pulse(h.ctx, h.owner())
 	case "pause": // again, in case a resume was ahead of it
-		_, err := h.Clerk.Pause(h.Actor(), "")
+		_, err := h.Operations.Pause(h.ctx, h.owner())
 		return "Paused. Send `resume` to go on.", err
 	case "resume":
-		change, err := h.Clerk.Resume(h.Actor())
+		change, err := h.Operations.Resume(h.ctx, h.owner())
 		h.report.Add(change, nil)
 		return "Running.", err
 	case "task":
@@ -81,13 +79,13 @@ func (h handling) command(name, rest string) (string, error) {
 		if !several || utf8.RuneCountInString(title) > 80 {
 			title, body = h.dayNote(), rest
 		}
-		p, change, err := h.Memory.AddNote(h.Actor(), title, markdown.Defuse(body))
+		p, change, err := h.Operations.AddNote(h.ctx, h.owner(), title, markdown.Defuse(body))
 		return h.saved("Saved in "+markdown.EscapeAll(p)+".", change, err)
 	case "search":
 		return h.search(rest)
 	case "tell":
 		parts := addressed().FindStringSubmatch(rest)
-		receipt, err := h.Tell(vault.Sum(h.Account+h.ID), parts[1], parts[2])
+		receipt, err := h.Operations.Tell(h.ctx, h.owner(), vault.Sum(h.Account+h.ID), parts[1], parts[2])
 		return markdown.EscapeAll(receipt), err
 	case "undo":
 		return h.undo(rest)
@@ -100,28 +98,25 @@ func (h handling) command(name, rest string) (string, error) {
 // A phone turns two hyphens into a dash.
 var dueFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(.+?)\s+(?:--|—|–)due[\s=]+(.+)$`) })
 
-func (h handling) addTask(text string) (_ string, err error) {
-	var due dates.Day
+func (h handling) addTask(text string) (string, error) {
+	var due string
 	if parts := dueFlag().FindStringSubmatch(text); parts != nil {
-		text = parts[1]
-		if due, err = dates.ParseDay(parts[2], h.Memory.Vault.Today()); err != nil {
-			return "", err
-		}
+		text, due = parts[1], parts[2]
 	}
-	t, change, err := h.Memory.AddTask(h.Actor(), text, due, memory.Inbox)
+	t, change, err := h.Operations.AddTask(h.ctx, h.owner(), text, due)
 	if text = markdown.EscapeAll(t.Text); t.Due != "" {
 		text += ", due " + string(t.Due)
 	}
 	if !change.Made() {
 		return "Already there: " + text, err
-	} else if due != "" && !strings.HasPrefix(change.Summary, "Add") {
+	} else if change.Kind == vault.TaskRescheduled {
 		return h.saved("Already there, and now dated: "+text, change, err)
 	}
 	return h.saved("Added: "+text, change, err)
 }
 
 func (h handling) search(query string) (string, error) {
-	hits, err := h.Searcher.Search(search.Query{Text: query, Limit: 5})
+	hits, err := h.Operations.Search(h.ctx, h.owner(), query, 5)
 	var lines []string
 	for _, hit := range hits {
 		lines = append(lines, fmt.Sprintf("**%s** · %s\n%s", markdown.EscapeAll(hit.Title), hit.Date, markdown.EscapeAll(markdown.Clip(hit.Snippet, 300))))
@@ -169,11 +164,11 @@ func (h handling) undo(id string) (string, error) {
 			return "", again{errors.New("the vault cannot be written")}
 		}
 	}
-	change, err := v.Undo(h.Actor(), id)
+	change, err := h.Operations.Undo(h.ctx, h.owner(), id)
 	if h.report.Add(change, nil); err != nil && change.Made() {
 		return markdown.EscapeAll(err.Error()), nil
 	} else if err != nil {
 		return "", errors.New(err.Error())
 	}
-	return "Taken back: " + markdown.EscapeAll(strings.TrimPrefix(change.Summary, "Undo: ")), nil
+	return "Taken back: " + markdown.EscapeAll(change.Item), nil
 }

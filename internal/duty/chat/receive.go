@@ -97,7 +97,7 @@ func (c *Chat) save(u messenger.Update, l ledger) error {
 		return err
 	}
 	if name, _ := commandOf(u); name == "pause" {
-		_, err = c.Clerk.Pause(c.Actor(), "") // at once, whatever is being handled
+		_, err = c.Operations.Pause(context.Background(), c.owner()) // at once, whatever is being handled
 	}
 	return err
 }

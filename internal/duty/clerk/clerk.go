@@ -165,18 +165,26 @@ func (c *Clerk) Answer(ctx context.Context, actor, id string, answer desk.Answer
 // Relay records an answer that an agent says the user gave. That will do for a
 // plain question, but not for anything that the answer would set in motion.
 func (c *Clerk) Relay(ctx context.Context, agent, id string, answer desk.Answer) (desk.Note, vault.Change, error) {
-	n, err := c.findOpen(id)
-	switch {
-	case err != nil:
-	case !n.Plain() || n.To != "" && n.To != n.From:
-		err = fmt.Errorf("only the user can answer ask %s, which is of type %s; they can tick it in %s or run `chief inbox` in a terminal of their own", n.ID, n.Type, n.Path)
-	case answer.Empty():
-		err = errors.New("give the user's answer, as an option or a reply; a draft in the note is theirs to submit")
-	}
-	if err != nil {
+	if err := c.CheckRelay(id, answer); err != nil {
 		return desk.Note{}, vault.Change{}, err
 	}
 	return c.Answer(ctx, agent, id, answer)
+}
+
+// CheckRelay says whether Relay would take an answer.
+func (c *Clerk) CheckRelay(id string, answer desk.Answer) error {
+	n, err := c.findOpen(id)
+	switch {
+	case err != nil:
+		return err
+	case !n.Plain() || n.To != "" && n.To != n.From:
+		return fmt.Errorf("only the user can answer ask %s, which is of type %s; they can tick it in %s "+
+			"or run `chief inbox` in a terminal of their own", n.ID, n.Type, n.Path)
+	case answer.Empty():
+		return errors.New("give the user's answer, as an option or a reply; a draft in the note is theirs to submit")
+	}
+	_, err = checkAnswer(n, answer)
+	return err
 }
 
 func checkAnswer(n desk.Note, answer desk.Answer) (desk.Answer, error) {

@@ -78,6 +78,7 @@ func unsent(question, path, words string, facts ...desk.Fact) desk.Ask {
 	ask := desk.Ask{Type: unsentAsk, From: vault.Chief, Question: question, Facts: facts, Subject: path, Quotes: []string{path}, Key: desk.Occurrence(unsentAsk, question, idOf(path), fmt.Sprint(facts), words)}
 	if text := excerpt(words); text != "" {
 		ask.Facts = append(ask.Facts, desk.Fact{Label: "You wrote", Text: text})
+		ask.Data.Words = text
 		ask.Options = []desk.Option{{Label: "Keep it as a task", Sends: keepAsTask}}
 	}
 	ask.Facts = append(ask.Facts, desk.Fact{Label: "Kept in", Text: markdown.Link(path, "")})
@@ -86,13 +87,7 @@ func unsent(question, path, words string, facts ...desk.Fact) desk.Ask {
 }
 
 func (c *Clerk) keepAsTask(actor string, n desk.Note) (string, error) {
-	var words string
-	for _, f := range n.Facts {
-		if f.Label == "You wrote" {
-			words = f.Text
-		}
-	}
-	t, _, err := c.Memory.Quoting(n.Path).AddTask(actor, words+" "+markdown.Link(n.Subject, "(note)"), "", memory.Inbox)
+	t, _, err := c.Memory.Quoting(n.Path).AddTask(actor, n.Data.Words+" "+markdown.Link(n.Subject, "(note)"), "", memory.Inbox)
 	if _, fileFault := errors.AsType[*vault.Problem](err); err != nil && !fileFault {
 		return "", desk.Refusal(err.Error())
 	}

@@ -112,6 +112,7 @@ func (c *Clerk) unlinked(names []string) ([]string, error) {
 }
 
 func foldBatch(tx *vault.Tx, dir, month string, names []string, place placer) error {
+	tx.Kind = vault.Tidied
 	tx.Summary = "Fold " + month + " of " + dir + " into one note"
 	for _, name := range names {
 		from := path.Join(dir, name)

@@ -42,6 +42,7 @@ func (a Auditor) Record(actor string, jobs []automation.Job) (Audit, vault.Chang
 		audit.Found = append(audit.Found, markdown.Clip(markdown.OneLine(redact.All(line)), 500))
 	}
 	change, err := a.Vault.Change(actor, func(tx *vault.Tx) error {
+		tx.Kind = vault.PageWritten
 		tx.Summary = "List the automations on " + a.Vault.Host
 		doc, err := tx.Doc(audit.Path)
 		if err != nil {

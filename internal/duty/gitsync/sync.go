@@ -181,7 +181,7 @@ func (s Syncer) Sync(ctx context.Context) (State, vault.Report) {
 	r.Fail(errors.New("sync: " + state.Error))
 	open, _ := s.Desk.Open()
 	told := slices.ContainsFunc(open, func(n desk.Note) bool { // by a routine that could not push
-		return slices.ContainsFunc(n.Facts, func(f desk.Fact) bool { return strings.HasPrefix(f.Label, "Failed push") })
+		return slices.Contains(n.Data.FailedLegs, desk.PushLeg)
 	})
 	if state.Tried.Sub(state.Failing) >= s.Overdue && !told {
 		r.Add(s.Desk.FileOnce(desk.Ask{

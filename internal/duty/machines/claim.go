@@ -61,6 +61,7 @@ func (k Keeper) ShowLife(context.Context) (r vault.Report) {
 	}
 	c.home, c.seen = k.Configured, today
 	r.Add(k.Vault.Change(vault.Chief, func(tx *vault.Tx) error {
+		tx.Kind = vault.Tidied
 		tx.Summary = "Show that " + own + " is running"
 		return tx.Write(k.notePath(own), c.note())
 	}))

@@ -13,6 +13,7 @@ import (
 	"chief/internal/brain/desk"
 	"chief/internal/brain/memory"
 	"chief/internal/brain/search"
+	"chief/internal/brain/task"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/model"
 	"chief/internal/connector/secret"
@@ -40,6 +41,12 @@ func (s Source) List(ctx context.Context, since, now time.Time) ([]transcript.It
 // Actor is the name in the log, and the source that the notes are marked with.
 const Actor = "transcript"
 
+// Operations are those that a meeting leads to.
+type Operations interface {
+	AddTask(ctx context.Context, by memory.Author, text, due string) (task.Task, vault.Change, error)
+	ProposeTask(ctx context.Context, by memory.Author, text, due string) (desk.Action, error)
+}
+
 // Processor files and summarises transcripts.
 type Processor struct {
 	Memory   memory.Memory
@@ -47,8 +54,9 @@ type Processor struct {
 	Searcher search.Searcher
 	Sources  map[string]Source
 	// Model is nil where there is none.
-	Model     model.Engine
-	ModelName string
+	Model      model.Engine
+	ModelName  string
+	Operations Operations
 	// Approve puts the follow-ups to the user, where they would go to a task manager.
 	Approve func(actor string, ask desk.Ask, actions []desk.Action) (desk.Ask, vault.Change, error)
 }

@@ -2,7 +2,7 @@ package meeting
 
 import (
 	"cmp"
-	"encoding/json"
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -18,13 +18,13 @@ import (
 )
 
 // Write saves a meeting's summary note, and files its follow-ups.
-func (p Processor) Write(r *vault.Report, m Meeting, d Digest) (Meeting, error) {
+func (p Processor) Write(ctx context.Context, r *vault.Report, m Meeting, d Digest) (Meeting, error) {
 	text, err := p.said(m)
 	if err != nil || len(d.Summary) == 0 {
 		return m, cmp.Or(err, errors.New("the summary is empty"))
 	}
 	p.Memory = p.Memory.Quoting(m.Transcript)
-	followUps, err := p.followUps(r, &m, d.FollowUps, text)
+	followUps, err := p.followUps(ctx, r, &m, d.FollowUps, text)
 	if err != nil {
 		return m, err
 	}
@@ -99,12 +99,12 @@ func (p Processor) concepts(topics []string) (paths []string) {
 
 // followUps makes a task of each promise that is really in the transcript and is not one yet.
 // It returns a line on each.
-func (p Processor) followUps(r *vault.Report, m *Meeting, all []FollowUp, text string) (lines []string, err error) {
+func (p Processor) followUps(ctx context.Context, r *vault.Report, m *Meeting, all []FollowUp, text string) (lines []string, err error) {
 	tasks, err := p.Memory.Tasks(false)
 	if err != nil {
 		return nil, err
 	}
-	p.Memory.Source = Actor
+	author := memory.Author{Actor: Actor, Source: Actor, Quotes: []string{m.Transcript}, IsModel: true}
 	var held []desk.Action
 	for _, f := range all {
 		f.Text = markdown.Clip(markdown.OneLine(f.Text), 300)
@@ -122,11 +122,15 @@ func (p Processor) followUps(r *vault.Report, m *Meeting, all []FollowUp, text s
 		case p.Memory.Manager != nil && len(held) == desk.MaxOptions-2:
 			lines = append(lines, f.Text+" (no task, as too many wait for approval)")
 		case p.Memory.Manager != nil:
-			args, _ := json.Marshal(map[string]string{"action": "add", "text": f.Text, "due": string(due)})
-			held = append(held, desk.Action{Tool: "task", Args: args, Label: strings.TrimSuffix("Add the task: "+f.Text+", due "+string(due), ", due ")})
+			action, err := p.Operations.ProposeTask(ctx, author, f.Text, string(due))
+			if err != nil {
+				lines = append(lines, f.Text+" (no task: "+err.Error()+")")
+				continue
+			}
+			held = append(held, action)
 			lines, tasks = append(lines, f.Text+" (proposed as a task)"), append(tasks, task.Task{Text: f.Text})
 		default:
-			_, change, err := p.Memory.AddTask(Actor, f.Text, due, memory.Inbox)
+			_, change, err := p.Operations.AddTask(ctx, author, f.Text, string(due))
 			if _, fileFault := errors.AsType[*vault.Problem](err); fileFault {
 				return nil, err
 			} else if err != nil {

@@ -62,7 +62,7 @@ func (p Processor) summarise(ctx context.Context, r *vault.Report, m Meeting) er
 		return job.ErrNotNow
 	}
 	if err == nil {
-		_, err = p.Write(r, m, d)
+		_, err = p.Write(ctx, r, m, d)
 	}
 	if err != nil {
 		return fmt.Errorf("summarise %s: %w", m.Transcript, err)

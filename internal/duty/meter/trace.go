@@ -1,6 +1,7 @@
 package meter
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -54,8 +55,8 @@ func (m Meter) startTrace(r *model.Request) (trace, error) {
 	t := trace{id: "r" + vault.NewID(6)}
 	t.file = filepath.Join(m.traces(), fmt.Sprintf("%s-%s.md", time.Now().UTC().Format("20060102T150405.000"), t.id))
 	if call := r.Call; call != nil {
-		r.Call = func(tool string, args json.RawMessage) (string, error) {
-			output, err := call(tool, args)
+		r.Call = func(ctx context.Context, tool string, args json.RawMessage) (string, error) {
+			output, err := call(ctx, tool, args)
 			if output = redact.All(output); err != nil {
 				err = maskedError{err}
 				output = "Error: " + err.Error()

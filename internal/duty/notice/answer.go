@@ -13,6 +13,7 @@ import (
 	"chief/internal/brain/desk"
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/memory"
+	"chief/internal/brain/task"
 	"chief/internal/brain/vault"
 )
 
@@ -21,14 +22,10 @@ const (
 	done          = "done"
 	drop          = "drop it"
 	makeTask      = "make it a task"
-	archive       = "archive it"
-	accept        = "accept it"
 	ready         = "ready"
 	snooze        = "ask tomorrow"
 	snoozeBriefly = "ask in 20 minutes"
 	dismiss       = "dismiss"
-	moveTo        = "move it to "
-	toSoon        = "move to Soon: "
 	turnOff       = "turn it off"
 )
 
@@ -53,101 +50,14 @@ func (n Noticer) Handlers() map[string]desk.Handler {
 		}
 		return "turned off in " + vault.ConfigFile, n.TurnOff(Kind(note.Subject))
 	}}}
-	for _, k := range Kinds() {
+	for _, rule := range allRules() {
+		deliver := func(ctx context.Context, note desk.Note, answer desk.Answer) (string, error) {
+			return answering{n, ctx, rule, note, answer}.deliver()
+		}
 		// Completing a recurring task twice would skip an occurrence.
-		handlers[k.Type()] = desk.Handler{Once: true, Deliver: func(_ context.Context, note desk.Note, answer desk.Answer) (string, error) {
-			return n.deliver(k, note, answer)
-		}}
+		handlers[rule.kind.Type()] = desk.Handler{Once: true, Deliver: deliver}
 	}
 	return handlers
-}
-
-func (n Noticer) deliver(k Kind, note desk.Note, answer desk.Answer) (string, error) {
-	v := n.Memory.Vault
-	e := entry{Key: note.Key, Kind: k, Time: v.Now(), Answer: note.ID}
-	var receipts []string
-	if typed := slices.IndexFunc(note.Options, func(o desk.Option) bool { return markdown.Words(o.Sends) == markdown.Words(answer.Reply) }); typed >= 0 && answer.Option == 0 {
-		answer = desk.Answer{Option: typed + 1}
-	}
-	for _, chosen := range note.Chosen(answer) {
-		receipt := "noted"
-		switch chosen {
-		case dismiss:
-			e.Dismissed, receipt = true, "dismissed"
-		case snooze:
-			e.Until, receipt = v.Today().Add(1).At(9, 0, v.Now().Location()), "it comes back tomorrow if it still applies"
-		case snoozeBriefly:
-			e.Until, receipt = v.Now().Add(20*time.Minute), "it comes back in 20 minutes"
-		case ready:
-		default:
-			change, err := n.act(k, note, chosen)
-			if receipt = cmp.Or(change.Summary, "done"); err != nil {
-				return "", desk.Refusal(err.Error())
-			}
-		}
-		receipts = append(receipts, receipt)
-	}
-	if answer.Reply != "" {
-		change, err := n.actOnWords(k, note, answer)
-		if receipts = append(receipts, cmp.Or(change.Summary, "noted")); err != nil {
-			return "", desk.Refusal(err.Error())
-		}
-	}
-	return markdown.Clip(strings.Join(receipts, "; "), 300), errors.Join(vault.Append(v, entries, e), n.offerOff(k))
-}
-
-func (n Noticer) act(k Kind, note desk.Note, chosen string) (change vault.Change, err error) {
-	m, id := n.Memory, cmp.Or(note.Task, note.Subject)
-	switch {
-	case chosen == makeTask:
-		_, change, err = m.Quoting(note.Path).AddTask(vault.User, note.Subject, "", memory.Inbox)
-	case chosen == archive:
-		_, mailID, _ := strings.Cut(strings.TrimSuffix(note.Subject, ")"), "(mail ")
-		change.Summary, err = "archived", n.Archive(mailID)
-	case chosen == accept:
-		change, err = m.Accept(vault.User, note.Subject)
-	case k == Thread && chosen == done:
-		_, change, err = m.CloseThread(vault.User, note.Thread)
-	case k == Goal && (chosen == done || chosen == drop):
-		_, change, err = m.FinishGoal(vault.User, note.Subject, chosen == drop)
-	case chosen == done:
-		_, change, err = m.CompleteTask(vault.User, id)
-	case chosen == drop:
-		_, change, err = m.DropTask(vault.User, id)
-	case strings.HasPrefix(chosen, toSoon):
-		_, change, err = m.MoveTask(vault.User, strings.TrimPrefix(chosen, toSoon), memory.Soon)
-	default:
-		var day dates.Day
-		if day, err = dates.ParseDay(strings.TrimPrefix(chosen, moveTo), m.Vault.Today()); err == nil {
-			_, change, err = m.SetTaskDue(vault.User, id, day)
-		}
-	}
-	return change, err
-}
-
-// actOnWords takes a date as a task's new one, and anything
-// about a thread as its status. Other words go to the journal, so that none is lost.
-func (n Noticer) actOnWords(k Kind, note desk.Note, answer desk.Answer) (change vault.Change, err error) {
-	m, words := n.Memory, markdown.OneLine(answer.Reply)
-	day, notDate := dates.ParseDay(words, m.Vault.Today())
-	switch isNewDate := answer.Option == 0 && k == Deadline; {
-	case isNewDate && notDate == nil && day < m.Vault.Today():
-		return change, fmt.Errorf("%s has passed; give a later date", day)
-	case isNewDate && notDate == nil:
-		return n.act(k, note, moveTo+words)
-	case isNewDate && looksLikeDate(words):
-		return change, notDate
-	case answer.Option == 0 && k == Thread:
-		t, err := m.FindThread(note.Thread)
-		if err == nil {
-			_, change, err = m.SetThread(vault.User, t.Name, words, t.State)
-		}
-		return change, err
-	case k == Goal || k == Deadline && note.Source == "":
-		words = cmp.Or(note.TaskText, note.Subject) + ": " + words
-	}
-	_, change, err = m.Quoting(note.Path).AddEntry(vault.User, words)
-	return change, err
 }
 
 func (n Noticer) offerOff(k Kind) error {
@@ -163,11 +73,92 @@ func (n Noticer) offerOff(k Kind) error {
 	return err
 }
 
-func looksLikeDate(text string) bool {
-	words := strings.Fields(strings.ToLower(text))
-	return len(words) <= 3 && slices.ContainsFunc(words, func(word string) bool {
-		_, isMonth := dates.Month(word)
-		_, isWeekday := dates.Weekday(word)
-		return isMonth || isWeekday || word == "next" || strings.ContainsAny(word, "0123456789")
-	})
+// Operations are those that the boxes of a notice carry.
+type Operations interface {
+	AddTask(ctx context.Context, by memory.Author, text, due string) (task.Task, vault.Change, error)
+	CompleteTask(ctx context.Context, by memory.Author, id string) (vault.Change, error)
+	DropTask(ctx context.Context, by memory.Author, id string) (vault.Change, error)
+	MoveTask(ctx context.Context, by memory.Author, id, bucket string) (vault.Change, error)
+	RescheduleTask(ctx context.Context, by memory.Author, id, due string) (vault.Change, error)
+	SetThread(ctx context.Context, by memory.Author, t memory.Thread) (vault.Change, error)
+	CloseThread(ctx context.Context, by memory.Author, name string) (vault.Change, error)
+	ReachGoal(ctx context.Context, by memory.Author, words string) (vault.Change, error)
+	DropGoal(ctx context.Context, by memory.Author, words string) (vault.Change, error)
+	Journal(ctx context.Context, by memory.Author, text string) (vault.Change, error)
+	ArchiveMail(ctx context.Context, by memory.Author, id string) (vault.Change, error)
+	Accept(ctx context.Context, by memory.Author, ref string) (vault.Change, error)
+}
+
+// answering is the work on one answer.
+type answering struct {
+	Noticer
+	ctx    context.Context
+	rule   rules
+	note   desk.Note
+	answer desk.Answer
+}
+
+func (a answering) user() memory.Author { return memory.Author{Actor: vault.User} }
+
+// userQuotingAsk is the user, for a change that copies the ask's words to another note.
+func (a answering) userQuotingAsk() memory.Author {
+	return memory.Author{Actor: vault.User, Quotes: []string{a.note.Path}}
+}
+
+func (a answering) deliver() (string, error) {
+	v := a.Memory.Vault
+	isTyped := func(o desk.Option) bool { return markdown.Words(o.Sends) == markdown.Words(a.answer.Reply) }
+	if typed := slices.IndexFunc(a.note.Options, isTyped); typed >= 0 && a.answer.Option == 0 {
+		a.answer = desk.Answer{Option: typed + 1}
+	}
+	e := entry{Key: a.note.Key, Kind: a.rule.kind, Time: v.Now(), Answer: a.note.ID}
+	var receipts []string
+	for _, chosen := range a.note.Chosen(a.answer) {
+		receipt, err := a.tick(chosen, &e)
+		if err != nil {
+			return "", desk.Refusal(err.Error())
+		}
+		receipts = append(receipts, receipt)
+	}
+	if a.answer.Reply != "" {
+		actOnWords := a.rule.actOnWords
+		if actOnWords == nil {
+			actOnWords = journal
+		}
+		change, err := actOnWords(a, markdown.OneLine(a.answer.Reply))
+		if err != nil {
+			return "", desk.Refusal(err.Error())
+		}
+		receipts = append(receipts, cmp.Or(change.Summary, "noted"))
+	}
+	receipt := markdown.Clip(strings.Join(receipts, "; "), 300)
+	return receipt, errors.Join(vault.Append(v, entries, e), a.offerOff(a.rule.kind))
+}
+
+// tick carries out one box, and notes in the entry whether the notice is to come back.
+func (a answering) tick(chosen string, e *entry) (receipt string, err error) {
+	var change vault.Change
+	switch {
+	case chosen == dismiss:
+		e.Dismissed = true
+		return "dismissed", nil
+	case chosen == snooze:
+		e.Until, err = dates.ParseTime("tomorrow", e.Time)
+		return "it comes back tomorrow if it still applies", err
+	case chosen == snoozeBriefly:
+		e.Until = e.Time.Add(20 * time.Minute)
+		return "it comes back in 20 minutes", nil
+	case chosen == makeTask:
+		_, change, err = a.Operations.AddTask(a.ctx, a.userQuotingAsk(), a.note.Subject, "")
+	case chosen == ready || a.rule.act == nil:
+		return "noted", nil
+	default:
+		change, err = a.rule.act(a, chosen)
+	}
+	return cmp.Or(change.Summary, "done"), err
+}
+
+// journal keeps words that have no better place, so that none is lost.
+func journal(a answering, words string) (vault.Change, error) {
+	return a.Operations.Journal(a.ctx, a.userQuotingAsk(), words)
 }

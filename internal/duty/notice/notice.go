@@ -5,7 +5,6 @@ package notice
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,56 +20,12 @@ import (
 	"chief/internal/connector/calendar"
 )
 
-// Kind is a sort of thing to notice. Its name is also an event that a routine can start on.
-type Kind string
-
-// The kinds, the most pressing first.
-const (
-	MeetingSoon Kind = "meeting-soon"
-	Clash       Kind = "clash"
-	Deadline    Kind = "deadline"
-	Unanswered  Kind = "mail-unanswered"
-	Transcript  Kind = "transcript"
-	Thread      Kind = "thread-stuck"
-	Goal        Kind = "goal-idle"
-	TooActive   Kind = "too-many-active"
-)
-
-// Kinds lists them in that order.
-func Kinds() []Kind {
-	return []Kind{MeetingSoon, Clash, Deadline, Unanswered, Transcript, Thread, Goal, TooActive}
-}
-
-// UnmarshalText reads a kind's name in a config.
-func (k *Kind) UnmarshalText(text []byte) error {
-	if *k = Kind(strings.ToLower(string(text))); !slices.Contains(Kinds(), *k) {
-		return fmt.Errorf("%q is not one of %v", text, Kinds())
-	}
-	return nil
-}
-
-// Type is that of the kind's asks.
-func (k Kind) Type() string { return "notice-" + string(k) }
-
 // Limits are the thresholds.
 type Limits struct {
 	MeetingLead                                                         time.Duration
 	DeadlineDays, BlockedDays, StaleDays, GoalDays, MailDays, ClashDays int
 	MaxActive, PerDay                                                   int
 	Off                                                                 []Kind
-}
-
-// Mail is one that awaits the user's reply.
-type Mail struct {
-	ID, Person, Subject string
-	Date                time.Time
-}
-
-// Meeting is a transcript that was filed lately.
-type Meeting struct {
-	ID, Title, Path string
-	Summarised      bool
-	FollowUps       int
 }
 
 // Noticer looks and asks. Its functions read copies, never the network.
@@ -81,27 +36,30 @@ type Noticer struct {
 	Limits
 	Quiet func() bool
 	// Events and Awaiting also say whether their list is whole.
-	Events   func(from, to time.Time, withPeople bool) ([]calendar.Event, bool)
-	Awaiting func() ([]Mail, bool)
-	Meetings func() ([]Meeting, error)
-	Briefing func(person string) (path string, facts []desk.Fact, change vault.Change, err error)
-	Archive  func(mailID string) error
-	TurnOff  func(Kind) error
+	Events     func(from, to time.Time, withPeople bool) ([]calendar.Event, bool)
+	Awaiting   func() ([]Mail, bool)
+	Meetings   func() ([]Meeting, error)
+	Briefing   func(person string) (path string, facts []desk.Fact, change vault.Change, err error)
+	Operations Operations
+	TurnOff    func(Kind) error
 }
 
 // cause is a reason to ask.
 type cause struct {
 	desk.Ask
+	// statement, if set, is a line for the brief while the ask is not filed.
+	statement string
 	// finish, if set, does the work that is only worth doing once the ask will be filed.
 	finish func(*desk.Ask, *vault.Report)
 }
 
 // Standing is a cause as it was last seen.
 type Standing struct {
-	Key    string `json:"key"`
-	Text   string `json:"text"`
-	Detail string `json:"detail,omitempty"`
-	Asked  bool   `json:"asked"`
+	Key       string `json:"key"`
+	Text      string `json:"text"`
+	Detail    string `json:"detail,omitempty"`
+	Statement string `json:"statement,omitempty"`
+	Asked     bool   `json:"asked"`
 	// Private means that it quotes a note that is kept off the remote.
 	Private bool `json:"private,omitempty"`
 }
@@ -134,47 +92,29 @@ func (n Noticer) history() ([]entry, error) {
 	return slices.DeleteFunc(all, func(e entry) bool { return v.InFuture(e.Time) }), err
 }
 
-// look returns a kind's causes. If they are not whole, no ask is withdrawn.
-func (n Noticer) look(k Kind) (causes []cause, whole bool, err error) {
-	switch k {
-	case MeetingSoon:
-		return n.meetingsSoon()
-	case Clash:
-		return n.clashes()
-	case Unanswered:
-		return n.unanswered()
-	case Transcript:
-		causes, err = n.transcripts()
-	case Deadline:
-		causes, err = n.deadlines()
-	case Thread:
-		causes, err = n.threads()
-	case Goal:
-		causes, err = n.goals()
-	case TooActive:
-		causes, err = n.tooActive()
-	}
-	return causes, err == nil, err
-}
-
 // Pass looks for some kinds, withdraws the asks whose cause has gone and files new ones.
 func (n Noticer) Pass(kinds ...Kind) (r vault.Report) {
 	unlock, err := n.store().Lock(context.Background(), "pass")
 	defer unlock()
 	open, openErr := n.Desk.Open()
-	if err == nil && slices.ContainsFunc(kinds, func(k Kind) bool { return k == Deadline || k == Goal || k == TooActive }) {
+	chosen := slices.DeleteFunc(allRules(), func(r rules) bool { return !slices.Contains(kinds, r.kind) })
+	if err == nil && slices.ContainsFunc(chosen, func(r rules) bool { return r.needsIndex }) {
 		err = n.Memory.Index.Refresh() // once, for all that read the notes
 	}
 	if r.Fail(cmp.Or(err, openErr)); len(r.Problems) > 0 {
 		return r
 	}
 	p := pass{Noticer: n, report: &r}
-	for _, k := range kinds {
-		causes, whole, err := n.look(k)
+	for _, rule := range chosen {
+		k, lifetime := rule.kind, 7*24*time.Hour
+		if rule.lifetime != nil {
+			lifetime = rule.lifetime(n.Limits)
+		}
+		causes, whole, err := rule.look(n)
 		r.Fail(err)
 		for _, note := range open {
 			// With a source missing, an ask stays only for as long as it could still matter.
-			lapsed := n.Memory.Vault.Now().Sub(note.Created) > n.lifetime(k)
+			lapsed := n.Memory.Vault.Now().Sub(note.Created) > lifetime
 			gone := (whole || lapsed) && !slices.ContainsFunc(causes, func(c cause) bool { return c.Key == note.Key })
 			if note.Type == k.Type() && (gone || slices.Contains(n.Off, k)) && n.Desk.Untouched(note) {
 				r.Add(n.Desk.Withdraw(note, "it no longer applies"))
@@ -188,8 +128,8 @@ func (n Noticer) Pass(kinds ...Kind) (r vault.Report) {
 				detail += "\n" + f.Label + ": " + f.Text
 			}
 			standing = append(standing, Standing{
-				Key: c.Key, Text: c.Question, Detail: detail,
-				Asked:   slices.Contains(n.Off, k) || p.ask(k, c),
+				Key: c.Key, Text: c.Question, Detail: detail, Statement: c.statement,
+				Asked:   slices.Contains(n.Off, k) || p.ask(rule, c),
 				Private: slices.ContainsFunc(c.Quotes, func(p string) bool { return private[p] }),
 			})
 		}
@@ -208,16 +148,6 @@ func (n Noticer) privateAmong(causes []cause) vault.PathSet {
 	return n.Memory.Vault.Private(quoted...)
 }
 
-func (n Noticer) lifetime(k Kind) time.Duration {
-	switch k {
-	case MeetingSoon:
-		return n.MeetingLead
-	case Clash:
-		return time.Duration(n.ClashDays) * 24 * time.Hour
-	}
-	return 7 * 24 * time.Hour
-}
-
 // answeredElsewhereDays is how long an answer counts that was given while another machine was home.
 const answeredElsewhereDays = 30
 
@@ -229,8 +159,8 @@ type pass struct {
 }
 
 // ask files a cause's ask if it may, and reports whether it has ever been filed.
-func (p *pass) ask(k Kind, c cause) bool {
-	v := p.Memory.Vault
+func (p *pass) ask(rule rules, c cause) bool {
+	v, k := p.Memory.Vault, rule.kind
 	if !p.loaded {
 		var err error
 		if p.past, err = p.history(); err != nil {
@@ -250,7 +180,7 @@ func (p *pass) ask(k Kind, c cause) bool {
 	}
 	if last.Key != "" && (last.Until.IsZero() || last.Until.After(v.Now())) {
 		return true
-	} else if p.Quiet() || !p.hasRoom(k, today) {
+	} else if p.Quiet() || !p.hasRoom(rule, today) {
 		return false
 	}
 	if closed, _ := p.Desk.WasArchived(c.Ask, answeredElsewhereDays); closed && last.Key == "" {
@@ -270,9 +200,9 @@ func (p *pass) ask(k Kind, c cause) bool {
 
 // hasRoom keeps some of the day's limit for meetings, which cannot wait for tomorrow, and
 // lets no pile grow while the user is away.
-func (p *pass) hasRoom(k Kind, today int) bool {
-	if k == MeetingSoon || today >= p.PerDay-p.PerDay/3 {
-		return k == MeetingSoon && today < p.PerDay
+func (p *pass) hasRoom(rule rules, today int) bool {
+	if rule.cannotWait || today >= p.PerDay-p.PerDay/3 {
+		return rule.cannotWait && today < p.PerDay
 	}
 	open, err := p.Desk.Open()
 	return err == nil && len(slices.DeleteFunc(open, func(n desk.Note) bool { return !strings.HasPrefix(n.Type, Kind("").Type()) })) < p.PerDay
@@ -280,15 +210,16 @@ func (p *pass) hasRoom(k Kind, today int) bool {
 
 // Waiting lists what was noticed and not asked about, of the kinds that a brief does not show anyway.
 func (n Noticer) Waiting() (lines []string) {
-	for _, s := range append(n.Standing(Goal), n.Standing(Transcript)...) {
-		if s.Asked {
-			continue
+	for _, k := range Kinds() {
+		for _, s := range n.Standing(k) {
+			switch {
+			case s.Asked || s.Statement == "":
+			case s.Private:
+				lines = append(lines, "A goal or meeting that is not synced needs a look")
+			default:
+				lines = append(lines, markdown.EscapeAll(s.Statement))
+			}
 		}
-		statement := s.Text[:strings.LastIndex(s.Text, ". ")+1]
-		if s.Private {
-			statement = "A goal or meeting that is not synced needs a look"
-		}
-		lines = append(lines, markdown.EscapeAll(strings.TrimSuffix(statement, ".")))
 	}
 	return lines
 }

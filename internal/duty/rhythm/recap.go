@@ -44,7 +44,8 @@ func (k Keeper) Recap(actor string, day dates.Day) (p Page) {
 			outcome = "reached"
 		} else {
 			p.Add(k.Desk.FileOnce(desk.Ask{
-				Type: RecapAsk, From: actor, Quotes: []string{g.Path}, Subject: string(day) + " " + markdown.Clip(g.Text, 300), Key: desk.Occurrence(RecapAsk, day.Week(), g.Text),
+				Type: RecapAsk, From: actor, Quotes: []string{g.Path}, Data: desk.Data{Day: day, Goal: markdown.Clip(g.Text, 300)},
+				Key:      desk.Occurrence(RecapAsk, day.Week(), g.Text),
 				Question: "Did “" + markdown.Clip(g.Text, 300) + "” happen?", Facts: []desk.Fact{{Label: "A goal for", Text: day.Week()}},
 				Options: []desk.Option{{Label: "Yes"}, {Label: "Partly"}, {Label: "No"}},
 			}, 14))
@@ -67,6 +68,7 @@ func (k Keeper) Recap(actor string, day dates.Day) (p Page) {
 func (k Keeper) write(p *Page, actor, file, title string, lines []string) {
 	p.Path, p.Text = file, "# "+title+"\n\n"+strings.Join(lines, "\n")
 	p.Add(k.Memory.Vault.Change(actor, func(tx *vault.Tx) error {
+		tx.Kind = vault.PageWritten
 		tx.Summary = "Write: " + title
 		doc, err := tx.Doc(file)
 		if err != nil || slices.Contains(doc.Texts(0, len(doc.Lines)), "# "+title) {
@@ -80,12 +82,10 @@ func (k Keeper) write(p *Page, actor, file, title string, lines []string) {
 func (k Keeper) happened(page string, from, to dates.Day) ([]string, error) {
 	v, span := k.Memory.Vault, dates.Span{From: from, To: to}
 	decisions, decisionsErr := k.Memory.Decisions()
-	changes, logErr := v.LogSince(from, "")
+	changes, logErr := v.LogSince(from)
 	undone, undoErr := v.Undone()
 	changes = slices.DeleteFunc(changes, func(c vault.Change) bool {
-		kind, _, _ := strings.Cut(c.Summary, ": ")
-		isFinished := slices.Contains([]string{"Complete task", "Close thread", "Reach goal"}, kind)
-		return !isFinished || !span.Holds(dates.Of(c.Time)) || undone[c.ID]
+		return !c.Kind.Finishes() || !span.Holds(dates.Of(c.Time)) || undone[c.ID]
 	})
 	sources := []string{page, v.Layout.Files.Decisions}
 	for _, c := range changes {
@@ -101,8 +101,8 @@ func (k Keeper) happened(page string, from, to dates.Day) ([]string, error) {
 		}
 	}
 	for _, c := range slices.Backward(changes) {
-		_, what, _ := strings.Cut(c.Summary, ": ")
-		finished.add(what, !private[page] && (c.Private || slices.ContainsFunc(c.Paths(), isPrivate)))
+		isHidden := !private[page] && (c.Private || slices.ContainsFunc(c.Paths(), isPrivate))
+		finished.add(c.Item, isHidden || c.Item == "") // another machine has the words of its private changes
 	}
 	return append(decided.lines(), finished.lines()...), errors.Join(decisionsErr, logErr, undoErr)
 }
@@ -140,12 +140,12 @@ func (l *pageList) lines() []string {
 // RecapHandler completes the recap with each answer.
 func (k Keeper) RecapHandler() desk.Handler {
 	subject := func(n desk.Note) (dates.Day, memory.Goal) {
-		day, text, _ := strings.Cut(n.Subject, " ")
-		goals, _ := k.goalsOf(dates.Day(day))
+		day, text := n.Data.Day, n.Data.Goal
+		goals, _ := k.goalsOf(day)
 		if i := slices.IndexFunc(goals, func(g memory.Goal) bool { return markdown.Clip(g.Text, 300) == text }); i >= 0 {
-			return dates.Day(day), goals[i]
+			return day, goals[i]
 		}
-		return dates.Day(day), memory.Goal{Text: text}
+		return day, memory.Goal{Text: text}
 	}
 	return desk.Handler{
 		Deliver: func(_ context.Context, n desk.Note, answer desk.Answer) (string, error) {
@@ -160,6 +160,7 @@ func (k Keeper) RecapHandler() desk.Handler {
 				return "kept here, as the goal is not synced and the recap is", nil
 			}
 			_, err := k.Memory.Vault.Change(vault.User, func(tx *vault.Tx) error {
+				tx.Kind = vault.PageWritten
 				tx.Summary = "Complete the recap: " + goal.Text
 				doc, err := tx.Doc(k.recapPath(day))
 				if err != nil || strings.Contains(doc.Src, goalLine(goal.Text, outcome)) {

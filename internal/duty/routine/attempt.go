@@ -96,6 +96,7 @@ func (r *Runner) askAboutFailure(try *job.Try[*Run], why error) error {
 	ask := failedAsk(run.Routine)
 	for _, l := range run.Legs {
 		if l.Status == Failed {
+			ask.Data.FailedLegs = append(ask.Data.FailedLegs, l.Name)
 			ask.Facts = append(ask.Facts,
 				desk.Fact{Label: "Failed " + l.Name, Text: markdown.Clip(l.Receipt, 500)},
 				desk.Fact{Label: "To do", Text: remedy(l.Name)})

@@ -23,7 +23,7 @@ const (
 	modelLeg   = "model"
 	outputLeg  = "output"
 	expectsLeg = "expects"
-	pushLeg    = "push"
+	pushLeg    = desk.PushLeg
 	// wholeRun stands for a failure that is no leg's, such as a crash.
 	wholeRun = "run"
 	// Inbox is the place to deliver to that needs no chat.
@@ -168,7 +168,7 @@ func (a attempt) noteProposals(w Work) {
 		for _, p := range change.Paths() {
 			n, err := a.Desk.Read(p)
 			for _, expected := range a.one.Expects {
-				if err == nil && n.Type == "approval" && strings.Contains(n.Quote, fill(expected, a.Slot)) {
+				if err == nil && slices.Contains(n.Data.Edits, fill(expected, a.Slot)) {
 					a.put(Leg{expectsLeg, OK, "asked for approval in " + n.ID})
 				}
 			}

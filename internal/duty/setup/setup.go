@@ -90,6 +90,7 @@ func Create(v *vault.Vault, actor string, files []File) (vault.Change, error) {
 		}
 	}
 	return v.Change(actor, func(tx *vault.Tx) error {
+		tx.Kind = vault.Configured
 		tx.Summary = "Set up the vault"
 		for _, f := range slices.DeleteFunc(slices.Clone(files), func(f File) bool { return Taken(v, f.Path) }) {
 			if err := tx.Create(f.Path, f.Text); err != nil {

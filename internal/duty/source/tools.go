@@ -1,20 +1,25 @@
 package source
 
 import (
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/spool"
-	"chief/internal/brain/vault"
-	"chief/internal/connector/model"
-	"chief/internal/connector/owntool"
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/goccy/go-yaml"
+
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/spool"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/model"
+	"chief/internal/connector/owntool"
 )
 
 // Own is the user's own tools.
@@ -58,7 +63,7 @@ func (o Own) Tools(ctx context.Context) (tools []Tool, faults []error) {
 			tools = append(tools, Tool{
 				Tool:     model.Tool{Name: toolName(name + "_" + t.Name), Description: markdown.Clip(t.Description, 1000), Schema: t.Schema},
 				ReadOnly: slices.Contains(server.ReadOnly, t.Name),
-				Show:     func(args json.RawMessage) (string, error) { return t.Name + " " + string(args), nil },
+				Show:     func(args json.RawMessage) (string, error) { return showCall(t.Name, args) },
 				Run:      func(ctx context.Context, args json.RawMessage) (string, error) { return server.Call(ctx, t.Name, args) },
 			})
 		}
@@ -109,4 +114,20 @@ func commandTool(name string, c owntool.Command) Tool {
 		},
 		Run: func(ctx context.Context, args json.RawMessage) (string, error) { return c.Run(ctx, values(args)) },
 	}
+}
+
+// showCall lists a call's arguments a line each, so that it reads on a phone. Nothing is left out.
+func showCall(tool string, args json.RawMessage) (string, error) {
+	if len(bytes.TrimSpace(args)) == 0 {
+		return tool, nil
+	}
+	var values yaml.MapSlice
+	if err := yaml.UnmarshalWithOptions(args, &values, yaml.UseOrderedMap()); err != nil || !json.Valid(args) {
+		return "", errors.New("the arguments must be one JSON object, with each key once")
+	}
+	if len(values) == 0 {
+		return tool, nil
+	}
+	lines, err := yaml.MarshalWithOptions(values, yaml.UseLiteralStyleIfMultiline(true))
+	return tool + "\n" + strings.TrimSpace(string(lines)), err
 }

@@ -43,13 +43,13 @@ func (*echo) Annotate(string, []vault.Change, ...string) {}
 // noTools has what a run that calls no tool needs.
 type noTools struct{ Tools }
 
-func (noTools) Offer([]string) []model.Tool      { return nil }
-func (noTools) Distrust(string)                  {}
-func (noTools) Source() string                   { return "" }
-func (noTools) Shown(string)                     {}
-func (noTools) Quotes(string) []string           { return nil }
-func (noTools) Finish() ([]vault.Change, error)  { return nil, nil }
-func (noTools) Abandon() ([]vault.Change, error) { return nil, nil }
+func (noTools) Offer(context.Context, []string) []model.Tool { return nil }
+func (noTools) Distrust(string)                              {}
+func (noTools) Source() string                               { return "" }
+func (noTools) Shown(string)                                 {}
+func (noTools) Quotes(string) []string                       { return nil }
+func (noTools) Finish() ([]vault.Change, error)              { return nil, nil }
+func (noTools) Abandon() ([]vault.Change, error)             { return nil, nil }
 
 type rig struct {
 	Talker

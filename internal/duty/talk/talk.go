@@ -28,8 +28,8 @@ type Model interface {
 
 // Tools are the tools of one run.
 type Tools interface {
-	Offer(names []string) []model.Tool
-	Call(name string, args json.RawMessage) (string, error)
+	Offer(ctx context.Context, names []string) []model.Tool
+	Call(ctx context.Context, name string, args json.RawMessage) (string, error)
 	// Distrust says that the run has read outside text, and Source names any that it has.
 	Distrust(source string)
 	Source() string
@@ -164,16 +164,16 @@ func (t Talker) open(turn Turn) (Opening, error) {
 	return o, err
 }
 
-func (t Talker) request(turn Turn, c conversation, tools Tools) model.Request {
+func (t Talker) request(ctx context.Context, turn Turn, c conversation, tools Tools) model.Request {
 	return model.Request{
-		Purpose: cmp.Or(turn.Actor, turn.Skill, "chat"), Model: cmp.Or(turn.Model, c.Model), System: persona + t.Context(), Messages: c.Messages, Tools: tools.Offer(c.Tools), Call: tools.Call,
+		Purpose: cmp.Or(turn.Actor, turn.Skill, "chat"), Model: cmp.Or(turn.Model, c.Model), System: persona + t.Context(), Messages: c.Messages, Tools: tools.Offer(ctx, c.Tools), Call: tools.Call,
 	}
 }
 
 // Preview returns what a turn would send.
-func (t Talker) Preview(turn Turn) (model.Request, error) {
+func (t Talker) Preview(ctx context.Context, turn Turn) (model.Request, error) {
 	c, err := t.next(turn)
-	return t.request(turn, c, t.Tools("", turn)), err
+	return t.request(ctx, turn, c, t.Tools("", turn)), err
 }
 
 // Say takes a turn. If the run fails, what it had changed is undone.
@@ -190,7 +190,7 @@ func (t Talker) Say(ctx context.Context, turn Turn) (Reply, error) {
 	}
 	tools := t.Tools(cmp.Or(turn.Actor, actor), turn)
 	tools.Distrust(cmp.Or(c.Source, turn.Source))
-	r := t.request(turn, c, tools)
+	r := t.request(ctx, turn, c, tools)
 	r.OnText = turn.OnText
 	tools.Shown(r.System)
 	for _, message := range r.Messages {

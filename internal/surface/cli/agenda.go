@@ -1,10 +1,12 @@
 package cli
 
 import (
-	"chief/internal/brain/dates"
-	"chief/internal/connector/calendar"
 	"cmp"
 	"time"
+
+	"chief/internal/brain/dates"
+	"chief/internal/connector/calendar"
+	"chief/internal/operation"
 
 	"github.com/spf13/cobra"
 )
@@ -54,9 +56,10 @@ It exits 3 if a calendar could not be read, and then shows no time as free.`, co
 			c.say("No calendar is connected; see `chief connect calendar --help`.")
 			return c.show([]agendaEntry{}, "")
 		}
-		ctx, stop := untilSignal()
-		defer stop()
-		a := c.Sources.Agenda(ctx, from, to)
+		a, err := get(c, operation.Agenda, operation.Period{From: from, To: to})
+		if err != nil {
+			return err
+		}
 		if c.json {
 			return cmp.Or(c.show(agendaEntries(a.Events), ""), c.partly(a.Faults...))
 		}

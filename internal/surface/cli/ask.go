@@ -15,12 +15,12 @@ import (
 
 	"chief/internal/brain/desk"
 	"chief/internal/connector/agentcli/agents"
-	"chief/internal/duty/clerk"
+	"chief/internal/operation"
 )
 
 func (c *cli) askCmd() *cobra.Command {
-	var r clerk.Request
-	var options, facts []string
+	var r operation.Question
+	var facts []string
 	var wait bool
 	var timeout time.Duration
 	cmd := c.command("ask QUESTION", `Put a question in the inbox
@@ -28,11 +28,7 @@ func (c *cli) askCmd() *cobra.Command {
 The same open question from the same source is filed once. With --wait it blocks
 until the answer comes and prints it; a withdrawn ask exits 1.`,
 		cobra.MinimumNArgs(1), func(args []string) error {
-			r.Question, r.Terminal = words(args), terminalID()
-			for _, option := range options {
-				label, sends, _ := strings.Cut(option, "=")
-				r.Options = append(r.Options, desk.Option{Label: label, Sends: sends})
-			}
+			r.Text = words(args)
 			for _, fact := range facts {
 				label, text, ok := strings.Cut(fact, "=")
 				if !ok {
@@ -40,17 +36,19 @@ until the answer comes and prints it; a withdrawn ask exits 1.`,
 				}
 				r.Facts = append(r.Facts, desk.Fact{Label: label, Text: text})
 			}
-			ask, change, err := c.Clerk.Ask(c.actor, r)
+			asker := c.caller()
+			asker.Terminal = terminalID()
+			ask, change, err := operation.Ask.Run(context.Background(), asker, r)
 			if err != nil || !wait && timeout == 0 {
 				return c.saved(ask, ask.ID+"  "+ask.Path, change, err)
 			}
 			return c.waitFor(ask, timeout)
 		})
 	f := cmd.Flags()
-	f.StringArrayVar(&options, "option", nil, "a box, as `'Label=text to send'`; repeat for more")
+	f.StringArrayVar(&r.Options, "option", nil, "a box, as `'Label=text to send'`; repeat for more")
 	f.StringArrayVar(&facts, "fact", nil, "a line that helps to decide, as `'Label=text'`; repeat for more")
 	f.StringVar(&r.From, "from", "", "the `name` of who asks")
-	f.StringVar(&r.Occurrence, "key", "", "an `id` for this occurrence, in place of its wording")
+	f.StringVar(&r.Key, "key", "", "an `id` for this occurrence, in place of its wording")
 	f.StringVar(&r.Task, "task", "", "withdraw the ask when the task with this `id` closes")
 	f.StringVar(&r.Thread, "thread", "", "withdraw the ask when the thread with this `name` closes")
 	f.StringVar(&r.Project, "project", "", "link the ask to the project with this `name`")

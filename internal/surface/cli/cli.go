@@ -19,7 +19,7 @@ import (
 	"chief/internal/app"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/agentcli/agents"
-	"chief/internal/duty/dossier"
+	"chief/internal/operation"
 )
 
 // The exit codes.
@@ -78,7 +78,7 @@ func (c *cli) run(args []string) int {
 		_ = c.Close()
 	}
 	_, misused := errors.AsType[usageError](err)
-	_, badInput := errors.AsType[dossier.BadInput](err)
+	_, badInput := errors.AsType[operation.BadInput](err)
 	switch {
 	case err == nil:
 		return exitDone

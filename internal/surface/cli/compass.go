@@ -6,28 +6,22 @@ import (
 	"github.com/spf13/cobra"
 
 	"chief/internal/brain/memory"
+	"chief/internal/operation"
 )
 
 func (c *cli) threadCmd() *cobra.Command {
 	list := c.command("list", "List the open threads", cobra.NoArgs, func([]string) error {
-		threads, err := c.Memory.Threads()
-		if err != nil {
-			return err
-		}
-		return showList(c, threads, "No open threads.", func(t memory.Thread) []string { return []string{string(t.State), t.String()} })
+		return listAll(c, operation.ListThreads, operation.None{}, "No open threads.", func(t memory.Thread) []string { return []string{string(t.State), t.String()} })
 	})
 	var stateName string
 	set := c.command("set NAME STATUS", "Open a thread, or update its status", cobra.MinimumNArgs(2), func(args []string) error {
-		state, err := memory.ParseState(stateName)
-		if err != nil {
-			return usageError{err}
-		}
-		t, change, err := c.Memory.SetThread(c.actor, args[0], words(args[1:]), state)
+		status := operation.ThreadStatus{Name: args[0], Status: words(args[1:]), State: stateName}
+		t, change, err := call(c, operation.SetThread, status)
 		return c.saved(t, string(t.State)+"  "+t.String(), change, err)
 	})
 	set.Flags().StringVar(&stateName, "state", "", "in-flight, blocked or attention (default: as it is, or in-flight)")
 	closeCmd := c.command("close NAME", "Close a thread", cobra.MinimumNArgs(1), func(args []string) error {
-		t, change, err := c.Memory.CloseThread(c.actor, words(args))
+		t, change, err := call(c, operation.CloseThread, words(args))
 		return c.thenWithdraw(c.saved(t, change.Summary, change, err))
 	})
 	return parent("thread", "Track what is in flight, blocked or needs attention", list, set, closeCmd)
@@ -38,16 +32,10 @@ func (c *cli) decideCmd() *cobra.Command {
 	var cmd *cobra.Command
 	cmd = c.command("decide [TITLE --why TEXT]", "Record a decision with its reasons, or list the decisions", nil, func(args []string) error {
 		if lists(args) && !anyChanged(cmd, "why", "instead-of", "supersedes") {
-			decisions, err := c.Memory.Decisions()
-			if err != nil {
-				return err
-			}
-			return showList(c, decisions, "No decisions yet.", func(d memory.Decision) []string { return []string{d.String()} })
+			return listAll(c, operation.ListDecisions, operation.None{}, "No decisions yet.", func(d memory.Decision) []string { return []string{d.String()} })
 		}
-		if d.Title = words(args); len(args) == 0 || len(d.Why) == 0 {
-			return usagef("a decision needs a title and a reason (--why)")
-		}
-		decided, change, err := c.Memory.Decide(c.actor, d)
+		d.Title = words(args)
+		decided, change, err := call(c, operation.Decide, d)
 		return c.saved(decided, decided.Text(), change, err)
 	})
 	cmd.Flags().StringArrayVar(&d.Why, "why", nil, "a `reason`; repeat for more")
@@ -69,13 +57,9 @@ func (c *cli) preferCmd() *cobra.Command {
 	var replaces string
 	cmd := c.command("prefer [TEXT]", "Record a preference or a correction, or list them", nil, func(args []string) error {
 		if lists(args) && replaces == "" {
-			prefs, err := c.Memory.Preferences()
-			if err != nil {
-				return err
-			}
-			return showList(c, prefs, "No preferences yet.", func(p memory.Preference) []string { return []string{string(p.Date), p.Meaning()} })
+			return listAll(c, operation.ListPreferences, operation.None{}, "No preferences yet.", func(p memory.Preference) []string { return []string{string(p.Date), p.Meaning()} })
 		}
-		p, change, err := c.Memory.Prefer(c.actor, words(args), replaces)
+		p, change, err := call(c, operation.Prefer, operation.NewPreference{Text: words(args), Replaces: replaces})
 		return c.saved(p, cmp.Or(change.Summary, p.Text), change, err)
 	})
 	cmd.Flags().StringVar(&replaces, "replaces", "", "`words` from the preference that this corrects")
@@ -92,7 +76,7 @@ func goalRow(g memory.Goal) []string {
 func (c *cli) goalCmd() *cobra.Command {
 	var horizon string
 	list := func([]string) error {
-		goals, err := c.Memory.Goals()
+		goals, err := get(c, operation.ListGoals, operation.None{})
 		if err != nil {
 			c.say("warning: %v", err)
 		}
@@ -102,16 +86,12 @@ func (c *cli) goalCmd() *cobra.Command {
 		if len(args) == 0 {
 			return list(nil)
 		}
-		h, err := memory.ParseHorizon(horizon)
-		if err != nil {
-			return usageError{err}
-		}
-		g, change, err := c.Memory.AddGoal(c.actor, words(args), h)
+		g, change, err := call(c, operation.AddGoal, operation.NewGoal{Text: words(args), Horizon: horizon})
 		return c.saved(g, words(goalRow(g)), change, err)
 	}
-	finish := func(drop bool) func([]string) error {
+	finish := func(op operation.Op[string, memory.Goal]) func([]string) error {
 		return func(args []string) error {
-			g, change, err := c.Memory.FinishGoal(c.actor, words(args), drop)
+			g, change, err := call(c, op, words(args))
 			return c.saved(g, words(goalRow(g)), change, err)
 		}
 	}
@@ -120,8 +100,8 @@ func (c *cli) goalCmd() *cobra.Command {
 	cmd.AddCommand(
 		c.command("add TEXT", "Add a goal", cobra.MinimumNArgs(1), add),
 		c.command("list", "List the current goals", cobra.NoArgs, list),
-		c.command("done WORDS", "Mark the goal that holds these words as reached", cobra.MinimumNArgs(1), finish(false)),
-		c.command("drop WORDS", "Remove the goal that holds these words", cobra.MinimumNArgs(1), finish(true)),
+		c.command("done WORDS", "Mark the goal that holds these words as reached", cobra.MinimumNArgs(1), finish(operation.ReachGoal)),
+		c.command("drop WORDS", "Remove the goal that holds these words", cobra.MinimumNArgs(1), finish(operation.DropGoal)),
 	)
 	return cmd
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"chief/internal/brain/vault"
+	"chief/internal/operation"
 	"chief/internal/surface/web"
 )
 
@@ -40,14 +41,14 @@ It stays in the foreground. "chief status" names its log file.`,
 
 func (c *cli) pauseCmd() *cobra.Command {
 	return c.command("pause [REASON]", "Stop all unattended work but reading the outbox, on every machine", nil, func(args []string) error {
-		change, err := c.Clerk.Pause(c.actor, words(args))
+		_, change, err := call(c, operation.Pause, words(args))
 		return c.showPaused("Paused. `chief resume` or the ask in the inbox ends it.", change, err)
 	})
 }
 
 func (c *cli) resumeCmd() *cobra.Command {
 	return c.command("resume", "End a pause", cobra.NoArgs, func([]string) error {
-		change, err := c.Clerk.Resume(c.actor)
+		_, change, err := call(c, operation.Resume, "")
 		return c.showPaused("Running.", change, err)
 	})
 }

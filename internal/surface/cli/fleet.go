@@ -9,11 +9,12 @@ import (
 
 	"chief/internal/brain/vault"
 	"chief/internal/duty/fleet"
+	"chief/internal/operation"
 )
 
 func (c *cli) fleetCmd() *cobra.Command {
 	list := c.command("list", "List the agent terminals", cobra.NoArgs, func([]string) error {
-		all, lookErr := c.Fleet.List(context.Background())
+		all, lookErr := get(c, operation.ListTerminals, operation.None{})
 		err := showList(c, all, "No agent is running in tmux or cmux.", func(t fleet.Terminal) []string {
 			return []string{t.Name, cmp.Or(t.Project, "-"), t.Role, string(t.State), t.Age(c.Vault.Now())}
 		})
@@ -21,7 +22,9 @@ func (c *cli) fleetCmd() *cobra.Command {
 	})
 	send := c.order("send NAME TEXT", "Send a message to a terminal; a working one gets it when it stops", cobra.MinimumNArgs(2),
 		func(ctx context.Context, me fleet.Caller, args []string) error {
-			return c.showReceipt(c.Fleet.Send(ctx, me, vault.NewID(10), args[0], words(args[1:])))
+			message := operation.Message{From: me, To: args[0], Text: words(args[1:])}
+			receipt, _, err := operation.SendMessage.Run(ctx, c.caller(), message)
+			return c.showReceipt(receipt, err)
 		})
 	read := c.order("read NAME", "Show a terminal's state and screen", cobra.MinimumNArgs(1), func(ctx context.Context, me fleet.Caller, args []string) error {
 		r, err := c.Fleet.Read(ctx, me, words(args))
@@ -72,8 +75,8 @@ func (c *cli) pulseCmd() *cobra.Command {
 			_, _ = c.Fleet.List(ctx) // the pulse reports any fault
 			r.Merge(c.Fleet.Think(ctx, 0))
 		}
-		p, taken := c.Fleet.Pulse(ctx, c.actor)
-		r.Merge(taken)
+		p, _, err := operation.TakePulse.Run(ctx, c.caller(), operation.None{})
+		r.Merge(vault.Report{Problems: append(p.Problems, err)})
 		r.Merge(c.Clerk.Tidy(0))
 		r.Merge(c.Fleet.Think(ctx, 0))
 		return cmp.Or(c.show(p, p.Text), c.partly(r.Problems...))

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"chief/internal/brain/dates"
 	"chief/internal/brain/desk"
+	"chief/internal/operation"
 )
 
 func (c *cli) inboxCmd() *cobra.Command {
@@ -97,11 +96,7 @@ func (c *cli) takeAnswer(n desk.Note, typed string) error {
 }
 
 func (c *cli) answer(id string, answer desk.Answer) error {
-	record := c.Clerk.Answer
-	if insideAgent() != "" {
-		record = c.Clerk.Relay
-	}
-	n, change, err := record(context.Background(), c.actor, id, answer)
+	n, change, err := call(c, operation.Answer, operation.GivenAnswer{ID: id, Answer: answer})
 	text := fmt.Sprintf("%s  %s: %s", n.ID, n.Status, n.Answer)
 	if n.Status == desk.Answered {
 		text += "\nIt waits in the outbox for " + n.Host + "."
@@ -129,11 +124,7 @@ Give a box, a reply or both. With neither, what you filled in on the note is sen
 }
 
 func (c *cli) snooze(id, when string) error {
-	until, err := dates.ParseTime(when, c.Vault.Now())
-	if err != nil {
-		return usageError{err}
-	}
-	n, change, err := c.Clerk.Snooze(c.actor, id, until)
+	n, change, err := call(c, operation.Snooze, operation.Delay{ID: id, Until: when})
 	return c.saved(n.Ask, n.ID+"  "+n.State(), change, err)
 }
 

@@ -9,25 +9,27 @@ import (
 
 	"chief/internal/brain/desk"
 	"chief/internal/brain/vault"
+	"chief/internal/operation"
 )
 
 // logEntry is a change without its undo data.
 type logEntry struct {
-	ID       string    `json:"id"`
-	Time     time.Time `json:"time"`
-	Host     string    `json:"host"`
-	Actor    string    `json:"actor"`
-	Summary  string    `json:"summary"`
-	Paths    []string  `json:"paths"`
-	Undoes   string    `json:"undoes,omitempty"`
-	UndoneBy string    `json:"undone_by,omitempty"`
-	Diff     string    `json:"diff,omitempty"`
+	ID       string     `json:"id"`
+	Time     time.Time  `json:"time"`
+	Host     string     `json:"host"`
+	Actor    string     `json:"actor"`
+	Kind     vault.Kind `json:"kind"`
+	Summary  string     `json:"summary"`
+	Paths    []string   `json:"paths"`
+	Undoes   string     `json:"undoes,omitempty"`
+	UndoneBy string     `json:"undone_by,omitempty"`
+	Diff     string     `json:"diff,omitempty"`
 }
 
 func (c *cli) entryOf(change vault.Change) logEntry {
 	return logEntry{
 		ID: change.ID, Time: change.Time.In(c.Settings.Timezone.Location), Host: change.Host,
-		Actor: change.Actor, Summary: change.Summary, Paths: change.Paths(), Undoes: change.Undoes,
+		Actor: change.Actor, Kind: change.Kind, Summary: change.Summary, Paths: change.Paths(), Undoes: change.Undoes,
 	}
 }
 
@@ -64,7 +66,7 @@ func (c *cli) logCmd() *cobra.Command {
 
 func (c *cli) showCmd() *cobra.Command {
 	return c.command("show ID", "Show an ask, or a change with its diff", cobra.ExactArgs(1), func(args []string) error {
-		n, err := c.Desk.Find(args[0])
+		n, err := get(c, operation.ShowAsk, args[0])
 		if err == nil {
 			return c.show(n.Ask, n.Describe())
 		} else if !errors.Is(err, desk.ErrNoAsk) {
@@ -92,7 +94,7 @@ func (c *cli) undoCmd() *cobra.Command {
 CHANGE is an id from "chief log".
 If that cannot be done with certainty, nothing is changed and it says why.`,
 		cobra.ExactArgs(1), func(args []string) error {
-			change, err := c.Vault.Undo(c.actor, args[0])
+			_, change, err := call(c, operation.Undo, args[0])
 			if desk.Reopens(change) {
 				c.say("%s", desk.AnswerStands)
 			}
@@ -102,9 +104,6 @@ If that cannot be done with certainty, nothing is changed and it says why.`,
 
 func (c *cli) acceptCmd() *cobra.Command {
 	return c.command("accept TASK|NOTE", "Lift the mark from a task or note that came from outside", cobra.ExactArgs(1), func(args []string) error {
-		if insideAgent() != "" {
-			return errors.New("only the user can accept outside text, in a terminal of their own")
-		}
-		return c.showDone(c.Memory.Accept(c.actor, args[0]))
+		return showChange(c, operation.Accept, args[0])
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"chief/internal/brain/index"
 	"chief/internal/brain/memory"
 	"chief/internal/brain/vault"
+	"chief/internal/operation"
 )
 
 func (c *cli) noteCmd() *cobra.Command {
@@ -26,7 +27,7 @@ TEXT is markdown. Give - to read it from standard input.`,
 				}
 				body = string(data)
 			}
-			path, change, err := c.Memory.AddNote(c.actor, args[0], body)
+			path, change, err := call(c, operation.AddNote, operation.NewNote{Title: args[0], Text: body})
 			return c.saved(struct {
 				Title string `json:"title"`
 				Path  string `json:"path"`
@@ -38,13 +39,9 @@ func (c *cli) journalCmd() *cobra.Command {
 	const shown = 20
 	return c.command("journal [TEXT]", "Add a timed line to today's journal, or list the latest", nil, func(args []string) error {
 		if lists(args) {
-			entries, err := c.Memory.Journal(shown)
-			if err != nil {
-				return err
-			}
-			return showList(c, entries, "The journal is empty.", func(e memory.Entry) []string { return []string{e.String()} })
+			return listAll(c, operation.ListJournal, shown, "The journal is empty.", func(e memory.Entry) []string { return []string{e.String()} })
 		}
-		e, change, err := c.Memory.AddEntry(c.actor, words(args))
+		e, change, err := call(c, operation.Journal, operation.Line{Text: words(args)})
 		return c.saved(e, e.String(), change, err)
 	})
 }
@@ -88,7 +85,7 @@ func (c *cli) subjectCmd(kind memory.Kind, edit *memory.SubjectEdit) *cobra.Comm
 			c.say("Agent sessions in %s now belong to %s.", dir, s.Name)
 			return c.show(s, s.Path)
 		case editing:
-			s, change, err := c.Memory.SaveSubject(c.actor, kind, words(args), *edit)
+			s, change, err := call(c, operation.SaveSubject, operation.Subject{Kind: kind, Name: words(args), Edit: *edit})
 			return c.saved(s, s.Path, change, err)
 		}
 		return c.showSubject(kind, words(args))
@@ -100,15 +97,11 @@ func (c *cli) subjectCmd(kind memory.Kind, edit *memory.SubjectEdit) *cobra.Comm
 }
 
 func (c *cli) listSubjects(kind memory.Kind) error {
-	notes, err := c.Memory.Subjects(kind)
-	if err != nil {
-		return err
-	}
-	return showList(c, notes, "None yet.", func(n index.Note) []string { return []string{n.Title, n.Path} })
+	return listAll(c, operation.ListSubjects, kind, "None yet.", func(n index.Note) []string { return []string{n.Title, n.Path} })
 }
 
 func (c *cli) showSubject(kind memory.Kind, name string) error {
-	d, err := c.Dossiers.Compile(kind, name)
+	d, err := get(c, operation.BriefOn, operation.Subject{Kind: kind, Name: name})
 	if errors.Is(err, memory.ErrUnknown) {
 		return fmt.Errorf("%w; create one with --new or --note TEXT", err)
 	} else if err != nil {

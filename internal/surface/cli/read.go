@@ -1,9 +1,12 @@
 package cli
 
 import (
-	"chief/internal/duty/source"
 	"context"
+	"errors"
 	"time"
+
+	"chief/internal/duty/source"
+	"chief/internal/operation"
 
 	"github.com/spf13/cobra"
 )
@@ -14,19 +17,15 @@ func (c *cli) briefCmd() *cobra.Command {
 The page is computed from the files as they are now. Whatever else is written on
 it is kept. Its layout is the note compass/brief-template.md.`,
 		cobra.NoArgs, func([]string) error {
-			page, err := c.Briefer.Build()
-			if err != nil {
+			page, _, err := call(c, operation.WriteBrief, operation.None{})
+			if err != nil && !errors.Is(err, operation.ErrPageNotSaved) {
 				return err
 			}
 			if err := c.show(page, page.Text); err != nil {
 				return err
 			}
 			c.warnUnread(page.Problems...)
-			if _, err := c.Briefer.Write(c.actor, page); err != nil {
-				c.say("chief: the page was not saved: %v", err)
-				return errPartial
-			}
-			return nil
+			return c.partly(err)
 		})
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"chief/internal/brain/search"
 	"chief/internal/duty/dossier"
+	"chief/internal/operation"
 )
 
 func (c *cli) searchCmd() *cobra.Command {
@@ -24,7 +25,7 @@ week" or "in May", favours notes from then. With only filters, it lists the newe
 			} else if len(args)+len(r.Folders)+len(r.Tags)+len(r.People)+len(r.Projects)+len(r.Since+r.Until) == 0 {
 				return usagef("give a question, keywords or a filter")
 			}
-			hits, err := c.Dossiers.Search(r)
+			hits, err := get(c, operation.Search, r)
 			if err != nil {
 				return err
 			}
@@ -84,7 +85,7 @@ func (c *cli) linksCmd() *cobra.Command {
 
 NOTE is a path, a name or an alias.`,
 		cobra.MinimumNArgs(1), func(args []string) error {
-			g, err := c.Searcher.Links(words(args))
+			g, err := get(c, operation.Links, words(args))
 			if err != nil {
 				return err
 			}

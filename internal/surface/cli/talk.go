@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -39,7 +40,7 @@ Code gathers the skill's facts first. Go on from its reply with "chief chat".`,
 }
 
 func (c *cli) preview(turn talk.Turn) error {
-	r, err := c.Talker.Preview(turn)
+	r, err := c.Talker.Preview(context.Background(), turn)
 	if err != nil {
 		return err
 	}

@@ -2,16 +2,14 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"chief/internal/brain/dates"
-	"chief/internal/brain/memory"
 	"chief/internal/brain/task"
 	"chief/internal/duty/source"
+	"chief/internal/operation"
 )
 
 func taskRow(t task.Task) []string {
@@ -40,8 +38,7 @@ func (c *cli) taskCmd() *cobra.Command {
 func (c *cli) taskList() *cobra.Command {
 	var all bool
 	cmd := c.command("list", "List the open checkboxes of the whole vault, soonest due first", cobra.NoArgs, func([]string) error {
-		c.Sources.Refresh(context.Background(), source.Tasks, 0, source.BriefWait)
-		tasks, err := c.Memory.Tasks(all)
+		tasks, err := get(c, operation.ListTasks, operation.TaskFilter{All: all})
 		if err != nil {
 			return err
 		}
@@ -55,15 +52,7 @@ func (c *cli) taskList() *cobra.Command {
 func (c *cli) taskAdd() *cobra.Command {
 	var due, bucketName string
 	cmd := c.command("add TEXT", "Add a task to the todo list", cobra.MinimumNArgs(1), func(args []string) error {
-		bucket, err := memory.ParseBucket(bucketName)
-		var day dates.Day
-		if due != "" && err == nil {
-			day, err = dates.ParseDay(due, c.Vault.Today())
-		}
-		if err != nil {
-			return usageError{err}
-		}
-		t, change, err := c.Memory.AddTask(c.actor, words(args), day, bucket)
+		t, change, err := call(c, operation.AddTask, operation.NewTask{Text: words(args), Due: due, Bucket: bucketName})
 		return c.saved(t, taskLine(t), change, err)
 	})
 	cmd.Flags().StringVar(&due, "due", "", "a `date`: 2027-01-08, today, tomorrow, friday, 3d")
@@ -76,18 +65,14 @@ func (c *cli) taskDone() *cobra.Command {
 
 ID is from "chief task list", or PATH:LINE. A recurring task gets its next occurrence.`,
 		cobra.ExactArgs(1), func(args []string) error {
-			t, change, err := c.Memory.CompleteTask(c.actor, args[0])
+			t, change, err := call(c, operation.CompleteTask, operation.TaskEdit{ID: args[0]})
 			return c.thenWithdraw(c.saved(t, taskLine(t), change, err))
 		})
 }
 
 func (c *cli) taskMove() *cobra.Command {
 	return c.command("move ID BUCKET", "Move a task to inbox, active, soon, parked or done", cobra.ExactArgs(2), func(args []string) error {
-		bucket, err := memory.ParseBucket(args[1])
-		if err != nil {
-			return usageError{err}
-		}
-		t, change, err := c.Memory.MoveTask(c.actor, args[0], bucket)
+		t, change, err := call(c, operation.MoveTask, operation.TaskEdit{ID: args[0], Bucket: args[1]})
 		return c.thenWithdraw(c.saved(t, taskLine(t), change, err))
 	})
 }

@@ -12,11 +12,11 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"chief/internal/app"
-	"chief/internal/app/tools"
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/quotes"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/agentcli/agents"
+	"chief/internal/operation"
 )
 
 const (
@@ -46,12 +46,12 @@ func Serve(ctx context.Context, o Options) error {
 	// Some agents would otherwise hide the tools behind a search of their own.
 	meta := mcp.Meta{"anthropic/alwaysLoad": wanted}
 	var memory visit
-	for _, t := range o.tools() {
-		own := !slices.Contains(tools.Names(), t.Name)
+	for _, t := range o.tools(ctx) {
+		own := !slices.Contains(operation.ToolNames(), t.Name)
 		hints := &mcp.ToolAnnotations{ReadOnlyHint: t.ReadOnly, IdempotentHint: !own, DestructiveHint: new(false), OpenWorldHint: &own}
 		server.AddTool(&mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: t.Schema, Annotations: hints, Meta: meta},
-			func(_ context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-				text, err := o.call(r, &memory)
+			func(ctx context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+				text, err := o.call(ctx, r, &memory)
 				if err != nil {
 					text = err.Error()
 				}
@@ -61,13 +61,13 @@ func Serve(ctx context.Context, o Options) error {
 	return server.Run(ctx, &mcp.StdioTransport{})
 }
 
-func (o Options) tools() []tools.Tool {
+func (o Options) tools(ctx context.Context) []operation.Tool {
 	a, err := app.Open(o.App)
 	if err != nil {
-		return tools.All() // each call says what is wrong
+		return operation.Tools() // each call says what is wrong
 	}
 	defer a.Close()
-	return a.Tools("", o.App.Session).Available(nil)
+	return a.Operations.NewSession("").Available(ctx, nil)
 }
 
 // visit is what one call leaves for the next.
@@ -88,7 +88,7 @@ func (o Options) belongs() bool {
 }
 
 // call opens the vault anew, since a session outlasts edits to the config.
-func (o Options) call(r *mcp.CallToolRequest, v *visit) (string, error) {
+func (o Options) call(ctx context.Context, r *mcp.CallToolRequest, v *visit) (string, error) {
 	v.Lock()
 	defer v.Unlock()
 	a, err := app.Open(o.App)
@@ -99,11 +99,12 @@ func (o Options) call(r *mcp.CallToolRequest, v *visit) (string, error) {
 	if _, belongs := a.Scope(o.App.Session); o.Hooked && !belongs && callsUnasked(r.ClientInfo()) {
 		return "", fmt.Errorf("sessions in %s have no access to the vault; the user can give it with `chief project NAME --dir .`", o.App.Session)
 	}
-	session := a.Tools(cmp.Or(o.Actor, actorOf(r.ClientInfo())), o.App.Session)
+	session := a.Operations.NewSession(cmp.Or(o.Actor, actorOf(r.ClientInfo())))
+	session.Dir = o.App.Session
 	session.Terminal, session.Approval = o.Terminal, v.approval
 	session.Reading = v.reading
 	session.Distrust(v.source)
-	text, err := session.Call(r.Params.Name, r.Params.Arguments)
+	text, err := session.Call(ctx, r.Params.Name, r.Params.Arguments)
 	_, filing := session.Finish()
 	v.source, v.approval = session.Source(), session.Approval
 	v.reading = session.Reading

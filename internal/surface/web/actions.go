@@ -1,11 +1,6 @@
 package web
 
 import (
-	"chief/internal/brain/dates"
-	"chief/internal/brain/desk"
-	"chief/internal/brain/memory"
-	"chief/internal/brain/vault"
-	"chief/internal/duty/talk"
 	"context"
 	"errors"
 	"fmt"
@@ -13,10 +8,21 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"chief/internal/brain/desk"
+	"chief/internal/brain/memory"
+	"chief/internal/brain/vault"
+	"chief/internal/duty/talk"
+	"chief/internal/operation"
 )
 
 // actor is the user's name in the log, when they act from here.
 const actor = "user on the web"
+
+func (s *server) user() *operation.Caller { return s.Operations.For(memory.Author{Actor: actor}) }
+
+// unhurried is the context of an action that must finish even if the phone goes to sleep.
+func unhurried(r *http.Request) context.Context { return context.WithoutCancel(r.Context()) }
 
 func (s *server) answer(r *http.Request) (string, error) {
 	n, err := s.Desk.Find(r.PostFormValue("id"))
@@ -40,18 +46,16 @@ func (s *server) answer(r *http.Request) (string, error) {
 	if answer.Empty() {
 		return "", errors.New("choose an option or type a reply")
 	}
-	if n, _, err = s.Clerk.Answer(context.Background(), actor, n.ID, answer); n.Status == desk.Delivered {
+	if n, _, err = operation.Answer.Run(unhurried(r), s.user(), operation.GivenAnswer{ID: n.ID, Answer: answer}); n.Status == desk.Delivered {
 		return "Delivered: " + n.Receipt, err
 	}
 	return "Answered. It is on its way to " + n.Host + ".", err
 }
 
 func (s *server) snooze(r *http.Request) (string, error) {
-	until, err := dates.ParseTime(r.PostFormValue("until"), s.Vault.Now())
-	if err == nil {
-		_, _, err = s.Clerk.Snooze(actor, r.PostFormValue("id"), until)
-	}
-	return "Snoozed until " + until.Format("Mon 2 Jan 15:04") + ".", err
+	delay := operation.Delay{ID: r.PostFormValue("id"), Until: r.PostFormValue("until")}
+	n, _, err := operation.Snooze.Run(r.Context(), s.user(), delay)
+	return "Snoozed until " + n.Until.Format("Mon 2 Jan 15:04") + ".", err
 }
 
 func (s *server) capture(r *http.Request) (string, error) {
@@ -62,12 +66,13 @@ func (s *server) capture(r *http.Request) (string, error) {
 	case text == "":
 		return "", errors.New("type something first")
 	case isTerminal:
-		return s.Tell(id, to, text)
+		receipt, _, err := operation.Tell.Run(unhurried(r), s.user(), operation.UserWords{ID: id, To: to, Text: text})
+		return receipt, err
 	case to == "chief":
 		_, err := s.Talker.Queue(id, talk.Turn{Text: text})
 		return "Sent. The reply comes to this inbox.", err
 	}
-	t, change, err := s.Memory.AddTask(actor, text, "", memory.Inbox)
+	t, change, err := operation.AddTask.Run(r.Context(), s.user(), operation.NewTask{Text: text})
 	if !change.Made() {
 		return "Already there: " + t.Text, err
 	}
@@ -75,14 +80,14 @@ func (s *server) capture(r *http.Request) (string, error) {
 }
 
 func (s *server) undo(r *http.Request) (string, error) {
-	change, err := s.Vault.Undo(actor, r.PostFormValue("id"))
+	_, change, err := operation.Undo.Run(r.Context(), s.user(), r.PostFormValue("id"))
 	if desk.Reopens(change) {
 		return desk.AnswerStands, err
 	}
-	return strings.Replace(change.Summary, "Undo:", "Undone:", 1), err
+	return "Undone: " + change.Item, err
 }
 
 func (s *server) pulse(r *http.Request) (string, error) {
-	p, report := s.Fleet.Pulse(r.Context(), actor)
-	return fmt.Sprintf("Terminals that need you: %d.", len(p.Asks)), errors.Join(report.Problems...)
+	p, _, err := operation.TakePulse.Run(r.Context(), s.user(), operation.None{})
+	return fmt.Sprintf("Terminals that need you: %d.", len(p.Asks)), errors.Join(append(p.Problems, err)...)
 }

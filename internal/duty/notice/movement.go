@@ -1,0 +1,73 @@
+package notice
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"chief/internal/brain/dates"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/search"
+	"chief/internal/brain/vault"
+)
+
+// progressDays is how recent a sign of work on a task must be.
+const progressDays = 3
+
+// movement returns a test of whether something was logged or written about lately.
+func (n Noticer) movement(since dates.Day) func(text, home string) bool {
+	v := n.Memory.Vault
+	log := sync.OnceValues(func() ([]vault.Change, error) { return v.LogSince(since) })
+	return func(text, home string) bool {
+		changes, _ := log() // the notes still tell
+		if slices.ContainsFunc(changes, func(c vault.Change) bool {
+			return c.Kind == vault.TaskCompleted && search.Bears(c.Item, text)
+		}) {
+			return true
+		}
+		hits, _ := n.Searcher.AsIndexed(search.Query{Text: strings.ReplaceAll(text, `"`, ""), Within: dates.Span{From: since, To: v.Today()}, Limit: 20})
+		return slices.ContainsFunc(hits, func(h search.Hit) bool {
+			return h.Path != home && search.Bears(h.Snippet, text) && !strings.HasPrefix(vault.Stem(h.Path), "Briefing on ") &&
+				(!v.Layout.HasRole(h.Path) || vault.Within(h.Path, v.Layout.Folders.Journal) || h.Path == v.Layout.Files.Decisions)
+		})
+	}
+}
+
+const sightings vault.Records = "sightings"
+
+// sighting records since when each thing of a kind has been as it is.
+type sighting struct {
+	Kind  Kind                 `json:"kind"`
+	Since map[string]dates.Day `json:"since"`
+}
+
+// since returns the day from which each mark has been there without a break.
+func (n Noticer) since(k Kind, marks []string) (map[string]dates.Day, error) {
+	v := n.Memory.Vault
+	months, err := sightings.Months(v)
+	months = slices.DeleteFunc(months, func(files []string) bool { return path.Base(files[0]) > v.Now().Format("2006-01~") })
+	var last sighting
+	current := false
+	// What still stands is recorded again in each month that is looked at, so a few will do.
+	for i := 0; i < min(3, len(months)) && last.Kind == "" && err == nil; i++ {
+		for _, file := range months[i] {
+			var found []sighting
+			if found, err = vault.ReadRecords[sighting](v, file, `"`+string(k)+`"`); len(found) > 0 {
+				last, current = found[len(found)-1], file == sightings.File(v, v.Now())
+			}
+		}
+	}
+	now := map[string]dates.Day{}
+	for _, mark := range marks {
+		now[mark] = min(cmp.Or(last.Since[mark], v.Today()), v.Today())
+	}
+	if err == nil && (!maps.Equal(now, last.Since) || !current && len(now) > 0) {
+		err = vault.Append(v, sightings, sighting{k, now})
+	}
+	return now, err
+}
+
+func mark(text string) string { return vault.Sum(markdown.Key(text))[:8] }
