@@ -1,181 +1,144 @@
 package model
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
-	"slices"
-	"strings"
+
+	"github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/option"
+	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
 )
 
-// Anthropic's own library would add 15 MB to the binary and 6 MB to an idle daemon, so only
-// a test links it, to check that both send the same.
 const (
-	anthropicModel     = "claude-sonnet-5-5"
+	anthropicURL       = "https://api.anthropic.com"
 	anthropicMaxTokens = 16_000
 )
 
-type anthropicBlock struct {
-	Type      string           `json:"type"`
-	Text      string           `json:"text,omitempty"`
-	ID        string           `json:"id,omitempty"`
-	Name      string           `json:"name,omitempty"`
-	Input     json.RawMessage  `json:"input,omitempty"`
-	Thinking  *string          `json:"thinking,omitempty"`
-	Signature string           `json:"signature,omitempty"`
-	Data      string           `json:"data,omitempty"`
-	UseID     string           `json:"tool_use_id,omitempty"`
-	Content   []anthropicBlock `json:"content,omitempty"`
-	Failed    *bool            `json:"is_error,omitempty"`
-	Schema    json.RawMessage  `json:"schema,omitempty"`
-}
-
-type anthropicMessage struct {
-	Role    string           `json:"role"`
-	Content []anthropicBlock `json:"content"`
-}
-
-type anthropicTool struct {
-	Name        string          `json:"name"`
-	Description string          `json:"description"`
-	Schema      json.RawMessage `json:"input_schema"`
-}
-
-type anthropicRequest struct {
-	Model     string             `json:"model"`
-	MaxTokens int                `json:"max_tokens"`
-	Stream    bool               `json:"stream"`
-	System    []anthropicBlock   `json:"system,omitempty"`
-	Messages  []anthropicMessage `json:"messages"`
-	Tools     []anthropicTool    `json:"tools,omitempty"`
-	Cache     *anthropicBlock    `json:"cache_control,omitempty"`
-	Output    struct {
-		Format anthropicBlock `json:"format"`
-	} `json:"output_config,omitzero"`
-}
-
-func textBlocks(text string) []anthropicBlock { return []anthropicBlock{{Type: "text", Text: text}} }
-
 func (c Config) anthropic(key string, r Request) (exchange, error) {
-	p := anthropicRequest{Model: cmp.Or(c.Model, anthropicModel), MaxTokens: anthropicMaxTokens, Stream: true, System: textBlocks(r.System)}
-	for _, m := range r.Messages {
-		p.Messages = append(p.Messages, anthropicMessage{map[bool]string{true: "assistant", false: "user"}[m.FromModel], textBlocks(m.Text)})
-	}
-	for _, t := range r.Tools {
-		// Each turn resends the ones before.
-		p.Tools, p.Cache = append(p.Tools, anthropicTool(t)), &anthropicBlock{Type: "ephemeral"}
-	}
-	if r.Schema != nil {
-		p.Output.Format = anthropicBlock{Type: "json_schema", Schema: r.Schema}
+	// Unlike the whole client, one service takes no address or credential from the environment.
+	service := anthropic.NewMessageService(
+		option.WithAPIKey(key),
+		option.WithBaseURL(cmp.Or(c.BaseURL, anthropicURL)),
+		option.WithHTTPClient(retrying()), // every engine retries alike
+		option.WithMaxRetries(0),
+	)
+	params, err := c.anthropicParams(r)
+	if err != nil {
+		return nil, err
 	}
 	return func(ctx context.Context, answered []toolCall) (turn, error) {
-		var results []anthropicBlock
+		var results []anthropic.ContentBlockParamUnion
 		for _, call := range answered {
-			results = append(results, anthropicBlock{Type: "tool_result", UseID: call.id, Content: textBlocks(call.output), Failed: &call.failed})
+			results = append(results, anthropic.NewToolResultBlock(call.id, call.output, call.failed))
 		}
 		if len(results) > 0 {
-			p.Messages = append(p.Messages, anthropicMessage{"user", results})
+			params.Messages = append(params.Messages, anthropic.NewUserMessage(results...))
 		}
-		stream, err := c.postAnthropic(ctx, key, p)
+		reply, err := streamAnthropic(ctx, service, params, r.OnText)
 		if err != nil {
-			return turn{}, err
+			return reply.turn(), err
 		}
-		defer stream.Close() //nolint:errcheck // it was only read
-		blocks, t, err := readAnthropic(stream, r.OnText)
-		p.Messages = append(p.Messages, anthropicMessage{"assistant", blocks})
-		return t, err
+		params.Messages = append(params.Messages, reply.toResend())
+		return reply.turn(), nil
 	}, nil
 }
 
-func (c Config) postAnthropic(ctx context.Context, key string, p anthropicRequest) (io.ReadCloser, error) {
-	body, err := json.Marshal(p)
-	if err != nil {
-		return nil, err
+func (c Config) anthropicParams(r Request) (anthropic.MessageNewParams, error) {
+	params := anthropic.MessageNewParams{
+		Model:     cmp.Or(c.Model, anthropic.ModelClaudeSonnet5_5),
+		MaxTokens: anthropicMaxTokens,
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(cmp.Or(c.BaseURL, "https://api.anthropic.com"), "/")+"/v1/messages", bytes.NewReader(body))
-	if err != nil {
-		return nil, err
+	if r.System != "" {
+		params.System = []anthropic.TextBlockParam{{Text: r.System}}
 	}
-	request.Header = http.Header{"Authorization": {"Bearer " + key}, "Anthropic-Version": {"2026-10-21"}, "Content-Type": {"application/json"}}
-	response, err := retrying().Do(request)
-	if err != nil {
-		return nil, err
-	} else if response.StatusCode != http.StatusOK {
-		said, _ := io.ReadAll(io.LimitReader(response.Body, 1000))
-		return nil, errors.Join(fmt.Errorf("the API says %s: %s", response.Status, said), response.Body.Close())
+	for _, m := range r.Messages {
+		newMessage := anthropic.NewUserMessage
+		if m.FromModel {
+			newMessage = anthropic.NewAssistantMessage
+		}
+		params.Messages = append(params.Messages, newMessage(anthropic.NewTextBlock(m.Text)))
 	}
-	return response.Body, nil
+	for _, t := range r.Tools {
+		params.Tools = append(params.Tools, anthropic.ToolUnionParam{OfTool: &anthropic.ToolParam{
+			Name:        t.Name,
+			Description: anthropic.String(t.Description),
+			InputSchema: param.Override[anthropic.ToolInputSchemaParam](t.Schema),
+		}})
+	}
+	if len(r.Tools) > 0 { // each turn resends the ones before
+		params.CacheControl = anthropic.NewCacheControlEphemeralParam()
+	}
+	if r.Schema == nil {
+		return params, nil
+	}
+	err := json.Unmarshal(r.Schema, &params.OutputConfig.Format.Schema)
+	return params, err
 }
 
-type anthropicUsage struct {
-	Input   int `json:"input_tokens"`
-	Read    int `json:"cache_read_input_tokens"`
-	Written int `json:"cache_creation_input_tokens"`
-	Output  int `json:"output_tokens"`
+// anthropicReply is as much of a message as has arrived.
+type anthropicReply struct {
+	message anthropic.Message
+	// args holds each block's tool arguments as sent, since the SDK replaces any that
+	// are not JSON with an empty object.
+	args map[int64]string
 }
 
-func (u anthropicUsage) usage() Usage {
-	return Usage{Input: u.Input + u.Read + u.Written, Output: u.Output}
+func streamAnthropic(
+	ctx context.Context, service anthropic.MessageService, params anthropic.MessageNewParams, onText func(string),
+) (anthropicReply, error) {
+	reply := anthropicReply{args: map[int64]string{}}
+	stream := service.NewStreaming(ctx, params)
+	defer stream.Close() //nolint:errcheck // it was only read
+	for stream.Next() {
+		event := stream.Current()
+		if err := reply.message.Accumulate(event); err != nil {
+			return reply, fmt.Errorf("%w: %w", ErrMalformed, err)
+		}
+		reply.args[event.Index] += event.Delta.PartialJSON
+		if event.Delta.Text != "" {
+			onText(event.Delta.Text)
+		}
+	}
+	if _, notJSON := errors.AsType[*json.SyntaxError](stream.Err()); notJSON {
+		return reply, fmt.Errorf("%w: %w", ErrMalformed, stream.Err())
+	}
+	if err := stream.Err(); err != nil {
+		return reply, err
+	}
+	stop := reply.message.StopReason
+	if stop != anthropic.StopReasonEndTurn && stop != anthropic.StopReasonToolUse {
+		return reply, fmt.Errorf("%w (%s)", ErrCutOff, cmp.Or(stop, "the stream ended early"))
+	}
+	return reply, nil
 }
 
-// readAnthropic gathers a stream's blocks. Thinking is kept, as the API wants it back with a tool's result.
-func readAnthropic(stream io.Reader, onText func(string)) (blocks []anthropicBlock, t turn, err error) {
-	var usage anthropicUsage // each event overwrites the counts that it has
-	var stop string
-	args := map[int]string{}
-	lines := bufio.NewScanner(stream)
-	for lines.Buffer(nil, 16<<20); err == nil && lines.Scan(); {
-		data, isData := bytes.CutPrefix(lines.Bytes(), []byte("data:"))
-		var event struct {
-			Type    string
-			Index   int
-			Message struct{ Usage *anthropicUsage }
-			Usage   *anthropicUsage
-			Block   anthropicBlock `json:"content_block"`
-			Error   struct{ Message string }
-			Delta   struct {
-				Text, Thinking, Signature string
+func (r anthropicReply) turn() turn {
+	used := r.message.Usage
+	t := turn{usage: Usage{
+		Input:  int(used.InputTokens + used.CacheReadInputTokens + used.CacheCreationInputTokens),
+		Output: int(used.OutputTokens),
+	}}
+	for i, block := range r.message.Content {
+		t.text += block.Text
+		if block.Type == "tool_use" {
+			args := cmp.Or(r.args[int64(i)], string(block.Input))
+			t.calls = append(t.calls, toolCall{id: block.ID, name: block.Name, args: args})
+		}
+	}
+	return t
+}
 
-				JSON string `json:"partial_json"`
-				Stop string `json:"stop_reason"`
-			}
-		}
-		event.Message.Usage, event.Usage = &usage, &usage
-		switch {
-		case !isData:
-		case json.Unmarshal(data, &event) != nil, event.Type == "content_block_delta" && (event.Index < 0 || event.Index >= len(blocks)):
-			err = ErrMalformed
-		case event.Type == "error":
-			err = errors.New("the API says: " + event.Error.Message)
-		case event.Type == "content_block_start":
-			blocks = append(blocks, event.Block)
-		case event.Type == "content_block_delta":
-			b := &blocks[event.Index]
-			if b.Text, b.Signature = b.Text+event.Delta.Text, b.Signature+event.Delta.Signature; b.Thinking != nil {
-				*b.Thinking += event.Delta.Thinking
-			}
-			if args[event.Index] += event.Delta.JSON; event.Delta.Text != "" {
-				onText(event.Delta.Text)
-			}
-		}
-		stop = cmp.Or(event.Delta.Stop, stop)
-	}
-	t.usage = usage.usage()
-	for i, b := range blocks {
-		if t.text += b.Text; b.Type == "tool_use" {
-			blocks[i].Input = json.RawMessage(cmp.Or(args[i], string(b.Input)))
-			t.calls = append(t.calls, toolCall{id: b.ID, name: b.Name, args: string(blocks[i].Input)})
+// toResend keeps the thinking, which the API wants back with a tool's result, and drops
+// empty text, which it refuses.
+func (r anthropicReply) toResend() anthropic.MessageParam {
+	var blocks []anthropic.ContentBlockParamUnion
+	for _, block := range r.message.Content {
+		if block.Type != "text" || block.Text != "" {
+			blocks = append(blocks, block.ToParam())
 		}
 	}
-	if err = cmp.Or(err, lines.Err()); err == nil && stop != "end_turn" && stop != "tool_use" {
-		err = fmt.Errorf("%w (%s)", ErrCutOff, cmp.Or(stop, "the stream ended early"))
-	}
-	// The API refuses an empty text block.
-	return slices.DeleteFunc(blocks, func(b anthropicBlock) bool { return b.Type == "text" && b.Text == "" }), t, err
+	return anthropic.NewAssistantMessage(blocks...)
 }

@@ -2,65 +2,87 @@ package model
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strings"
 	"testing"
-
-	"github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
-	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
 )
 
-func TestItSendsWhatAnthropicsOwnLibraryDoes(t *testing.T) {
-	var requests []string
+// toolUseServer always thinks, says nothing and calls a tool. It keeps each request.
+func toolUseServer(t *testing.T, args string) (url string, requests *[]string) {
+	requests = new([]string)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var body map[string]any
-		_ = json.NewDecoder(r.Body).Decode(&body)
-		sorted, _ := json.Marshal(body)
-		requests = append(requests, fmt.Sprint(r.URL.Path, r.Header["X-Api-Key"], r.Header["Authorization"], r.Header["Anthropic-Version"], string(sorted)))
+		body, _ := io.ReadAll(r.Body)
+		*requests = append(*requests, fmt.Sprint(r.URL.Path, r.Header, string(body)))
 		w.Header().Set("Content-Type", "text/event-stream")
 		for _, event := range [][2]string{
-			{"message_start", `"message":{"role":"assistant","content":[],"usage":{"input_tokens":5,"cache_read_input_tokens":7}}`},
+			{"message_start", `"message":{"role":"assistant","usage":{"input_tokens":5,"cache_read_input_tokens":7}}`},
 			{"content_block_start", `"index":0,"content_block":{"type":"thinking","thinking":""}`},
 			{"content_block_delta", `"index":0,"delta":{"type":"thinking_delta","thinking":"Hm"}`},
 			{"content_block_delta", `"index":0,"delta":{"type":"signature_delta","signature":"sig"}`},
 			{"content_block_stop", `"index":0`},
-			{"content_block_start", `"index":1,"content_block":{"type":"tool_use","id":"t1","name":"read","input":{}}`},
-			{"content_block_delta", `"index":1,"delta":{"type":"input_json_delta","partial_json":"{\"a\":1}"}`},
+			{"content_block_start", `"index":1,"content_block":{"type":"text","text":""}`},
 			{"content_block_stop", `"index":1`},
+			{"content_block_start", `"index":2,"content_block":{"type":"tool_use","id":"t1","name":"read","input":{}}`},
+			{"content_block_delta", fmt.Sprintf(`"index":2,"delta":{"type":"input_json_delta","partial_json":%q}`, args)},
+			{"content_block_stop", `"index":2`},
 			{"message_delta", `"delta":{"stop_reason":"tool_use"},"usage":{"output_tokens":3}`},
 		} {
 			_, _ = fmt.Fprintf(w, "event: %s\ndata: {\"type\":%[1]q,%s}\n\n", event[0], event[1])
 		}
 	}))
-	defer server.Close()
-	schema := json.RawMessage(`{"type":"object"}`)
-	next, _ := Config{BaseURL: server.URL}.anthropic("dummy", Request{System: "Be brief.", Messages: []Message{{Text: "Hi"}}, Tools: []Tool{{"read", "Reads.", schema}}, Schema: schema})
+	t.Cleanup(server.Close)
+	return server.URL, requests
+}
+
+var readRequest = Request{
+	Messages: []Message{{Text: "Hi"}},
+	Tools:    []Tool{{"read", "Reads.", json.RawMessage(`{"type":"object"}`)}},
+	MaxTurns: 2,
+}
+
+func TestAnthropicGetsItsThinkingBackWithAToolsResult(t *testing.T) {
+	t.Setenv("ANTHROPIC_AUTH_TOKEN", "from-the-environment")
+	url, requests := toolUseServer(t, `{"a":1}`)
+	next, err := Config{BaseURL: url + "/proxy"}.anthropic("dummy", readRequest)
+	if err != nil {
+		t.Fatal(err)
+	}
 	first, err := next(t.Context(), nil)
 	if err != nil || first.usage != (Usage{Input: 12, Output: 3}) {
 		t.Fatalf("got %+v, %v", first, err)
 	}
 	first.calls[0].output = "Done."
-	_, _ = next(t.Context(), first.calls)
-
-	service := anthropic.NewMessageService(option.WithAPIKey("dummy"), option.WithBaseURL(server.URL))
-	p := anthropic.MessageNewParams{
-		Model: anthropic.ModelClaudeSonnet5_5, MaxTokens: anthropicMaxTokens, System: []anthropic.TextBlockParam{{Text: "Be brief."}}, CacheControl: anthropic.NewCacheControlEphemeralParam(),
-		Messages: []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock("Hi"))},
-		Tools:    []anthropic.ToolUnionParam{{OfTool: &anthropic.ToolParam{Name: "read", Description: anthropic.String("Reads."), InputSchema: param.Override[anthropic.ToolInputSchemaParam](schema)}}},
+	if _, err := next(t.Context(), first.calls); err != nil {
+		t.Fatal(err)
 	}
-	p.OutputConfig.Format.Schema = map[string]any{"type": "object"}
-	for range 2 {
-		var reply anthropic.Message
-		for stream := service.NewStreaming(t.Context(), p); stream.Next(); {
-			_ = reply.Accumulate(stream.Current())
+	second := (*requests)[1]
+	for _, want := range []string{
+		"/proxy/v1/messages", "dummy", `"thinking":"Hm"`, `"signature":"sig"`, `"input":{"a":1}`,
+		`"tool_use_id":"t1"`, `"ephemeral"`,
+	} {
+		if !strings.Contains(second, want) {
+			t.Errorf("%s is not in %s", want, second)
 		}
-		p.Messages = append(p.Messages, reply.ToParam(), anthropic.NewUserMessage(anthropic.NewToolResultBlock("t1", "Done.", false)))
 	}
-	if !slices.Equal(requests[:2], requests[2:]) {
-		t.Errorf("ours, and then theirs:\n%s", strings.Join(requests, "\n"))
+	for _, unwanted := range []string{`"text":""`, "from-the-environment"} {
+		if strings.Contains(second, unwanted) {
+			t.Errorf("%s is in %s", unwanted, second)
+		}
+	}
+}
+
+func TestAToolIsNotRunOnArgumentsThatAreNotJSON(t *testing.T) {
+	url, _ := toolUseServer(t, `{"a":`)
+	engine, err := New(Config{Engine: Anthropic, BaseURL: url, APIKey: "dummy"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The request has no Call, so running the tool would panic.
+	if _, err := engine.Run(t.Context(), readRequest); !errors.Is(err, ErrMalformed) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -13,17 +13,28 @@ import (
 
 type claudeCode struct{ Config }
 
+type claudeUsage struct {
+	Input   int `json:"input_tokens"`
+	Read    int `json:"cache_read_input_tokens"`
+	Written int `json:"cache_creation_input_tokens"`
+	Output  int `json:"output_tokens"`
+}
+
+func (u claudeUsage) usage() Usage {
+	return Usage{Input: u.Input + u.Read + u.Written, Output: u.Output}
+}
+
 type claudeRow struct {
 	Type, Subtype, Result string
 	IsError               bool `json:"is_error"`
-	Usage                 anthropicUsage
+	Usage                 claudeUsage
 	Cost                  float64           `json:"total_cost_usd"`
 	Structured            json.RawMessage   `json:"structured_output"`
 	Denials               []json.RawMessage `json:"permission_denials"`
 	Event                 struct {
 		Type    string
-		Message struct{ Usage anthropicUsage }
-		Usage   anthropicUsage
+		Message struct{ Usage claudeUsage }
+		Usage   claudeUsage
 		Delta   struct {
 			Text       string
 			StopReason string `json:"stop_reason"`
