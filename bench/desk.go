@@ -20,6 +20,8 @@ import (
 const (
 	answers = 40
 	idleFor = time.Minute
+	// idleMegabytes bounds the memory that is the daemon's own, and not pages of the binary.
+	idleMegabytes = 20
 )
 
 // desk times answers from landing to archive, then watches the same daemon idle
@@ -45,7 +47,7 @@ func (b *bench) desk() error {
 	}
 	b.figure("answer acted on, median", percentile(times, 50).Seconds(), "s")
 	b.target("answer acted on, p95", percentile(times, 95).Seconds(), "s", 3)
-	if err := b.idle("idle daemon", daemon, 30); err != nil {
+	if err := b.idle("idle daemon", daemon); err != nil {
 		return err
 	}
 	_ = daemon.Process.Signal(syscall.SIGTERM)
@@ -63,7 +65,7 @@ func (b *bench) desk() error {
 	if len(telegram.Sent("Is it done?")) == 0 || len(slack.Sent("Is it done?")) == 0 {
 		return errors.New("a chat did not answer")
 	}
-	return b.idle("idle daemon with both chats", daemon, 33)
+	return b.idle("idle daemon with both chats", daemon)
 }
 
 func (b *bench) configure(toml string) error {
@@ -72,22 +74,37 @@ func (b *bench) configure(toml string) error {
 	return errors.Join(err, os.WriteFile(file, append(text, "\n"+toml...), 0o600))
 }
 
-func (b *bench) idle(what string, daemon *exec.Cmd, megabytes float64) error {
+func (b *bench) idle(what string, daemon *exec.Cmd) error {
 	before, _, err := b.usage(daemon.Process.Pid)
 	time.Sleep(idleFor)
 	after, resident, errAfter := b.usage(daemon.Process.Pid)
 	if err := errors.Join(err, errAfter); err != nil {
 		return err
 	}
-	b.target(what+", resident memory", resident/1e6, "MB", megabytes)
-	if status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", daemon.Process.Pid)); err == nil {
-		var own float64
-		_, rest, _ := strings.Cut(string(status), "RssAnon:")
-		_, _ = fmt.Sscan(rest, &own)
-		b.figure("  of which not pages of the binary", own*1024/1e6, "MB")
+	if runtime.GOOS == "linux" { // no other system tells the two apart
+		own, err := anonymousMemory(daemon.Process.Pid)
+		if err != nil {
+			return err
+		}
+		b.target(what+", own memory", own/1e6, "MB", idleMegabytes)
 	}
+	b.figure("  with the pages of the binary", resident/1e6, "MB")
 	b.target(what+", share of a core", 100*(after-before).Seconds()/idleFor.Seconds(), "%", 0.5)
 	return nil
+}
+
+// anonymousMemory returns a process's RssAnon, in bytes.
+func anonymousMemory(pid int) (float64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	if err != nil {
+		return 0, err
+	}
+	var kilobytes float64
+	_, rest, _ := strings.Cut(string(status), "RssAnon:")
+	if _, err := fmt.Sscan(rest, &kilobytes); err != nil {
+		return 0, fmt.Errorf("read RssAnon: %w", err)
+	}
+	return kilobytes * 1024, nil
 }
 
 func (b *bench) startDaemon() *exec.Cmd {

@@ -104,6 +104,7 @@ func (b *bench) search() error {
 	hook := func(event string) func(string) *exec.Cmd {
 		return func(string) *exec.Cmd {
 			cmd := b.command(b.chief, "hook", "claude")
+			cmd.Env = append(cmd.Env, "TMUX_PANE=%0") // so that it has the fleet to tell
 			cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"hook_event_name":%q,"session_id":"s","cwd":%q}`, event, b.vault))
 			return cmd
 		}
@@ -129,7 +130,7 @@ func (b *bench) search() error {
 	b.target("chief context, against ripgrep", ms[3], "ms", ms[1])
 	b.figure("the session-start hook", ms[4], "ms")
 	b.figure("chief --version", ms[6], "ms")
-	b.target("another hook, against twice --version", ms[5], "ms", 2*ms[6])
+	b.target("the hook of each prompt and reply", ms[5], "ms", 15)
 	b.figure("qmd cold index", qmdCold/1000, "s")
 	b.figure("qmd cold index, peak memory", qmdMemory, "MB")
 	b.target("chief cold index, against a fifth of qmd", cold/1000, "s", qmdCold/5000)
