@@ -108,8 +108,8 @@ type Position struct {
 const BetweenPieces = 3 * time.Second
 
 // Take saves updates. Only once it has returned nil are they acknowledged. It is also
-// called with none, whenever the service shows that it is alive. A listening transport has
-// it show that soon after BetweenPieces from each update.
+// called with none, whenever the service shows that it is alive.
+// That is how the end of a text that came in pieces is known.
 type Take func(updates []Update, cursor string) error
 
 // Transport is one service, talking to one owner.

@@ -1,15 +1,8 @@
 package slack
 
 import (
-	"chief/internal/connector/messenger"
-	"chief/internal/connector/secret"
 	"cmp"
-	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"maps"
-	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,30 +10,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gorilla/websocket"
+	"github.com/slack-go/slack"
+	"github.com/slack-go/slack/socketmode"
+
+	"chief/internal/connector/messenger"
 )
-
-type file struct {
-	Name string
-	Size int64
-	URL  string `json:"url_private_download"`
-}
-
-type message struct {
-	Subtype, User, Text, TS, Channel string
-
-	Bot         string `json:"bot_id"`
-	Thread      string `json:"thread_ts"`
-	Files       []file
-	Attachments []struct {
-		Text   string
-		Files  []file
-		Shared bool `json:"is_share"`
-	}
-	// These are set for an edit.
-	Message  *message
-	Previous *message `json:"previous_message"`
-}
 
 var link = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<([^<>|]*)(?:\|([^<>]*))?>`) })
 
@@ -56,143 +30,68 @@ func typed(text string) string {
 	return strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&").Replace(text)
 }
 
-func (m message) read(channel string) []messenger.Update {
-	seconds, _ := strconv.ParseFloat(m.TS, 64) // the id still serves
-	u := messenger.Update{ID: channel + "/" + m.TS, Sent: time.Unix(int64(seconds), 0), Private: strings.HasPrefix(channel, "D")}
-	if m.Message != nil && m.Previous != nil && m.Message.Text != m.Previous.Text {
-		m, u.Edited = *m.Message, true
+// writtenByPeople lists the subtypes of message that are not Slack's own notices.
+var writtenByPeople = []string{"", "file_share", "thread_broadcast"}
+
+// readMessage gives one update, or none for what no person wrote.
+func readMessage(message slack.Message) []messenger.Update {
+	channel := message.Channel
+	seconds, _ := strconv.ParseFloat(message.Timestamp, 64) // the id still serves
+	u := messenger.Update{
+		ID:      channel + "/" + message.Timestamp,
+		Sent:    time.Unix(int64(seconds), 0),
+		Private: strings.HasPrefix(channel, "D"),
 	}
-	if m.Bot != "" || !slices.Contains([]string{"", "file_share", "thread_broadcast"}, m.Subtype) {
+	m := message.Msg
+	edited, previous := message.SubMessage, message.PreviousMessage
+	if edited != nil && previous != nil && edited.Text != previous.Text {
+		m = *edited
+		u.Edited = true
+	}
+	if m.BotID != "" || !slices.Contains(writtenByPeople, m.SubType) {
 		return nil
 	}
-	if u.User, u.Text = m.User, typed(m.Text); m.Thread != "" && m.Thread != m.TS {
-		u.ReplyTo = channel + "/" + m.Thread
+	u.User = m.User
+	u.Text = typed(m.Text)
+	if m.ThreadTimestamp != "" && m.ThreadTimestamp != m.Timestamp {
+		u.ReplyTo = channel + "/" + m.ThreadTimestamp
 	}
-	for _, shared := range m.Attachments {
-		if shared.Shared {
-			u.Text, u.Forwarded, m.Files = strings.TrimSpace(u.Text+"\n\n"+typed(shared.Text)), true, append(m.Files, shared.Files...)
+	files := m.Files
+	for _, attachment := range m.Attachments {
+		if attachment.IsShare {
+			u.Text = strings.TrimSpace(u.Text + "\n\n" + typed(attachment.Text))
+			u.Forwarded = true
+			files = append(files, attachment.Files...)
 		}
 	}
-	for _, f := range m.Files {
-		u.Files = append(u.Files, messenger.File{Ref: f.URL, Name: f.Name, Size: f.Size})
+	for _, f := range files {
+		u.Files = append(u.Files, messenger.File{Ref: f.URLPrivateDownload, Name: f.Name, Size: int64(f.Size)})
 	}
 	return []messenger.Update{u}
 }
 
-func (a *App) history(ctx context.Context, method, channel string, form url.Values) (all []message, err error) {
-	maps.Copy(form, url.Values{"channel": {channel}, "limit": {"200"}})
-	for {
-		r, err := a.call(ctx, method, form)
-		for _, m := range r.Messages {
-			m.Channel = channel
-			all = append(all, m)
-		}
-		if form.Set("cursor", r.Metadata.Next); err != nil || r.Metadata.Next == "" {
-			return all, err
-		}
-	}
-}
-
-// Collect reads the direct messages since the cursor, and the replies in the threads that matter.
-func (a *App) Collect(ctx context.Context, from messenger.Position, take messenger.Take) error {
-	channel, err := a.directChannel(ctx)
-	if err != nil {
-		return err
-	}
-	cursor := cmp.Or(from.Cursor, now())
-	all, err := a.history(ctx, "conversations.history", channel, url.Values{"oldest": {cursor}})
-	if err != nil {
-		return err
-	}
-	for _, m := range all {
-		cursor = max(cursor, m.TS)
-	}
-	for _, id := range from.Threads {
-		channel, ts, _ := strings.Cut(id, "/")
-		replies, err := a.history(ctx, "conversations.replies", channel, url.Values{"ts": {ts}})
-		if refused, _ := errors.AsType[*messenger.Refused](err); err != nil && (refused == nil || !refused.Final) {
-			return err
-		}
-		all = append(all, replies...)
-	}
-	slices.SortStableFunc(all, func(a, b message) int { return cmp.Compare(a.TS, b.TS) })
-	var updates []messenger.Update
-	for _, m := range all {
-		updates = append(updates, m.read(m.Channel)...)
-	}
-	return take(updates, cursor)
-}
-
-type envelope struct {
-	ID      string `json:"envelope_id"`
-	Type    string
-	Payload struct {
-		Event     json.RawMessage
-		User      struct{ ID string }
-		Container struct {
-			Channel string `json:"channel_id"`
-			TS      string `json:"message_ts"`
-		}
-		Actions []struct {
-			Value string
-			TS    string `json:"action_ts"`
-		}
-	}
-}
-
-func (e envelope) read() (updates []messenger.Update) {
-	var m message
-	if json.Unmarshal(e.Payload.Event, &m) == nil {
-		return m.read(m.Channel)
-	}
-	for _, action := range e.Payload.Actions {
-		at := e.Payload.Container
-		updates = append(updates, messenger.Update{ID: "tap/" + action.TS, User: e.Payload.User.ID, Private: true, Tap: action.Value, ReplyTo: at.Channel + "/" + at.TS})
+func readTaps(callback slack.InteractionCallback) (updates []messenger.Update) {
+	for _, action := range callback.ActionCallback.BlockActions {
+		updates = append(updates, messenger.Update{
+			ID:      "tap/" + action.ActionTs,
+			User:    callback.User.ID,
+			Private: true,
+			Tap:     action.Value,
+			ReplyTo: callback.Container.ChannelID + "/" + callback.Container.MessageTs,
+		})
 	}
 	return updates
 }
 
-// Listen opens a socket, and first collects what was said while there was none.
-func (a *App) Listen(ctx context.Context, from messenger.Position, take messenger.Take) error {
-	r, err := a.call(ctx, "apps.connections.open", nil)
-	if err != nil {
-		return err
+// readEnvelope gives the message or the taps in an envelope, and nothing for any other.
+func readEnvelope(event socketmode.Event) []messenger.Update {
+	if callback, ok := event.Data.(slack.InteractionCallback); ok {
+		return readTaps(callback)
 	}
-	conn, _, err := websocket.DefaultDialer.DialContext(ctx, r.URL, nil) //nolint:bodyclose // the library closes it
-	if err != nil {
-		return secret.Hide(err, r.URL)
+	// The history has this type too, so both ways in are read by the same code.
+	var payload struct{ Event slack.Message }
+	if json.Unmarshal(event.Request.Payload, &payload) != nil || payload.Event.Type != slack.TYPE_MESSAGE {
+		return nil
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	context.AfterFunc(ctx, func() { _ = conn.Close() })
-	if a.Owner == "" { // pairing, so nothing earlier matters
-		from.Cursor = now()
-	} else {
-		err = a.Collect(ctx, from, func(updates []messenger.Update, cursor string) error {
-			from.Cursor = cursor
-			return take(updates, cursor)
-		})
-	}
-	silence := cmp.Or(a.Silence, time.Minute)
-	ping := func() { _ = conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(silence)) } // the read fails too
-	go func() {
-		for messenger.Sleep(ctx, silence/3) == nil {
-			ping()
-		}
-	}()
-	conn.SetPongHandler(func(string) error {
-		return errors.Join(conn.SetReadDeadline(time.Now().Add(silence)), take(nil, from.Cursor))
-	})
-	for err == nil {
-		var e envelope
-		if err = cmp.Or(conn.SetReadDeadline(time.Now().Add(silence)), conn.ReadJSON(&e)); err != nil || e.Type == "disconnect" {
-			break
-		} else if err = take(e.read(), from.Cursor); err == nil && e.ID != "" {
-			err = conn.WriteJSON(map[string]string{"envelope_id": e.ID})
-		}
-		time.AfterFunc(messenger.BetweenPieces, ping)
-	}
-	return err
+	return readMessage(payload.Event)
 }
-
-func now() string { return fmt.Sprintf("%.6f", float64(time.Now().UnixMicro())/1e6) }

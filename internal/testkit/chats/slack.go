@@ -62,7 +62,7 @@ func (s *Service) slack(w http.ResponseWriter, r *http.Request) {
 	switch method := r.URL.Path[1:]; {
 	case method == "socket":
 		s.socket(w, r)
-	case r.Header.Get("Authorization") != "Bearer "+Token:
+	case r.Header.Get("Authorization") != "Bearer "+Token && r.PostFormValue("token") != Token:
 		answer(w, 200, `{"ok":false,"error":"invalid_auth"}`)
 	case strings.HasPrefix(method, "files/"):
 		answer(w, 200, "%s", path.Base(method))
@@ -97,8 +97,25 @@ func (s *Service) Listening() (open bool) {
 	return open
 }
 
+// Slack's library takes a socket with no pings for dead.
+const slackPingEvery = 5 * time.Second
+
+func (s *Service) envelope(u said) []byte {
+	const (
+		message = `{"envelope_id":"%d","type":"events_api","payload":{"type":"event_callback","event":%s}}`
+		tap     = `{"envelope_id":"%d","type":"interactive","payload":{"type":"block_actions","user":{"id":%q},` +
+			`"container":{"type":"message","channel_id":"D%s","message_ts":%q},` +
+			`"actions":[{"type":"button","block_id":"b1","action_id":%[5]q,"value":%[5]q,"action_ts":%[6]q}]}}`
+	)
+	if u.Tap == "" {
+		return fmt.Appendf(nil, message, u.serial, s.event(u))
+	}
+	return fmt.Appendf(nil, tap, u.serial, u.From, Owner, u.ReplyTo, u.Tap, u.ts)
+}
+
 func (s *Service) socket(w http.ResponseWriter, r *http.Request) {
-	conn, err := new(websocket.Upgrader).Upgrade(w, r, nil)
+	upgrader := websocket.Upgrader{CheckOrigin: func(*http.Request) bool { return true }}
+	conn, err := upgrader.Upgrade(w, r, nil)
 	if err != nil {
 		return
 	}
@@ -121,15 +138,14 @@ func (s *Service) socket(w http.ResponseWriter, r *http.Request) {
 			acks <- ack.ID
 		}
 	}()
-	for err = conn.WriteMessage(websocket.TextMessage, []byte(`{"type":"hello"}`)); err == nil && s.fault(Conflict) == 0; {
+	pings := time.NewTicker(slackPingEvery)
+	defer pings.Stop()
+	err = conn.WriteMessage(websocket.TextMessage, []byte(`{"type":"hello"}`))
+	for err == nil && s.fault(Conflict) == 0 {
 		wait := time.After(20 * time.Millisecond)
 		if waiting := s.waiting(); len(waiting) > 0 {
-			u := waiting[0]
-			payload := `{"event":` + s.event(u) + "}"
-			if u.Tap != "" {
-				payload = fmt.Sprintf(`{"user":{"id":%q},"container":{"channel_id":"D%s","message_ts":%q},"actions":[{"value":%q,"action_ts":%q}]}`, u.From, Owner, u.ReplyTo, u.Tap, u.ts)
-			}
-			wait, err = time.After(3*time.Second), conn.WriteMessage(websocket.TextMessage, fmt.Appendf(nil, `{"envelope_id":"%d","payload":%s}`, u.serial, payload))
+			wait = time.After(3 * time.Second)
+			err = conn.WriteMessage(websocket.TextMessage, s.envelope(waiting[0]))
 		}
 		select {
 		case serial, open := <-acks:
@@ -137,6 +153,8 @@ func (s *Service) socket(w http.ResponseWriter, r *http.Request) {
 				return
 			}
 			s.locked(func() { s.said[serial-1].taken = true })
+		case <-pings.C:
+			err = conn.WriteMessage(websocket.PingMessage, nil)
 		case <-wait:
 		}
 	}
