@@ -41,3 +41,14 @@ func TestZonesAsPeopleTypeThem(t *testing.T) {
 		}
 	}
 }
+
+func TestEachAgentHasAKeyInTheFleetTable(t *testing.T) {
+	t.Setenv("CHIEF_CONFIG_TOML", "[fleet]\nclaude = ['claude', '-c']\ncodex = 'codex'\nnobody = ['x']\noff = true\n")
+	m, problems, err := loadMachine(Dirs{ConfigFile: t.TempDir() + "/config.toml"})
+	if err != nil || !m.Fleet.Off || len(m.Fleet.Commands) != 1 || len(m.Fleet.Commands["claude"]) != 2 {
+		t.Errorf("got %+v, %v", m.Fleet, err)
+	}
+	if len(problems) != 2 || problems[0].Line != 4 || problems[1].Line != 3 {
+		t.Errorf("got the problems %v", problems)
+	}
+}

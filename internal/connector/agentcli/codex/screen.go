@@ -36,7 +36,7 @@ func (Agent) ReadScreen(text string) agentcli.Screen {
 func (a Agent) Keys(d *agentcli.Dialog) agentcli.DialogKeys {
 	keys := a.Defaults.Keys(d)
 	keys.OpenNote = terminal.Tab
-	keys.DigitChooses = d.Question != "Hooks need review"
+	keys.DigitChooses = !strings.HasPrefix(d.Question, "Hooks need review") // there it only moves the cursor
 	return keys
 }
 
