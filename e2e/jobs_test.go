@@ -184,7 +184,9 @@ func TestSavingTheConfigKillsNoRoutineAndMissesNoEdit(t *testing.T) {
 	}
 	eventually(t, "it follows the last edit", func() bool { return u.has("Post3/create/pulse.md") })
 	model.open()
-	eventually(t, "the routine ends", func() bool { return chiefJSON[[]run](u, "routine", "runs")[0].Status != "running" })
+	eventually(t, "the routine ends", func() bool {
+		return chiefJSON[[]run](u, "routine", "runs")[0].Status != "running"
+	})
 	u.wantRun("report", "ok model:ok output:ok")
 	if calls() != 1 {
 		t.Errorf("the model was called %d times", calls())

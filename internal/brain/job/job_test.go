@@ -40,34 +40,35 @@ func TestACrashInEachState(t *testing.T) {
 		prepared, acted, asked int
 		why                    error
 	}
+	// A script says what happens at a point, each time that it is reached.
+	type script map[string][]string
 	twice := Policy{MaxTries: 2, Waits: []time.Duration{time.Minute}}
 	once := twice
 	once.AtMostOnce = true
 	for name, c := range map[string]struct {
 		policy Policy
-		// script says what happens at a point, each time that it is reached.
-		script map[string][]string
+		script script
 		want   outcome
 	}{
 		"queued":                   {once, nil, outcome{1, 1, 0, nil}},
-		"begun":                    {once, map[string][]string{"begun": {"crash"}}, outcome{1, 1, 0, nil}},
-		"before saving progress":   {once, map[string][]string{"prepared": {"crash"}}, outcome{2, 1, 0, nil}},
-		"after saving progress":    {once, map[string][]string{"saved": {"crash"}}, outcome{1, 1, 0, nil}},
-		"about to act":             {once, map[string][]string{"acting": {"crash"}}, outcome{1, 0, 1, ErrMayHaveBeenDone}},
-		"having acted":             {once, map[string][]string{"acted": {"crash"}}, outcome{1, 1, 1, ErrMayHaveBeenDone}},
-		"having acted, repeatably": {twice, map[string][]string{"acted": {"crash"}}, outcome{1, 2, 0, nil}},
-		"having recorded the act":  {once, map[string][]string{"recorded": {"crash"}}, outcome{1, 1, 0, nil}},
-		"on every try":             {once, map[string][]string{"begun": {"crash", "crash"}}, outcome{0, 0, 1, ErrCutShort}},
-		"on the retry":             {once, map[string][]string{"begun": {"fail", "crash"}}, outcome{0, 0, 1, ErrCutShort}},
+		"begun":                    {once, script{"begun": {"crash"}}, outcome{1, 1, 0, nil}},
+		"before saving progress":   {once, script{"prepared": {"crash"}}, outcome{2, 1, 0, nil}},
+		"after saving progress":    {once, script{"saved": {"crash"}}, outcome{1, 1, 0, nil}},
+		"about to act":             {once, script{"acting": {"crash"}}, outcome{1, 0, 1, ErrMayHaveBeenDone}},
+		"having acted":             {once, script{"acted": {"crash"}}, outcome{1, 1, 1, ErrMayHaveBeenDone}},
+		"having acted, repeatably": {twice, script{"acted": {"crash"}}, outcome{1, 2, 0, nil}},
+		"having recorded the act":  {once, script{"recorded": {"crash"}}, outcome{1, 1, 0, nil}},
+		"on every try":             {once, script{"begun": {"crash", "crash"}}, outcome{0, 0, 1, ErrCutShort}},
+		"on the retry":             {once, script{"begun": {"fail", "crash"}}, outcome{0, 0, 1, ErrCutShort}},
 		"after being put back": {
-			once, map[string][]string{"begun": {"not now", "not now", "crash"}}, outcome{1, 1, 0, nil},
+			once, script{"begun": {"not now", "not now", "crash"}}, outcome{1, 1, 0, nil},
 		},
 		"after an act with no effect": {
-			Policy{AtMostOnce: true}, map[string][]string{"acting": {"refuse"}, "begun": {"", "crash"}},
+			Policy{AtMostOnce: true}, script{"acting": {"refuse"}, "begun": {"", "crash"}},
 			outcome{1, 1, 0, nil},
 		},
 		"while giving up": {
-			once, map[string][]string{"begun": {"fail", "fail"}, "giving up": {"crash"}}, outcome{0, 0, 1, ErrCutShort},
+			once, script{"begun": {"fail", "fail"}, "giving up": {"crash"}}, outcome{0, 0, 1, ErrCutShort},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -133,17 +134,19 @@ func TestACrashInEachState(t *testing.T) {
 
 func TestFailuresWaitAndAskOnce(t *testing.T) {
 	waits := []time.Duration{2 * time.Minute, 5 * time.Minute, 20 * time.Minute}
+	fail := func() error { return errDown }
+	limited := func() error { return RetryAfter(9*time.Minute, errDown) }
 	for name, c := range map[string]struct {
 		policy  Policy
 		fail    func() error
 		minutes []int
 	}{
-		"an error":     {Policy{Waits: waits, MaxTries: 3}, func() error { return errDown }, []int{0, 2, 7}},
+		"an error":     {Policy{Waits: waits, MaxTries: 3}, fail, []int{0, 2, 7}},
 		"a panic":      {Policy{Waits: waits, MaxTries: 2}, func() error { panic("a bug") }, []int{0, 2}},
 		"a final one":  {Policy{Waits: waits, MaxTries: 3}, func() error { return Final(errDown) }, []int{0}},
-		"by age":       {Policy{Waits: waits, MaxAge: 5 * time.Minute}, func() error { return errDown }, []int{0, 2, 7}},
-		"kept":         {Policy{Waits: waits, MaxTries: 2, KeepTrying: true}, func() error { return errDown }, []int{0, 2, 7, 27}},
-		"a rate limit": {Policy{Waits: waits, MaxTries: 2}, func() error { return RetryAfter(9*time.Minute, errDown) }, []int{0, 9}},
+		"by age":       {Policy{Waits: waits, MaxAge: 5 * time.Minute}, fail, []int{0, 2, 7}},
+		"kept":         {Policy{Waits: waits, MaxTries: 2, KeepTrying: true}, fail, []int{0, 2, 7, 27}},
+		"a rate limit": {Policy{Waits: waits, MaxTries: 2}, limited, []int{0, 9}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			q, clock := newQueue(t, c.policy)

@@ -88,7 +88,13 @@ func (c *Clerk) carryOut(
 		return job.Final(err)
 	}
 	deliver := func() error {
+		ctx, cancel := withTimeToFinish(ctx)
+		defer cancel()
 		receipt, err := h.Deliver(ctx, n, answer)
+		if err != nil && ctx.Err() != nil {
+			// Whatever the handler says, the other side may have acted before we hung up.
+			return context.Canceled
+		}
 		if err == nil {
 			try.Data = delivery{Answer: sum, Receipt: receipt}
 		}
@@ -101,6 +107,17 @@ func (c *Clerk) carryOut(
 		return try.Act(deliver)
 	}
 	return job.Final(deliver())
+}
+
+// withTimeToFinish ends a little after ctx does, so that stopping the daemon leaves few outcomes unknown.
+func withTimeToFinish(ctx context.Context) (context.Context, context.CancelFunc) {
+	const timeToFinish = 3 * time.Second
+	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(timeToFinish, cancel) })
+	return longer, func() {
+		stop()
+		cancel()
+	}
 }
 
 // isUnchanged fails if another process has closed or returned the ask since it was read.

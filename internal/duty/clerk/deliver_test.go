@@ -93,3 +93,26 @@ func TestDeliveriesThatTheFirstReleaseBeganAreNotRepeated(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAnswerThatIsUnderWayGetsTimeToFinish(t *testing.T) {
+	for finishes, want := range map[bool]string{true: "already answered", false: "may have been sent"} {
+		o := newOffice(t)
+		daemon, stop := context.WithCancel(t.Context())
+		pay := func(ctx context.Context, _ desk.Note, _ desk.Answer) (string, error) {
+			stop()
+			if finishes {
+				return "paid", ctx.Err()
+			}
+			<-ctx.Done()
+			return "", desk.Refusal("the call was cancelled")
+		}
+		o.Handlers = map[string]desk.Handler{"pay": {Once: true, Deliver: pay}}
+		a, _, err := o.Desk.File("api", desk.Ask{Type: "pay", From: "api", Question: "Pay?"})
+		vaulttest.Check(t, err)
+		_, _, _ = o.Answer(daemon, "user", a.ID, desk.Answer{Reply: "yes"})
+		_, _, err = o.Answer(t.Context(), "user", a.ID, desk.Answer{Reply: "yes"})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("answering again gave %v, not %q", err, want)
+		}
+	}
+}

@@ -86,7 +86,11 @@ func (c *Clerk) handle(ctx context.Context, r *vault.Report, f desk.File) error 
 	case f.Note.IsAsk():
 		return c.handleAsk(ctx, r, f.Note)
 	case isBlank(f.Note):
-		return &vault.Problem{Path: f.Path, What: "has a title but no text", Fix: "type your message in the note, or delete it"}
+		return &vault.Problem{
+			Path: f.Path,
+			What: "has a title but no text",
+			Fix:  "type your message in the note, or delete it",
+		}
 	}
 	return c.handleMessage(r, f)
 }

@@ -151,7 +151,9 @@ func (f *Fleet) deliverLetters(ctx context.Context, all []observation) vault.Rep
 	}
 	queue.Do = func(ctx context.Context, try *job.Try[letter]) error {
 		served.Store(try.Data.Target, true)
-		return f.withTypist(ctx, try.Data.From, func(t typist, all []observation) error { return t.forward(try, all) })
+		return f.withTypist(ctx, try.Data.From, func(t typist, all []observation) error {
+			return t.forward(try, all)
+		})
 	}
 	queue.GiveUp = func(try *job.Try[letter], why error) error { return f.returnLetter(try, why, all) }
 	r := queue.RunAndWait(ctx)

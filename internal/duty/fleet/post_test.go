@@ -67,7 +67,8 @@ func TestLettersWaitOnlyForTheirOwnTerminal(t *testing.T) {
 		vaulttest.Check(t, f.enqueue(id, letter{To: "api", Target: "tmux:%1", Process: "42", Text: id}))
 	}
 	vaulttest.Check(t, f.enqueue("other", letter{To: "web", Target: "tmux:%2", Process: "43", Text: "Go on"}))
-	api := observation{Terminal: Terminal{Name: "api", Agent: "claude", State: Working, Target: "tmux:%1"}, Process: "42"}
+	api := observation{Process: "42"}
+	api.Terminal = Terminal{Name: "api", Agent: "claude", State: Working, Target: "tmux:%1"}
 	f.deliverLetters(t.Context(), []observation{api})
 	jobs, err := f.letters().List()
 	if err != nil || len(jobs) != 2 || jobs[0].ID != "z" || jobs[1].ID != "a" {
