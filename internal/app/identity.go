@@ -131,16 +131,17 @@ func (m Machine) vaults() []string {
 func (d Dirs) movedTo(old string) string {
 	old = vault.RealPath(old)
 	for _, id := range d.identities() {
-		if slices.Contains(id.Former, old) && isVaultDir(id.Dir) {
+		wasThere := slices.Contains(id.Former, old)
+		if wasThere && isVaultDir(id.Dir) {
 			return id.Dir
 		}
-		if id.Dir != old {
+		if id.Dir != old && !wasThere {
 			continue
 		}
 		// A renamed folder keeps its inode, which a backup beside it does not share.
-		siblings, _ := os.ReadDir(filepath.Dir(old))
+		siblings, _ := os.ReadDir(filepath.Dir(id.Dir))
 		for _, e := range siblings {
-			dir := filepath.Join(filepath.Dir(old), e.Name())
+			dir := filepath.Join(filepath.Dir(id.Dir), e.Name())
 			if e.IsDir() && vault.StampOf(dir).Inode == id.Inode && isVaultDir(dir) && id.isAt(dir) {
 				return dir
 			}
