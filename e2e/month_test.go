@@ -324,7 +324,7 @@ func TestTheMonthCatchesABrokenSafeguard(t *testing.T) {
 		{"brain/desk/archive.go", "WasClosed(n Note) (bool, error) {", "WasClosed(n Note) (bool, error) {\nif true { return false, nil }", "closed twice"},
 		{"duty/routine/legs.go", "a.do(expectsLeg, a.leg", "a.do(expectsLeg, false && a.leg", "is ok, but"},
 		{"duty/gitsync/merge.go", "m.text(p, m.baseText(p), m.read(ours), m.read(theirs))", "", "is lost"},
-		{"duty/fleet/hands.go", "if err := h.paste(text); err != nil {", "if true { return nil }\nif err := h.paste(text); err != nil {", "the answer to"},
+		{"duty/fleet/typist.go", "if err := t.paste(text); err != nil {", "if true { return nil }\nif err := t.paste(text); err != nil {", "the answer to"},
 	} {
 		t.Run(filepath.Base(c.file), func(t *testing.T) {
 			t.Parallel()
