@@ -14,6 +14,7 @@ import (
 // toolUseServer always thinks, says nothing and calls a tool. It keeps each request.
 func toolUseServer(t *testing.T, args string) (url string, requests *[]string) {
 	requests = new([]string)
+	argsDelta := fmt.Sprintf(`{"type":"input_json_delta","partial_json":%q}`, args)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		*requests = append(*requests, fmt.Sprint(r.URL.Path, r.Header, string(body)))
@@ -27,7 +28,7 @@ func toolUseServer(t *testing.T, args string) (url string, requests *[]string) {
 			{"content_block_start", `"index":1,"content_block":{"type":"text","text":""}`},
 			{"content_block_stop", `"index":1`},
 			{"content_block_start", `"index":2,"content_block":{"type":"tool_use","id":"t1","name":"read","input":{}}`},
-			{"content_block_delta", fmt.Sprintf(`"index":2,"delta":{"type":"input_json_delta","partial_json":%q}`, args)},
+			{"content_block_delta", `"index":2,"delta":` + argsDelta},
 			{"content_block_stop", `"index":2`},
 			{"message_delta", `"delta":{"stop_reason":"tool_use"},"usage":{"output_tokens":3}`},
 		} {

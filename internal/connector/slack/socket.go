@@ -40,7 +40,10 @@ func (a *App) Listen(ctx context.Context, from messenger.Position, take messenge
 		NetDialContext:   watch.dial,
 	}
 	// The watch finds a silent socket first, and unlike the library says why it ended.
-	socket := socketmode.New(api.Client, socketmode.OptionDialer(dialer), socketmode.OptionPingInterval(2*watch.silence))
+	socket := socketmode.New(api.Client,
+		socketmode.OptionDialer(dialer),
+		socketmode.OptionPingInterval(2*watch.silence),
+	)
 	l := listener{app: a, api: api, socket: socket, watch: watch, from: from, take: take}
 	if err := l.run(ctx); !errors.Is(err, errClosed) {
 		return err

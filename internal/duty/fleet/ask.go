@@ -109,7 +109,8 @@ func (f *Fleet) askAbout(s observation) desk.Ask {
 	return a
 }
 
-var yesOrNoOpeners = strings.Fields("should shall want do does can could may is are would will ok ready proceed continue")
+var yesOrNoOpeners = strings.Fields(
+	"should shall want do does can could may is are would will ok ready proceed continue")
 
 func takesYesOrNo(question string) bool {
 	first, _, _ := strings.Cut(markdown.Words(question), " ")

@@ -27,7 +27,8 @@ func TestEveryRecordedScreenIsClassified(t *testing.T) {
 	for _, file := range files {
 		name, want := vault.Stem(file), Idle
 		for word, state := range map[string]State{
-			"working": Working, "retrying": Working, "question": Waiting, "permission": Waiting, "dialog": Waiting, "error": Stalled, "limit": Stalled,
+			"working": Working, "retrying": Working, "question": Waiting, "permission": Waiting,
+			"dialog": Waiting, "error": Stalled, "limit": Stalled,
 		} {
 			if strings.Contains(name, word) && !strings.Contains(name, "rejected") && want != Working {
 				want = state
@@ -57,7 +58,12 @@ func TestHowAMessageEnds(t *testing.T) {
 }
 
 func TestADimSuggestionIsNoDraft(t *testing.T) {
-	for input, want := range map[string]string{"\x1b[7mr\x1b[0m\x1b[2mun the tests\x1b[0m": "", "\x1b[2mrun\x1b[0m": "", "run\x1b[7m \x1b[0m": "run", "run \x1b[2m[file]": "run [file]"} {
+	for input, want := range map[string]string{
+		"\x1b[7mr\x1b[0m\x1b[2mun the tests\x1b[0m": "",
+		"\x1b[2mrun\x1b[0m":                         "",
+		"run\x1b[7m \x1b[0m":                        "run",
+		"run \x1b[2m[file]":                         "run [file]",
+	} {
 		if got := seeing("──────────\n\x1b[39m❯\u00a0" + input + "\n──────────\n").Screen.Draft; got != want {
 			t.Errorf("%q gave the draft %q", input, got)
 		}

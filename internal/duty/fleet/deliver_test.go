@@ -68,6 +68,7 @@ func TestWordsWithANoAreSentAfterItAndAreNotTheUsersToCapture(t *testing.T) {
 
 func TestAnAnswerThatIsNotSafeTypesNothing(t *testing.T) {
 	const permission = "claude-permission-bash"
+	muxFails := func(r rig, _ *fakePane) { r.down = errors.New("down") }
 	otherCommand := func(_ rig, p *fakePane) { p.screen = strings.ReplaceAll(p.screen, "touch", "rm -r") }
 	for name, c := range map[string]struct {
 		recording, label, words string
@@ -82,7 +83,7 @@ func TestAnAnswerThatIsNotSafeTypesNothing(t *testing.T) {
 		"another command":       {permission, "Yes", "", otherCommand, "moved on"},
 		"a restart":             {permission, "Yes", "", func(_ rig, p *fakePane) { p.pid++ }, "moved on"},
 		"an exit":               {permission, "Yes", "", func(_ rig, p *fakePane) { p.command[0] = "sh" }, "exited"},
-		"no multiplexer":        {permission, "Yes", "", func(r rig, _ *fakePane) { r.down = errors.New("down") }, "down"},
+		"no multiplexer":        {permission, "Yes", "", muxFails, "down"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withFleet(t, func(t *testing.T, r rig) {

@@ -202,7 +202,8 @@ func (r rig) reply(n desk.Note, label, words string) error {
 	r.t.Helper()
 	answer := desk.Answer{Reply: words}
 	if label != "" {
-		answer.Option = 1 + slices.IndexFunc(n.Options, func(o desk.Option) bool { return strings.HasPrefix(o.Label, label) })
+		fits := func(o desk.Option) bool { return strings.HasPrefix(o.Label, label) }
+		answer.Option = 1 + slices.IndexFunc(n.Options, fits)
 		if answer.Option == 0 {
 			r.t.Fatalf("no box starts with %q in %+v", label, n.Options)
 		}
