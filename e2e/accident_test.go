@@ -236,7 +236,11 @@ func TestARestoredBackupTakesNothingFromTheRemoteUnasked(t *testing.T) {
 		u.write("todos.md", text)
 		wantNotIn(t, u.chief("sync"), "Held back")
 	}
-	check(t, os.Remove(u.path("notes/Newer.md")))
+	u.write("todos.md", strings.Replace(open, "[ ]", "[x]", 1))
+	u.write("notes/Scratch.md", "Soon gone\n")
+	u.chief("sync")
+	u.write("todos.md", open)
+	check(t, os.Remove(u.path("notes/Scratch.md")))
 	wantNotIn(t, u.chief("sync"), "Held back")
 }
 
@@ -325,4 +329,22 @@ func TestSettingUpTheVaultCannotBeUndone(t *testing.T) {
 	log := chiefJSON[[]struct{ ID string }](u, "log")
 	wantIn(t, u.fails("undo", log[len(log)-1].ID), "chief would stop", "nothing was changed")
 	u.chief("status")
+}
+
+func TestAVaultOnAnotherDiskTakesItsStateOnlyWhenTold(t *testing.T) {
+	t.Parallel()
+	u := withVault(t)
+	u.withRemote()
+	u.chief("status")
+	original := u.vault
+	u.vault = u.home + "/copy"
+	copying := u.command("cp", "-r", original, u.vault)
+	copying.Dir = u.home
+	check(t, copying.Run())
+	check(t, os.RemoveAll(original))
+	u.wantUnwell(realTime, "was at "+original, "chief init")
+	wantNotIn(t, u.chief("status"), "Sync: ")
+	u.chief("init", u.vault, "--yes")
+	wantIn(t, u.chief("status"), "Sync: ")
+	u.wantWell(realTime)
 }

@@ -231,8 +231,9 @@ func TestStatusListsEveryQueueAndDoctorNamesWhatIsStuck(t *testing.T) {
 
 	later := "--now=" + time.Now().Add(90*time.Minute).Format(time.RFC3339)
 	eventually(t, "the long pass is on record", func() bool {
-		return strings.Contains(p.fails("status", later), "is stuck in a pass")
+		return strings.Contains(p.try("status", later), "is stuck in a pass")
 	})
+	p.fails("status", later)
 	report := p.fails("doctor", later)
 	wantIn(t, report, "queue routines", `the job "report `, "is stuck in a try")
 	if !regexp.MustCompile(`duty (meetings|dropped transcripts).*is stuck in a pass`).MatchString(report) {

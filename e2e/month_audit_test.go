@@ -85,6 +85,9 @@ func (m *month) auditAsks(notes map[string]string) {
 			if strings.HasPrefix(p, "desk/archive/") {
 				closed[id] = text
 			}
+			if strings.HasPrefix(property(text, "created"), "2028") {
+				continue // raised by the clock that was a year ahead, and so again when its day comes
+			}
 			// A routine that fails again, or a file that sticks again, is a new occurrence.
 			if other := byKey[key]; other != "" && other != id && !slices.Contains([]string{"routine-failed", "notice"}, property(text, "type")) {
 				m.fault("%s is raised again, as %s", other, p)

@@ -127,6 +127,22 @@ func (s *secretive) steps(compassIsPrivate bool) []func() {
 		func() { s.write("desk/outbox/Message "+strconv.Itoa(s.dice.IntN(1000))+".md", "What is due?") },
 		func() { s.run("tick") },
 		func() { s.run("sync") },
+		func() { // the rules are lost for a while
+			rules := s.read(".gitignore")
+			s.run("sync")
+			s.write(".gitignore", "")
+			s.run("note", "Health", "Meanwhile "+s.marker())
+			s.run("sync")
+			s.write(".gitignore", rules)
+		},
+		func() { // a note is ignored only after a sync that could not push
+			word := s.marker()
+			check(s.t, os.Rename(s.home+"/remote.git", s.home+"/away.git"))
+			s.run("note", "Diary "+strconv.Itoa(s.serial), "Offline with "+word)
+			s.run("sync")
+			s.appendTo(".gitignore", "Diary "+strconv.Itoa(s.serial)+".md\n")
+			check(s.t, os.Rename(s.home+"/away.git", s.home+"/remote.git"))
+		},
 		func() { s.now = s.now.Add(time.Duration(10+s.dice.IntN(40)) * time.Hour); s.run("tick") },
 		func() {
 			s.run("note", "Health", "A remark on "+s.marker())
@@ -279,4 +295,70 @@ func TestAKeyTypedInANoteLeavesTheVaultOnceItIsDelivered(t *testing.T) {
 	if got := chiefJSON[ask](u, "show", a.ID).Answer; got != "Use "+key {
 		t.Errorf("the asker gets %q", got)
 	}
+}
+
+func TestWhatWasIgnoredWaitsWhenItsRuleStopsMatching(t *testing.T) {
+	t.Parallel()
+	accidents := map[string]func(u *user){
+		"the rule is gone":       func(u *user) { u.write(".gitignore", "") },
+		"the folder is renamed":  func(u *user) { check(u.t, os.Rename(u.path("private"), u.path("Personal"))) },
+		"the folder is archived": func(u *user) { check(u.t, os.Rename(u.path("private"), u.path("notes/old"))) },
+	}
+	for name, accident := range accidents {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			u := withVault(t)
+			u.write(".gitignore", "/private/\n")
+			u.write("private/Health.md", "The knee is worse\n")
+			u.write("notes/Oven.md", "Hot\n")
+			remote := u.withRemote()
+			accident(u)
+			u.chief("note", "Health", "So is the elbow")
+			u.chief("sync")
+			u.chief("sync")
+			wantNotIn(t, u.history(remote), "knee", "elbow")
+			wantIn(t, u.onlyAsk().Question, "is no longer ignored")
+			u.chief("answer", u.onlyAsk().ID, "--option", "2")
+			u.chief("sync")
+			wantIn(t, u.history(remote), "knee")
+		})
+	}
+}
+
+func TestANoteThatIsIgnoredBeforeItsCommitIsPushedStaysHere(t *testing.T) {
+	t.Parallel()
+	u := withVault(t)
+	remote := u.withRemote()
+	check(t, os.Rename(remote, remote+" away"))
+	u.chief("journal", "The knee is worse")
+	u.chief("task", "add", "Order flour")
+	wantIn(t, u.fails("sync"), "will be pushed later")
+	u.write(".gitignore", "journal/\n")
+	check(t, os.Rename(remote+" away", remote))
+	u.chief("sync")
+	wantIn(t, u.history(remote), "Order flour")
+	wantNotIn(t, u.history(remote), "knee")
+}
+
+func TestIgnoredPagesAndTemplatesAreNoFault(t *testing.T) {
+	t.Parallel()
+	for _, rule := range []string{"daily/", "compass/"} {
+		u := withVault(t)
+		u.write(".gitignore", rule+"\n")
+		u.write("routines/brief.md", "---\n"+daily+"\nstep: brief\n---\n")
+		u.withRemote()
+		u.chief("routine", "run", "brief")
+		wantNotIn(t, u.chief("sync"), "Held back")
+	}
+}
+
+func TestDoctorLooksAgainWhenASyncedNoteBecomesIgnored(t *testing.T) {
+	t.Parallel()
+	u := withVault(t)
+	u.withRemote()
+	u.chief("note", "Health", "The knee is worse after the marathon")
+	u.chief("sync")
+	u.wantWell(realTime)
+	u.write(".gitignore", "Health.md\n")
+	wantIn(t, u.fails("doctor"), "notes/Health.md is ignored by git", "holds words of notes/Health.md")
 }

@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"chief/internal/testkit/machine"
-	"chief/internal/testkit/scripted"
 	"fmt"
 	"io"
 	"net/http"
@@ -16,6 +14,9 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"chief/internal/testkit/machine"
+	"chief/internal/testkit/scripted"
 )
 
 func vevent(uid, lines string) string {
@@ -132,7 +133,7 @@ func TestAnotherMakersMCPServerServesASkill(t *testing.T) {
 	if wantCalls(t, model, "Go.", 2); u.has("../graph.jsonl") {
 		t.Fatal("it ran unapproved")
 	}
-	wantIn(t, u.read(u.onlyAsk().Path), "create_entities "+call)
+	wantIn(t, u.read(u.onlyAsk().Path), "Run graph_create_entities", "- name: Oven")
 	u.chief("answer", u.onlyAsk().ID, "--option", "1")
 	u.mcpClient("agent").works("graph_read_graph", "{}", "Oven")
 

@@ -125,6 +125,13 @@ func (a *App) overdueRoutines() []*vault.Problem {
 // failedWork lists what was tried and did not land. It calls no service.
 func (a *App) failedWork(ctx context.Context) []*vault.Problem {
 	problems := a.Machines.Problems()
+	if id, found := a.Options.Dirs.strandedState(a.Vault.Dir); found {
+		return append(problems, &vault.Problem{
+			Path: "vault",
+			What: "was at " + id.Dir + ", which is gone; its sync, approvals and queued work are still tied to that folder",
+			Fix:  "if you moved it here, run `chief init " + a.Vault.Dir + "`",
+		})
+	}
 	for _, name := range a.failedRoutines() {
 		problems = append(problems, &vault.Problem{
 			Path: "routine " + name, What: "its last run failed", Fix: "see `chief routine runs " + name + "`",

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"chief/internal/brain/spool"
 	"chief/internal/brain/vault"
@@ -67,6 +68,43 @@ func (id identity) isAt(dir string) bool {
 	return id.Inode == vault.StampOf(dir).Inode // it has no records to go by
 }
 
+// mayHaveMovedTo reports whether the vault is gone from its folder, and it or a copy is in another.
+func (id identity) mayHaveMovedTo(dir string) bool {
+	return id.Dir != dir && (!isVaultDir(id.Dir) || !id.isAt(id.Dir)) && id.isAt(dir)
+}
+
+// strandedState returns the state of a vault that is gone, of which the one in a folder is a copy.
+func (d Dirs) strandedState(dir string) (identity, bool) {
+	for _, id := range d.identities() {
+		if !strings.HasSuffix(id.Dir, replaced) && id.mayHaveMovedTo(dir) {
+			return id, true
+		}
+	}
+	return identity{}, false
+}
+
+// replaced ends the Dir of a state that no vault is to use again.
+const replaced = " (replaced)"
+
+// adoptState gives such a copy the original's state, as after a move to another disk.
+func (d Dirs) adoptState(dir string) error {
+	stranded, found := d.strandedState(dir)
+	if !found {
+		return nil
+	}
+	for _, own := range d.identities() {
+		if own.Dir != dir {
+			continue
+		}
+		own.Dir, own.Inode = dir+replaced, 0
+		if err := d.identityIn(own.folder).Put(identityFile, own); err != nil {
+			return err
+		}
+	}
+	stranded.Inode = vault.StampOf(dir).Inode
+	return d.identityIn(stranded.folder).Put(identityFile, stranded)
+}
+
 // identify returns the state of the vault in a folder. Its Dir is the old place if the vault has moved.
 func (d Dirs) identify(dir string, machine Machine) identity {
 	usual, recorded := d.readIdentity(folderFor(dir))
@@ -81,7 +119,8 @@ func (d Dirs) identify(dir string, machine Machine) identity {
 		return all[i]
 	}
 	for _, id := range all {
-		if (!isVaultDir(id.Dir) || !id.isAt(id.Dir)) && id.isAt(dir) {
+		// Another inode may be a backup, opened while the vault's disk is away.
+		if id.Inode == vault.StampOf(dir).Inode && id.mayHaveMovedTo(dir) {
 			return id
 		}
 	}

@@ -106,6 +106,9 @@ func Init(opts Options, p Plan, answers Answers) (*App, Initialised, error) {
 	if err != nil {
 		return nil, done, err
 	}
+	if err := opts.Dirs.adoptState(vault.RealPath(p.Dir)); err != nil {
+		return nil, done, err
+	}
 	a, err := wire(opts, p.Dir, machine, text, warnings)
 	if err != nil {
 		return nil, done, err

@@ -126,7 +126,7 @@ func isTelling(phrase []string) bool {
 		if !carriesMeaning(word) {
 			continue
 		}
-		if len(word) >= longWord || strings.ContainsAny(word, "0123456789") {
+		if len(word) >= longWord && !isCommon(word) || strings.ContainsAny(word, "0123456789") {
 			return true
 		}
 		count++

@@ -14,6 +14,8 @@ type Notes struct {
 	vault   *vault.Vault
 	Private []string
 	Public  []string
+	// Pages are those of chief's own pages that are not private.
+	Pages []string
 }
 
 // List sorts a vault's notes. It leaves out chief's own pages, which only repeat the others.
@@ -28,7 +30,7 @@ func List(v *vault.Vault) Notes {
 		}
 	}
 	all = slices.DeleteFunc(all, func(p string) bool {
-		return vault.Within(p, v.Layout.Folders.Desk) || v.Layout.IsLog(p)
+		return vault.Within(p, v.Layout.Folders.Desk) || v.Layout.IsLog(p) || p == v.Layout.Files.BriefTemplate
 	})
 	slices.Sort(all)
 	private := v.Private(all...)
@@ -38,7 +40,9 @@ func List(v *vault.Vault) Notes {
 		switch {
 		case !private[p] && !isOwnPage:
 			notes.Public = append(notes.Public, p)
-		case private[p] && (!isOwnPage || isDailyPage(v.Layout, p)): // the user writes around the brief
+		case !private[p]:
+			notes.Pages = append(notes.Pages, p)
+		case !isOwnPage || isDailyPage(v.Layout, p): // the user writes around the brief
 			notes.Private = append(notes.Private, p)
 		}
 	}

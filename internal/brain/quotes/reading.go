@@ -2,7 +2,6 @@ package quotes
 
 import (
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 
@@ -50,29 +49,41 @@ func (r *Reading) Sources(v *vault.Vault, text, userWords string) []string {
 	return slices.Compact(sources)
 }
 
-// retold returns the sources of the lines that share a word with a text, and with no public one.
+// retold returns the sources of the lines that share words with a text, and with no public one: one
+// rare word, or two common ones.
 func retold(text string, shown []Quote, public iter.Seq[string]) []string {
 	written := prose.TermsOf(text)
-	sourceOf := map[string]string{}
+	linesWith := map[string][]Quote{}
 	for _, q := range shown {
 		for w := range prose.Words(q.Line) {
-			if term := prose.Term(w.Text); written[term] && carriesMeaning(w.Text) {
-				sourceOf[term] = q.Source
+			term := prose.Term(w.Text)
+			if written[term] && carriesMeaning(w.Text) && !slices.Contains(linesWith[term], q) {
+				linesWith[term] = append(linesWith[term], q)
 			}
 		}
 	}
 	// Finding a word's stem is slow, so each word is looked at once.
 	looked := map[string]bool{}
 	for known := range public {
-		if len(sourceOf) == 0 {
+		if len(linesWith) == 0 {
 			break
 		}
 		for w := range prose.Words(known) {
 			if !looked[w.Text] {
 				looked[w.Text] = true
-				delete(sourceOf, prose.Term(w.Text))
+				delete(linesWith, prose.Term(w.Text))
 			}
 		}
 	}
-	return slices.Collect(maps.Values(sourceOf))
+	var sources []string
+	shared := map[Quote]int{}
+	for term, lines := range linesWith {
+		for _, q := range lines {
+			shared[q]++
+			if shared[q] > 1 || !commonTerms()[term] {
+				sources = append(sources, q.Source)
+			}
+		}
+	}
+	return sources
 }

@@ -49,11 +49,15 @@ func (v *Vault) Namesake() (Change, error) {
 		return Change{}, err
 	}
 	changes, err := v.Log(namesakeHorizon)
+	renamed := map[string]bool{}
 	for _, c := range changes {
 		if c.ID == own.Inherited {
 			break
 		}
-		isOthers := c.Host == v.Host && c.Machine != "" && c.Machine != own.ID
+		if c.Host != v.Host {
+			renamed[c.Machine] = true
+		}
+		isOthers := c.Host == v.Host && c.Machine != "" && c.Machine != own.ID && !renamed[c.Machine]
 		if isOthers && !c.Time.Before(own.Since) && v.Now().Sub(c.Time).Abs() < recent {
 			return c, err
 		}

@@ -17,6 +17,9 @@ import (
 // NotSynced, in the name of a file or folder, keeps it off the remote.
 const NotSynced = "(not synced)"
 
+// HasPrivateName reports whether a path holds NotSynced, in any letter case.
+func HasPrivateName(p string) bool { return strings.Contains(strings.ToLower(p), NotSynced) }
+
 // PathSet is a set of paths in the vault.
 type PathSet map[string]bool
 
@@ -34,7 +37,7 @@ func (v *Vault) Private(paths ...string) PathSet {
 			realFolders[dir] = v.realFolder(dir)
 		}
 		target := path.Join(realFolders[dir], path.Base(p))
-		if strings.Contains(target, NotSynced) {
+		if HasPrivateName(target) {
 			private[p] = true
 		} else if filepath.IsLocal(target) {
 			given[target] = append(given[target], p)

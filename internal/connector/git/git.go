@@ -29,6 +29,8 @@ var overrides = strings.Fields(`core.hooksPath=/dev/null core.fsmonitor=false co
 	core.attributesFile=/dev/null commit.gpgSign=false push.gpgSign=false push.followTags=false
 	merge.verifySignatures=false merge.autoStash=false gc.autoDetach=false maintenance.autoDetach=false submodule.recurse=false`)
 
+const authorEmail = "chief@localhost"
+
 const patience = 2 * time.Minute
 
 func (r Repo) run(ctx context.Context, stdin string, args ...string) (string, error) {
@@ -46,7 +48,7 @@ func (r Repo) run(ctx context.Context, stdin string, args ...string) (string, er
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}, name)
 	})
 	cmd.Env = append(cmd.Env, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never", "GIT_LITERAL_PATHSPECS=1", "GIT_OPTIONAL_LOCKS=0",
-		"GIT_AUTHOR_NAME="+r.Author, "GIT_COMMITTER_NAME="+r.Author, "GIT_AUTHOR_EMAIL=chief@localhost", "GIT_COMMITTER_EMAIL=chief@localhost")
+		"GIT_AUTHOR_NAME="+r.Author, "GIT_COMMITTER_NAME="+r.Author, "GIT_AUTHOR_EMAIL="+authorEmail, "GIT_COMMITTER_EMAIL="+authorEmail)
 	if r.magic {
 		cmd.Env = append(cmd.Env, "GIT_LITERAL_PATHSPECS=0")
 	}

@@ -3,6 +3,7 @@ package git
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -115,4 +116,22 @@ func (r Repo) FirstHolding(ctx context.Context, commit, path, text string) strin
 	out, _ := r.line(ctx, "log", "--reverse", "--no-show-signature", "--format=%H", "-S"+start, commit, "--", path)
 	first, _, _ := strings.Cut(out, "\n")
 	return cmp.Or(first, commit)
+}
+
+// AllOwn reports whether chief made each of some commits. The argument chooses them, as in git log.
+func (r Repo) AllOwn(ctx context.Context, commits string) bool {
+	authors, err := r.line(ctx, "log", "--no-show-signature", "--format=%ae", commits, "--")
+	isOthers := func(author string) bool { return author != authorEmail }
+	return err == nil && !slices.ContainsFunc(strings.Fields(authors), isOthers)
+}
+
+// Uncommit moves the branch back to a commit, or with "" to before the first. It touches no file.
+func (r Repo) Uncommit(ctx context.Context, commit string) error {
+	if commit != "" {
+		return r.do(ctx, "reset", "--quiet", commit)
+	}
+	if err := r.do(ctx, "read-tree", "--empty"); err != nil {
+		return err
+	}
+	return r.do(ctx, "update-ref", "-d", "HEAD")
 }

@@ -144,7 +144,7 @@ func (b Briefer) Build() (Brief, error) {
 		brief.Problems = append(brief.Problems, templateErr)
 	}
 	brief.Synced, brief.page = brief.Text, brief.Text
-	f.hidden = v.Private(b.quotedNotes(f, brief.Path)...)
+	f.hidden = v.Private(b.quotedNotes(f, last, brief.Path)...)
 	if len(f.hidden) == 0 {
 		return brief, nil
 	}

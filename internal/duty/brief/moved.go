@@ -134,7 +134,7 @@ func (b Briefer) answered(f facts, id string) string {
 func moved(f facts, moves []move, last snapshot) []string {
 	lines := []string{}
 	var edited []string
-	gone, ends := last.tasks, 0
+	gone, ends, unnamed := last.tasks, 0, 0
 	for _, m := range moves {
 		if m.isTask && last.marks[m.mark] {
 			gone--
@@ -143,7 +143,9 @@ func moved(f facts, moves []move, last snapshot) []string {
 			continue
 		}
 		if m.note != nil {
-			if m.note.Sum != "" {
+			if m.note.Sum != "" && f.hidden[m.note.Path] {
+				unnamed++
+			} else if m.note.Sum != "" {
 				edited = append(edited, noteLink(m.note.Path))
 			}
 		} else if line := m.line(); line != "" {
@@ -170,6 +172,9 @@ func moved(f facts, moves []move, last snapshot) []string {
 	const named = 5
 	if len(edited) > named {
 		edited = append(edited[:named], fmt.Sprintf("and %d more", len(edited)-named))
+	}
+	if unnamed > 0 {
+		edited = append(edited, prose.Count(unnamed, "private note"))
 	}
 	if len(edited) > 0 {
 		lines = append(lines, "Edited: "+strings.Join(edited, ", "))

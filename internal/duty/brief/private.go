@@ -10,10 +10,15 @@ import (
 // The day's page is synced. It links to what is in a note that is not, and leaves out the words.
 
 // quotedNotes lists the page itself and every note that a line of it may quote.
-func (b Briefer) quotedNotes(f facts, page string) []string {
+func (b Briefer) quotedNotes(f facts, last snapshot, page string) []string {
 	files := f.layout.Files
 	paths := vault.PathSet{
 		page: true, files.Context: true, files.Decisions: true, files.Preferences: true, files.BriefTemplate: true,
+	}
+	for _, m := range b.moves(f) {
+		if m.note != nil && last.exists() && !last.marks[m.mark] {
+			paths[m.note.Path] = true
+		}
 	}
 	for _, t := range f.tasks {
 		paths[t.Path] = true

@@ -65,8 +65,9 @@ func (m *merger) ownChanges() []vault.Change {
 }
 
 // withoutTwinTasks covers a task that was ticked or moved by hand. Where both sides added the same
-// task, it leaves one: the finished one, or else ours.
-func withoutTwinTasks(base, ours, theirs string) (newOurs, newTheirs string) {
+// task, it leaves one: the finished one, or else ours. Only in the todos does a task move between
+// sections. In another note, the same words under two headings are two tasks.
+func withoutTwinTasks(base, ours, theirs string, isTodos bool) (newOurs, newTheirs string) {
 	known := map[taskIdentity]bool{}
 	baseTasks, _ := task.Parse("", markdown.Parse(base))
 	for _, t := range baseTasks {
@@ -79,6 +80,9 @@ func withoutTwinTasks(base, ours, theirs string) (newOurs, newTheirs string) {
 		their, both := theirTasks[identity]
 		// If the lines under them differ, both are worth keeping.
 		if !both || known[identity] || !sameChildren(ourDoc, our, theirDoc, their) {
+			continue
+		}
+		if our.Section != their.Section && !isTodos {
 			continue
 		}
 		if our.Section == their.Section && ourDoc.Lines[our.Line-1].Text == theirDoc.Lines[their.Line-1].Text {

@@ -45,11 +45,7 @@ func (s Syncer) setAside(ctx context.Context, held []string, commit string) erro
 		if !s.Vault.Exists(p) || ours == s.repo().Resolve(ctx, commit+":"+p) {
 			continue
 		}
-		label := heldAside + vault.NewID(4) + ")"
-		if ignored, _ := s.repo().Ignored(ctx, []string{p}); len(ignored) > 0 {
-			label += " " + vault.NotSynced // the rule may not match the new name
-		}
-		err := s.renameBeside(p, label)
+		err := s.renameBeside(ctx, p, heldAside+vault.NewID(4)+")")
 		if err == nil && ours != "" {
 			err = s.repo().Restore(ctx, []string{p})
 		}
@@ -60,7 +56,14 @@ func (s Syncer) setAside(ctx context.Context, held []string, commit string) erro
 	return nil
 }
 
-func (s Syncer) renameBeside(p, label string) error {
+func (s Syncer) renameBeside(ctx context.Context, p, label string) error {
+	ignored, err := s.repo().Ignored(ctx, []string{p})
+	if err != nil {
+		return err
+	}
+	if len(ignored) > 0 {
+		label += " " + vault.NotSynced // the rule may not match the new name
+	}
 	beside := strings.TrimSuffix(p, path.Ext(p)) + label + path.Ext(p)
 	return os.Rename(s.Vault.Abs(p), s.Vault.Abs(beside))
 }

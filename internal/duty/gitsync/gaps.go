@@ -62,7 +62,9 @@ func (s Syncer) gaps(ctx context.Context, commit string) ([]*vault.Problem, erro
 // IgnoreFaults lists the ignore rules that do not do what the user would expect.
 func (s Syncer) IgnoreFaults(ctx context.Context) []*vault.Problem {
 	l := s.Vault.Layout
-	needed := []string{vault.ConfigFile, ".chief/changes/any.jsonl", l.Inbox() + "/any.md", l.Outbox() + "/any.md"}
+	needed := []string{
+		vault.ConfigFile, ".chief/changes/any.jsonl", l.Inbox() + "/any.md", l.Outbox() + "/any.md", l.Machines() + "/any.md",
+	}
 	ignored, _ := s.repo().Ignored(ctx, needed) // the check of git says so
 	var faults []*vault.Problem
 	for _, p := range ignored {

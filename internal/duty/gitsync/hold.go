@@ -28,6 +28,7 @@ type holdReason string
 
 const (
 	forQuoting   holdReason = "quotes"
+	forLostRule  holdReason = "was ignored"
 	forDeletion  holdReason = "deleted"
 	forOlderCopy holdReason = "older copy"
 )
@@ -53,9 +54,15 @@ func (s Syncer) holds() spool.Dir[hold] {
 func (s Syncer) allHolds() map[string]hold {
 	all := map[string]hold{}
 	for _, key := range s.holds().Names() {
-		if h, found, _ := s.holds().Get(key); found { // the next sync replaces a damaged one
-			all[key] = h
+		h, found, _ := s.holds().Get(key) // the next sync replaces a damaged one
+		if !found {
+			continue
 		}
+		// Format 1 has no reasons, and held several files at once only for their deletion.
+		if h.Reason == "" && len(h.Paths) > 1 {
+			h.Reason = forDeletion
+		}
+		all[key] = h
 	}
 	return all
 }
@@ -91,7 +98,7 @@ func (s Syncer) HoldHandler() desk.Handler {
 	return desk.Handler{Deliver: s.settleHold, Moot: s.holdEnded}
 }
 
-func (s Syncer) settleHold(_ context.Context, n desk.Note, answer desk.Answer) (string, error) {
+func (s Syncer) settleHold(ctx context.Context, n desk.Note, answer desk.Answer) (string, error) {
 	h, found, _ := s.holds().Get(n.Key)
 	chosen := n.Chosen(answer)
 	if len(chosen) == 0 || !found {
@@ -102,7 +109,7 @@ func (s Syncer) settleHold(_ context.Context, n desk.Note, answer desk.Answer) (
 		h.Allowed = true
 		return "it goes out with the next sync", s.holds().Put(n.Key, h)
 	case restore:
-		receipt, err := s.bringBack(context.Background(), h)
+		receipt, err := s.bringBack(ctx, h)
 		if err != nil {
 			return "", desk.Refusal(err.Error())
 		}

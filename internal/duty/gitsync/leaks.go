@@ -19,7 +19,8 @@ import (
 	"chief/internal/connector/git"
 )
 
-// Format 1 pushed the words of private files in records, logs and pages. The history is searched for them once.
+// Format 1 pushed the words of private files in records, logs and pages. The history is
+// searched for them once, and again when a file on the remote becomes ignored.
 
 // LeakAsk is the type of the ask about what that search found.
 const LeakAsk = "sync-leak"
@@ -45,14 +46,16 @@ func (l Leak) String() string {
 }
 
 // LeakRemedy is what to do about any of them.
-const LeakRemedy = "replace any credential first. To take the text off the remote, run `chief sync --off`, delete the lines " +
-	"from those files, delete the vault's .git folder, and run `chief sync --setup` with a new, empty repository; " +
+const LeakRemedy = "replace any credential first. To take the text off the remote, run `chief sync --off`, delete the copied " +
+	"lines from the files that hold words of another, delete the vault's .git folder, and run `chief sync --setup` with a new, empty repository; " +
 	"then delete the old one, and clone afresh on your other machines"
 
 // leakSearch is the result of the search, and whether the user has chosen to live with it.
 type leakSearch struct {
 	Leaks    []Leak `json:"leaks"`
 	Accepted bool   `json:"accepted,omitempty"`
+	// Ignored are the files on the remote that git ignored at the time.
+	Ignored []string `json:"ignored,omitempty"`
 }
 
 func (s Syncer) leakSearches() spool.Dir[leakSearch] {
@@ -65,19 +68,9 @@ func (s Syncer) Leaks(ctx context.Context) ([]Leak, error) {
 	if tip == "" {
 		return nil, nil
 	}
-	search, done, _ := s.leakSearches().Get("leaks") // a damaged one is done again
-	if !done {
-		var err error
-		search.Leaks, err = s.findLeaks(ctx, tip)
-		if err != nil {
-			return nil, err
-		}
-		if err := s.leakSearches().Put("leaks", search); err != nil {
-			return nil, err
-		}
-	}
-	if search.Accepted {
-		return nil, nil
+	search, err := s.currentSearch(ctx, tip)
+	if err != nil || search.Accepted {
+		return nil, err
 	}
 	inHistory := map[string]bool{}
 	for _, l := range search.Leaks {
@@ -88,11 +81,37 @@ func (s Syncer) Leaks(ctx context.Context) ([]Leak, error) {
 	return slices.DeleteFunc(search.Leaks, func(l Leak) bool { return !inHistory[l.Commit] }), nil
 }
 
-func (s Syncer) findLeaks(ctx context.Context, tip string) ([]Leak, error) {
+func (s Syncer) currentSearch(ctx context.Context, tip string) (leakSearch, error) {
 	tree, err := s.repo().Tree(ctx, tip)
 	if err != nil {
-		return nil, err
+		return leakSearch{}, err
 	}
+	ignored, err := s.repo().Ignored(ctx, slices.DeleteFunc(slices.Sorted(maps.Keys(tree)), s.isClutter))
+	if err != nil {
+		return leakSearch{}, err
+	}
+	last, done, _ := s.leakSearches().Get("leaks") // a damaged one is done again
+	if done && slices.Equal(last.Ignored, ignored) {
+		return last, nil
+	}
+	leaks, err := s.findLeaks(ctx, tip, tree)
+	if err != nil {
+		return leakSearch{}, err
+	}
+	isNew := func(l Leak) bool { return !slices.Contains(last.Leaks, l) }
+	search := leakSearch{Leaks: leaks, Ignored: ignored, Accepted: last.Accepted && !slices.ContainsFunc(leaks, isNew)}
+	return search, s.leakSearches().Put("leaks", search)
+}
+
+// isClutter reports whether a file is ignored for its bulk, or lies behind a symlink, where git cannot check it.
+func (s Syncer) isClutter(p string) bool {
+	if vault.Within(p, ".obsidian") || path.Base(p) == ".DS_Store" || strings.Contains("/"+p, "/node_modules/") {
+		return true
+	}
+	return vault.RealPath(s.Vault.Abs(p)) != s.Vault.Abs(p)
+}
+
+func (s Syncer) findLeaks(ctx context.Context, tip string, tree git.Tree) ([]Leak, error) {
 	inFiles, err := s.leakedFiles(ctx, tip, tree)
 	if err != nil {
 		return nil, err
@@ -118,9 +137,7 @@ func (s Syncer) leakedFiles(ctx context.Context, tip string, tree git.Tree) ([]L
 	}
 	everPushed := vault.PathSet{}
 	for _, r := range revisions {
-		isClutter := vault.Within(r.Path, ".obsidian") || path.Base(r.Path) == ".DS_Store" ||
-			strings.Contains("/"+r.Path, "/node_modules/")
-		if !isClutter && vault.RealPath(s.Vault.Abs(r.Path)) == s.Vault.Abs(r.Path) {
+		if !everPushed[r.Path] && !s.isClutter(r.Path) {
 			everPushed[r.Path] = true
 		}
 	}
@@ -176,8 +193,13 @@ func (s Syncer) leakedQuotes(ctx context.Context, tip string, tree git.Tree) ([]
 	leaks = append(leaks, slices.DeleteFunc(edits, func(l Leak) bool { return !private[l.Source] })...)
 
 	notes := quotes.List(s.Vault)
+	ignored, err := s.repo().Ignored(ctx, notes.Private)
+	if err != nil {
+		return nil, err
+	}
+	// A note that is only held back was meant to be synced as far as it has been.
 	var syncedVersions []string
-	for _, p := range notes.Private {
+	for _, p := range without(notes.Private, ignored) {
 		text, _ := s.repo().Read(ctx, tree[p]) // "" if it was never synced
 		syncedVersions = append(syncedVersions, text)
 	}
@@ -211,7 +233,7 @@ const liveWithIt = "leave it"
 // AskAboutLeaks files the ask through which the user can accept them.
 func (s Syncer) AskAboutLeaks(leaks []Leak) (vault.Change, error) {
 	return s.Desk.FileOnce(desk.Ask{
-		Type: LeakAsk, From: vault.Chief, Key: desk.Occurrence(LeakAsk, s.Vault.Host),
+		Type: LeakAsk, From: vault.Chief, Key: desk.Occurrence(LeakAsk, s.Vault.Host, fmt.Sprint(leaks)),
 		Question: "The history of your git remote holds text that was meant to stay off it. Leave it there?",
 		Facts: []desk.Fact{
 			{Label: "Where", Text: "`chief doctor` on " + s.Vault.Host + " names " + prose.Count(len(leaks), "place") + "."},
@@ -227,6 +249,8 @@ func (s Syncer) LeakHandler() desk.Handler {
 		if !slices.Contains(n.Chosen(answer), liveWithIt) {
 			return "`chief doctor` reports it for as long as it is there", nil
 		}
-		return "it is no longer reported", s.leakSearches().Put("leaks", leakSearch{Accepted: true})
+		search, _, _ := s.leakSearches().Get("leaks") // a damaged one is done again
+		search.Accepted = true
+		return "it is no longer reported", s.leakSearches().Put("leaks", search)
 	}}
 }

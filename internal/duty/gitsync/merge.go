@@ -102,7 +102,7 @@ func (m *merger) text(p, base, ours, theirs string) {
 	}
 	if all := base + ours + theirs; utf8.ValidString(all) && !strings.Contains(all, "\x00") && m.ours[p].Mode != "120000" && m.theirs[p].Mode != "120000" {
 		if vault.IsNote(path.Base(p)) {
-			ours, theirs = withoutTwinTasks(base, ours, theirs)
+			ours, theirs = withoutTwinTasks(base, ours, theirs, m.Vault.Layout.IsTodos(p))
 		}
 		withOurs, withTheirs := mergeLines(base, ours, theirs, vault.IsNote(path.Base(p)) || path.Ext(p) == ".jsonl" || path.Ext(p) == ".txt")
 		if m.changes[p] = m.store(withOurs); withOurs == withTheirs {

@@ -141,7 +141,7 @@ func (c *screening) olderFiles(lost lostRecords) ([]string, error) {
 			byChief[p] = true
 		}
 	}
-	var deleted, modified []string
+	var deleted, modified, builtOnOlder []string
 	for _, e := range c.edits {
 		isOwn := vault.IsRecordFile(e.Path) || vault.Within(e.Path, ".obsidian")
 		switch {
@@ -150,8 +150,16 @@ func (c *screening) olderFiles(lost lostRecords) ([]string, error) {
 			deleted = append(deleted, e.Path)
 		case !e.Deleted && !c.Vault.Layout.IsLog(e.Path) && (lost.ownShortened || !byChief[e.Path]):
 			modified = append(modified, e.Path)
+		case !e.Deleted && lost.some && c.changedAnOlderVersion(e.Path):
+			builtOnOlder = append(builtOnOlder, e.Path)
 		}
 	}
+	// An edit to an ignored file does not go out, so it takes nothing from the other machines.
+	ignored, err := c.repo().Ignored(c.ctx, modified)
+	if err != nil {
+		return nil, err
+	}
+	modified = slices.DeleteFunc(modified, func(p string) bool { return slices.Contains(ignored, p) })
 	if lost.ownShortened {
 		return append(deleted, modified...), nil
 	}
@@ -163,6 +171,8 @@ func (c *screening) olderFiles(lost lostRecords) ([]string, error) {
 		return nil, err
 	}
 	certain := lost.some
+	// A copy without the files' times rewrites them all.
+	allRewritten := c.Vault.Stamp(vault.ConfigFile) != c.State().Settings
 	var reverted []string
 	for _, p := range modified {
 		at := c.olderVersion(c.ctx, history, p)
@@ -172,12 +182,32 @@ func (c *screening) olderFiles(lost lostRecords) ([]string, error) {
 		reverted = append(reverted, p)
 		// A tick that is taken off again also gives an older version, but not with its old time.
 		hasOldTime := c.Vault.Stamp(p).Modified < history[at].Time.UnixNano()
-		certain = certain || hasOldTime || addedSince(history, at, deleted)
+		certain = certain || hasOldTime || allRewritten && addedSince(history, at, deleted)
 	}
 	if !certain {
 		return nil, nil
 	}
-	return append(deleted, reverted...), nil
+	return slices.Concat(deleted, reverted, builtOnOlder), nil
+}
+
+// changedAnOlderVersion reports whether chief's first change to a file began from a version before the committed one.
+func (c *screening) changedAnOlderVersion(p string) bool {
+	var startedFrom string
+	for _, change := range c.changes {
+		for _, f := range change.Files {
+			if f.Path == p && startedFrom == "" {
+				startedFrom = f.Before
+			}
+		}
+	}
+	if startedFrom == vault.Sum(c.repo().Committed(c.ctx, p)) {
+		return false
+	}
+	versions, _ := c.repo().Revisions(c.ctx, "--max-count=20", "HEAD", "--", p) // the check goes on without them
+	return slices.ContainsFunc(versions, func(version git.Revision) bool {
+		text, err := c.repo().Read(c.ctx, git.File{ID: version.Before})
+		return err == nil && version.Before != "" && vault.Sum(text) == startedFrom
+	})
 }
 
 // olderVersion returns the place in the history where the file as it is now was replaced, or -1.
@@ -222,7 +252,7 @@ func (s Syncer) bringBack(ctx context.Context, h hold) (receipt string, err erro
 			if !exists || s.olderVersion(ctx, history, p) >= 0 {
 				continue
 			}
-			if err := s.renameBeside(p, " (conflicted copy restored "+vault.NewID(4)+")"); err != nil {
+			if err := s.renameBeside(ctx, p, " (conflicted copy restored "+vault.NewID(4)+")"); err != nil {
 				return err
 			}
 			keptBeside = append(keptBeside, p)

@@ -174,6 +174,12 @@ func (c *screening) finder(notes quotes.Notes, former []quotes.Note, outgoing []
 	}
 	notes.Private = slices.DeleteFunc(notes.Private, func(p string) bool { return isOutgoing[p] })
 	notes.Public = slices.DeleteFunc(notes.Public, func(p string) bool { return isOutgoing[p] })
+	// A private journal may repeat an earlier brief, whose words are on the remote already.
+	edited := vault.PathSet{}
+	for _, e := range c.edits {
+		edited[e.Path] = true
+	}
+	syncedPages := slices.DeleteFunc(notes.Pages, func(p string) bool { return edited[p] })
 	private := func(yield func(quotes.Note) bool) {
 		for _, note := range former {
 			if !yield(note) {
@@ -185,6 +191,11 @@ func (c *screening) finder(notes quotes.Notes, former []quotes.Note, outgoing []
 	public := func(yield func(string) bool) {
 		for _, e := range c.edits {
 			if vault.IsNote(path.Base(e.Path)) && !yield(c.committed(e)) {
+				return
+			}
+		}
+		for page := range notes.Read(syncedPages) {
+			if !yield(page.Text) {
 				return
 			}
 		}
@@ -226,7 +237,9 @@ func (c *screening) quotingAsk(h hold) desk.Ask {
 	if more := len(h.Paths) - 1; more > 0 {
 		what += ", like " + prose.Count(more, "other page") + ","
 	}
-	return c.keepOrSyncAsk(what + " quotes a note that is kept off the remote. Sync it?")
+	ask := c.keepOrSyncAsk(what + " quotes a note that is kept off the remote. Sync it?")
+	ask.Facts = append(ask.Facts, desk.Fact{Label: "It quotes", Text: markdown.Link(h.Quotes[0].Source, "")})
+	return ask
 }
 
 // withholdRecords takes the words out of each record that quotes a private note or is about one.

@@ -25,6 +25,8 @@ type screening struct {
 	held      vault.PathSet
 	asks      []desk.Ask
 	olderCopy []string // the files that this check found to be from a backup
+	// ignoredEdits are the edited files that git tracks and ignores.
+	ignoredEdits []string
 	// records are the lines that are not committed yet, and changes the changes among them.
 	records []vault.RecordLine
 	changes []vault.Change
@@ -42,7 +44,9 @@ func (c *screening) run() (err error) {
 		return err
 	}
 	// In this order: what the first checks hold back is private to the last.
-	checks := []func() error{c.holdOlderCopy, c.holdIgnored, c.holdSuspects, c.holdMassDeletion, c.holdQuotes}
+	checks := []func() error{
+		c.holdOlderCopy, c.holdIgnored, c.holdFormerlyIgnored, c.holdSuspects, c.holdMassDeletion, c.holdQuotes,
+	}
 	for _, check := range checks {
 		if err := check(); err != nil {
 			return err
@@ -67,7 +71,9 @@ func (c *screening) passed() []string {
 // each occasion. An ask with no question is not filed.
 func (c *screening) holdBack(a desk.Ask, occasion string, h hold) error {
 	a.Type, a.From = HoldAsk, vault.Chief
-	a.Key = desk.Occurrence(append([]string{HoldAsk, c.Vault.Host, occasion}, h.Paths...)...)
+	if a.Key == "" {
+		a.Key = c.holdKey(occasion, h.Paths...)
+	}
 	c.standing[a.Key] = true
 	earlier, known := c.earlier[a.Key]
 	if earlier.Allowed {
@@ -76,13 +82,17 @@ func (c *screening) holdBack(a desk.Ask, occasion string, h hold) error {
 	for _, p := range h.Paths {
 		c.held[p] = true
 	}
-	if known && slices.Equal(earlier.Quotes, h.Quotes) {
+	if known && slices.Equal(earlier.Quotes, h.Quotes) && slices.Equal(earlier.Paths, h.Paths) {
 		return nil
 	}
 	if !known && a.Question != "" {
 		c.asks = append(c.asks, a)
 	}
 	return c.holds().Put(a.Key, h)
+}
+
+func (c *screening) holdKey(occasion string, paths ...string) string {
+	return desk.Occurrence(append([]string{HoldAsk, c.Vault.Host, occasion}, paths...)...)
 }
 
 // endHolds forgets some of the holds that no longer apply. An answer counts for one occasion.
@@ -101,7 +111,7 @@ func (c *screening) endHolds(checked func(hold) bool) error {
 func (c *screening) keepOrSyncAsk(question string) desk.Ask {
 	return desk.Ask{
 		Question: question,
-		Facts:    []desk.Fact{{Label: "Meanwhile", Text: "It stays on " + c.Vault.Host + " only."}},
+		Facts:    []desk.Fact{{Label: "Meanwhile", Text: "It stays on " + c.Vault.Host + " only, and so do later edits to it."}},
 		Options:  []desk.Option{{Label: "Keep it off the remote", Sends: keepBack}, {Label: "Sync it", Sends: letThrough}},
 	}
 }
@@ -113,7 +123,7 @@ func (c *screening) holdIgnored() error {
 		if e.Deleted {
 			continue
 		}
-		if strings.Contains(e.Path, vault.NotSynced) {
+		if vault.HasPrivateName(e.Path) {
 			c.held[e.Path] = true
 		} else if !vault.Within(e.Path, ".obsidian") { // each sync would set a copy of its settings aside
 			paths = append(paths, e.Path)
@@ -123,6 +133,7 @@ func (c *screening) holdIgnored() error {
 	for _, p := range ignored {
 		c.held[p] = true
 	}
+	c.ignoredEdits = ignored
 	return err
 }
 

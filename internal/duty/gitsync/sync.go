@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"chief/internal/brain/desk"
@@ -55,6 +54,8 @@ type State struct {
 	Desk string   `json:"desk,omitempty"`
 	// Gaps are the parts of the vault that a push cannot carry.
 	Gaps []*vault.Problem `json:"gaps,omitempty"`
+	// Settings is chief.toml as it was at the last commit. A restore rewrites it.
+	Settings vault.Stamp `json:"settings,omitzero"`
 	// LFSPushed means that the Git LFS content of the whole history has been uploaded once.
 	LFSPushed bool `json:"lfs_pushed,omitempty"`
 }
@@ -229,11 +230,15 @@ func (s Syncer) exchange(ctx context.Context, state *State, r *vault.Report) err
 	if err != nil {
 		return err
 	}
+	if err := s.takeBackUnpushed(ctx, s.State(), branch); err != nil {
+		return err
+	}
 	repo, refused, last := s.repo(), error(nil), "none"
 	for round := 0; ; round++ {
 		if state.Held, err = s.commit(ctx, r); err != nil {
 			return err
 		}
+		state.Settings = s.Vault.Stamp(vault.ConfigFile)
 		theirs, err := repo.Fetch(ctx, s.Link.Remote, branch)
 		ours := repo.Resolve(ctx, "HEAD")
 		switch err = cmp.Or(err, ctx.Err()); { // a lookup that is cut short reads as "no commit"
@@ -272,8 +277,9 @@ func (s Syncer) exchange(ctx context.Context, state *State, r *vault.Report) err
 
 // Holds reports whether the commit that the remote has includes a file.
 func (s Syncer) Holds(ctx context.Context, state State, path string) bool {
-	if strings.Contains(path, vault.NotSynced) {
-		return true // it was written to stay here
+	ignored, _ := s.repo().Ignored(ctx, []string{path}) // the sync has just run git
+	if vault.HasPrivateName(path) || len(ignored) > 0 {
+		return true // it is meant to stay here
 	}
 	_, err := os.Lstat(s.Vault.Abs(path))
 	return err != nil || !slices.Contains(state.Held, path) && s.repo().Resolve(ctx, state.Commit+":"+path) != ""

@@ -203,10 +203,18 @@ func (r *Runner) Latest(name string) (Run, bool, error) {
 	all, err := r.load(func(all receipts) bool {
 		return slices.ContainsFunc(all, func(run Run) bool { return run.Routine == name })
 	})
-	if i := slices.IndexFunc(all, isRun); i >= 0 {
-		return all[i], true, err
+	if err != nil {
+		return Run{}, false, err
 	}
-	return Run{}, false, err
+	if i := slices.IndexFunc(all, isRun); i >= 0 {
+		return all[i], true, nil
+	}
+	// A run from a clock that was ahead is better than none.
+	runs, err := r.Runs(name, 1)
+	if len(runs) == 0 {
+		return Run{}, false, err
+	}
+	return runs[0], true, err
 }
 
 // Since lists every routine's runs from a day of the last month on.

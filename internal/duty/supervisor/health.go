@@ -16,6 +16,8 @@ import (
 type Record struct {
 	// Succeeded is the end of its last pass with no problem.
 	Succeeded time.Time `json:"last_success,omitzero"`
+	// BeforeGap is the success before the last long gap, which counts if the clock was ahead since.
+	BeforeGap time.Time `json:"success_before_gap,omitzero"`
 	// Expected is since when it has had to run: its first pass, or the end of a pause.
 	Expected time.Time `json:"expected_since,omitzero"`
 	// Began is set while a pass is under way.
@@ -85,6 +87,9 @@ func (s *Supervisor) end(name string, problems []error) {
 		if len(problems) > 0 {
 			r.Error = markdown.Clip(markdown.OneLine(redact.All(problems[0].Error())), 300)
 			return
+		}
+		if now.Sub(r.Succeeded) > tickAllowance {
+			r.BeforeGap = r.Succeeded
 		}
 		r.Succeeded = now
 	})
@@ -161,6 +166,9 @@ func (s *Supervisor) Health(duties []Duty, daemonRuns bool) []Health {
 			allowance = daemonAllowance
 		} else {
 			r.Began = time.Time{} // it was killed
+		}
+		if s.vault.InFuture(r.Succeeded) {
+			r.Succeeded = r.BeforeGap
 		}
 		last := slices.MaxFunc([]time.Time{r.Succeeded, r.Expected}, time.Time.Compare)
 		h := Health{Name: d.Name, Record: r, Overdue: now.Sub(last) > allowance+d.Every}
