@@ -4,10 +4,16 @@ MODEL ?= default
 SEEDS ?= 100
 FUZZTIME ?= 1m
 
+# Tests, lint and releases then share one build cache.
+export GOFLAGS += -trimpath
+ifeq ($(findstring -race,$(TESTFLAGS)),)
+export CGO_ENABLED = 0
+endif
+
 .PHONY: build tools test lint conformance bench eval soak fuzz release reference
 
 build:
-	CGO_ENABLED=0 go build -trimpath -o bin/chief ./cmd/chief
+	go build -o bin/chief ./cmd/chief
 
 tools:
 	scripts/tools.sh syncthing claude codex tmux actionlint systemd-analyze dovecot radicale task mcp-server-memory telegram-test-api chromium secret-tool \

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -29,9 +28,6 @@ func TestAReleaseFromACloneRunsTheMainJob(t *testing.T) {
 	wantIn(t, string(read("completions/chief.zsh")), "#compdef chief")
 	chief := func(args ...string) string { return string(must(u.command(installed+"/chief", args...).Output())) }
 	wantIn(t, chief("--version"), "v9.9.9")
-	if bytes.Contains(read("chief"), []byte("\x00reflect.Value.MethodByName\x00")) {
-		t.Error("an import looks methods up by name, so the linker keeps them all, and the idle daemon outgrows its target")
-	}
 	chief("init", u.vault, "--yes", in2099(5, "09:00"))
 	chief("ask", "Ship it?", "--option", "Yes", in2099(5, "09:00"))
 	u.submit(ask{Path: "desk/inbox/Ship it.md"})

@@ -19,6 +19,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"chief/internal/app"
+	"chief/internal/app/config"
+	"chief/internal/app/install"
 	"chief/internal/brain/memory"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/conffile"
@@ -43,9 +45,9 @@ func main() {
 	log.SetFlags(0)
 	name := flag.String("model", app.DefaultModel, "the model's name in the machine's config")
 	flag.Parse()
-	dirs, err := app.UserDirs()
+	dirs, err := config.UserDirs()
 	text, readErr := conffile.Read(dirs.ConfigFile)
-	machine, decodeErr := conffile.Decode[app.Machine](text)
+	machine, decodeErr := conffile.Decode[config.Machine](text)
 	config, found := machine.Models[*name]
 	if err = errors.Join(err, readErr, decodeErr); err != nil || !found {
 		log.Fatalf("%s has no readable [models.%s] (%v); see `chief connect model --help`", dirs.ConfigFile, *name, err)
@@ -89,18 +91,18 @@ func fits(summary string, want []string) bool {
 }
 
 // run captures the session into a scratch vault, and returns what that saved.
-func (e example) run(config model.Config) (saved []string, tokens int, err error) {
+func (e example) run(chosen model.Config) (saved []string, tokens int, err error) {
 	dir, err := os.MkdirTemp("", "chief-eval-")
 	if err != nil {
 		return nil, 0, err
 	}
 	defer os.RemoveAll(dir)
-	a, _, err := app.Init(app.Options{Dirs: app.ScratchDirs(dir)}, app.Plan{Dir: filepath.Join(dir, "vault")}, app.Answers{})
+	a, _, err := install.Init(app.Options{Dirs: config.ScratchDirs(dir)}, install.Plan{Dir: filepath.Join(dir, "vault")}, install.Answers{})
 	if err != nil {
 		return nil, 0, err
 	}
 	defer a.Close()
-	a.Machine.Models = map[string]model.Config{app.DefaultModel: config}
+	a.Machine.Models = map[string]model.Config{app.DefaultModel: chosen}
 	file := filepath.Join(dir, "session.jsonl")
 	if err := errors.Join(e.teach(a.Memory), os.WriteFile(file, e.transcript(), 0o600), a.CaptureFile(file)); err != nil {
 		return nil, 0, err

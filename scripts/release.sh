@@ -10,7 +10,7 @@ trap 'rm -rf "$stage"' EXIT
 mkdir -p "$out" "$stage/completions"
 cp -R README.md CHANGELOG.md ARCHITECTURE.md LICENSE docs "$stage"
 for shell in bash zsh fish; do
-  go run ./cmd/chief completion $shell >"$stage/completions/chief.$shell"
+  CGO_ENABLED=0 go run -trimpath ./cmd/chief completion $shell >"$stage/completions/chief.$shell"
 done
 archives=()
 for platform in "$@"; do

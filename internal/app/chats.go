@@ -2,64 +2,32 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"time"
 
+	"chief/internal/app/config"
 	"chief/internal/brain/desk"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/messenger"
-	"chief/internal/connector/slack"
-	"chief/internal/connector/telegram"
 	"chief/internal/duty/chat"
+	"chief/internal/duty/clerk"
 	"chief/internal/duty/routine"
 	"chief/internal/duty/supervisor"
 	"chief/internal/duty/talk"
 )
 
-// The chats' names.
-const (
-	Telegram = "telegram"
-	Slack    = "slack"
-)
-
-func (a *App) wireChats() {
-	a.Chats = map[string]*chat.Chat{}
-	if c := a.Machine.Telegram; c.Owner != 0 {
-		a.addChat(Telegram, strconv.FormatInt(c.Owner, 10), c.Bot, &telegram.Bot{Config: c})
-	}
-	if c := a.Machine.Slack; c.Owner != "" {
-		a.addChat(Slack, c.Owner, "", &slack.App{Config: c})
-	}
-	a.Talker.Send = func(via, key, text, source string) error {
-		if a.Chats[via] == nil {
-			return talk.ErrNoChat
-		}
-		return a.Chats[via].Say(key, text, source)
-	}
-}
-
-func (a *App) addChat(name, owner, bot string, t messenger.Transport) *chat.Chat {
-	c := &chat.Chat{Name: name, Owner: owner, Account: name + "-" + vault.Sum(owner + bot)[:4], Transport: t, Services: chat.Services{
-		Memory: a.Memory, Desk: a.Desk, Clerk: a.Clerk, Operations: a.client(), Quiet: a.quiet, Converse: a.converse, Forget: a.Talker.Forget,
-	}}
-	a.Chats[name], a.Clerk.Handlers[chat.DownAsk+name] = c, c.DownHandler()
-	return c
-}
-
 func (a *App) converse(via string, s chat.Said) (waits string, err error) {
 	switch {
 	case a.HasModel() != nil:
 		return "", desk.Refusal("No model is set up")
-	case a.Clerk.Paused():
+	case a.Operations.Clerk.Paused():
 		waits = "I am paused, so this waits. Send `resume`."
 	case a.Meter.CheckCap() != nil:
 		waits = "Today's token cap is reached, so this waits. An ask in the inbox can raise it."
 	}
-	if waits != "" && Stateless() { // such a host keeps no queue
+	if waits != "" && config.Stateless() { // such a host keeps no queue
 		return "", desk.Refusal("I am paused or at the token cap")
 	}
 	_, err = a.Talker.Queue(s.ID, talk.Turn{Conversation: via, Via: via, Text: s.Text, About: s.About, Source: s.Source})
@@ -82,7 +50,7 @@ func (a *App) chatDuties() (in, out []supervisor.Duty) {
 		})
 		once := func(ctx context.Context) vault.Report {
 			r := c.Send(ctx, a.isHome())
-			if Stateless() {
+			if config.Stateless() {
 				r.Fail(c.Shelve())
 			}
 			return r
@@ -95,62 +63,45 @@ func (a *App) chatDuties() (in, out []supervisor.Duty) {
 	return in, out
 }
 
-// Pairing shows the user the bot's name, and the code to send it.
-type Pairing func(bot, code string)
-
-func pair(ctx context.Context, t messenger.Transport, show Pairing) (bot string, p chat.Paired, err error) {
-	if bot, err = t.Name(ctx); err != nil {
-		return "", p, fmt.Errorf("%w; check the token", err)
-	}
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
-	defer cancel()
-	code := vault.NewID(8)
-	show(bot, code)
-	p, err = chat.Pair(ctx, t, code)
-	return bot, p, err
-}
-
-// idle checks that no daemon would take the code for itself.
-func (a *App) idle(name string) error {
-	if c := a.Chats[name]; c != nil && c.Listening() {
-		return fmt.Errorf("the daemon is listening to %s; run `chief disconnect %[1]s` first", name)
-	}
-	return nil
-}
-
-// ConnectTelegram pairs the owner, sends a test message and saves the bot.
-func (a *App) ConnectTelegram(ctx context.Context, c telegram.Config, show Pairing) error {
-	if err := a.idle(Telegram); err != nil {
-		return err
-	}
-	bot, p, err := pair(ctx, &telegram.Bot{Config: c}, show)
-	if err == nil {
-		c.Bot = bot
-		c.Owner, _ = strconv.ParseInt(p.User, 10, 64) // the transport wrote it
-		err = a.addChat(Telegram, p.User, bot, &telegram.Bot{Config: c}).Welcome(ctx, p)
-	}
-	return saveTested(a, err, c, Telegram)
-}
-
-// ConnectSlack pairs the owner, sends a test message and saves the app.
-func (a *App) ConnectSlack(ctx context.Context, c slack.Config, show Pairing) error {
-	if err := a.idle(Slack); err != nil {
-		return err
-	}
-	_, p, err := pair(ctx, &slack.App{Config: c}, show)
-	if c.Owner = p.User; err == nil {
-		err = a.addChat(Slack, c.Owner, "", &slack.App{Config: c}).Welcome(ctx, p)
-	}
-	return saveTested(a, err, c, Slack)
-}
-
-func (a *App) chatChecks(ctx context.Context) (checks []Check) {
-	for _, name := range slices.Sorted(maps.Keys(a.Chats)) {
-		bot, err := a.Chats[name].Transport.Name(ctx)
-		if h := a.Chats[name].Health(); err == nil && h.Error != "" {
-			err = errors.New(h.Error)
+func (a *App) newChats(c *clerk.Clerk) map[string]*chat.Chat {
+	chats := map[string]*chat.Chat{}
+	for name, account := range a.Machine.Chats() {
+		if account.Pairing().Owner != "" {
+			chats[name] = a.newChat(c, name, account)
 		}
-		checks = append(checks, checked(name, bot+" answers", err, "an outage passes by itself; otherwise check its token, and that no other program uses the same bot"))
 	}
-	return checks
+	return chats
+}
+
+// NewChat is for an account that has just been paired.
+func (a *App) NewChat(name string, account messenger.Account) *chat.Chat {
+	return a.newChat(a.Operations.Clerk, name, account)
+}
+
+func (a *App) newChat(c *clerk.Clerk, name string, account messenger.Account) *chat.Chat {
+	pairing := account.Pairing()
+	return &chat.Chat{
+		Name:      name,
+		Owner:     pairing.Owner,
+		Account:   name + "-" + vault.Sum(pairing.Owner + pairing.Bot)[:4],
+		Transport: account.Transport(),
+		Services: chat.Services{
+			Memory:     a.Memory,
+			Desk:       a.Desk,
+			Clerk:      c,
+			Operations: a.client(),
+			Quiet:      a.quiet,
+			Converse:   a.converse,
+			Forget:     a.forgetConversation,
+		},
+	}
+}
+
+func (a *App) forgetConversation(name string) error { return a.Talker.Forget(name) }
+
+func (a *App) sayInChat(via, key, text, source string) error {
+	if a.Chats[via] == nil {
+		return talk.ErrNoChat
+	}
+	return a.Chats[via].Say(key, text, source)
 }

@@ -20,11 +20,3 @@ func (a *App) Context(dir string, refresh func() error) primer.Context {
 func (a *App) confined() memory.Memory { return a.Memory.For(memory.Author{IsModel: true}) }
 
 func (a *App) client() operation.Client { return operation.Client{Services: a.Operations} }
-
-func (a *App) wireOperations() {
-	*a.Operations = operation.Services{
-		Vault: a.Vault, Memory: a.Memory, Clerk: a.Clerk, Dossiers: a.Dossiers, Briefer: a.Briefer, Primer: a.Primer,
-		Skills: a.Skills, Approvals: a.Approvals, Fleet: a.Fleet, Sources: a.Sources, Own: a.Own, Meetings: a.Meetings,
-		Folders: a, GrantedTools: a.Machine.Grants.Tools,
-	}
-}

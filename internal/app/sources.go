@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -27,35 +26,10 @@ func (a *App) place(p string) string {
 	return p
 }
 
-func (a *App) wireSources() {
-	m, dir := a.Machine, filepath.Join(a.cacheDir(), "sources")
-	for name, c := range m.Calendars {
-		if c.IsFile() {
-			c.URL = secret.Ref(a.place(string(c.URL)))
-			m.Calendars[name] = c
-		}
-	}
-	for name, box := range m.Mail {
-		box.CAFile = a.place(box.CAFile)
-		m.Mail[name] = box
-	}
-	for name, s := range m.Meetings {
-		s.Folder = a.place(s.Folder)
-		m.Meetings[name] = s
-	}
-	m.Tasks.Name, m.Tasks.Via = cmp.Or(m.Tasks.Name, m.Tasks.Server, "the task manager"), m.MCP[m.Tasks.Server]
-	m.Tasks.Zone = a.Settings.Timezone.Location
-	a.Sources = source.Sources{Memory: a.Memory, Dir: dir, Calendars: m.Calendars, Mail: m.Mail, Manager: m.Tasks}
-	a.Own = source.Own{Dir: dir, Commands: m.Tools, Servers: m.MCP}
-	if a.Sources.HasManager() {
-		a.Memory.Manager = source.Managed{Sources: a.Sources}
-	}
-}
-
 // outsideLines gives the sources a few seconds, and then makes do with their copies.
 func (a *App) outsideLines() (today, drifting []string) {
-	a.Sources.Refresh(context.Background(), source.All, time.Minute, source.BriefWait)
-	return a.Sources.BriefLines(), a.Noticer.Waiting()
+	a.Operations.Sources.Refresh(context.Background(), source.All, time.Minute, source.BriefWait)
+	return a.Operations.Sources.BriefLines(), a.noticer.Waiting()
 }
 
 // isTool reports whether a skill can name a tool. A server's are taken on trust here.
@@ -66,8 +40,8 @@ func (a *App) isTool(name string) bool {
 }
 
 func (a *App) pollSources(ctx context.Context) (r vault.Report) {
-	a.Sources.Refresh(ctx, source.All, source.Current, source.DaemonWait)
-	return vault.Report{Problems: a.Sources.Faults(source.All)}
+	a.Operations.Sources.Refresh(ctx, source.All, source.Current, source.DaemonWait)
+	return vault.Report{Problems: a.Operations.Sources.Faults(source.All)}
 }
 
 // processMeetings asks Notion only now and then, since each look costs requests.
@@ -75,29 +49,48 @@ func (a *App) processMeetings(remote bool) func(context.Context) vault.Report {
 	return func(ctx context.Context) vault.Report {
 		limited, cancel := context.WithTimeout(ctx, 10*time.Minute)
 		defer cancel()
-		r := a.Meetings.Collect(limited, remote, meeting.Settle)
+		r := a.Operations.Meetings.Collect(limited, remote, meeting.Settle)
 		if remote || len(r.Changes) > 0 {
-			r.Merge(a.Meetings.Summarise(ctx, false))
+			r.Merge(a.Operations.Meetings.Summarise(ctx, false))
 		}
 		return r
 	}
 }
 
-func (a *App) sourceChecks(ctx context.Context) (checks []Check) {
-	a.Sources.Refresh(ctx, source.All, 0, source.UsualWait)
-	const remedy = "check its address and secret in the machine's config, or run `chief connect` for it again"
-	for _, h := range a.Sources.Health(source.All) {
-		checks = append(checks, checked(h.Name, "it answers", h.Fault(a.Vault.Now()), remedy))
+func (a *App) newSources() source.Sources {
+	calendars := maps.Clone(a.Machine.Calendars)
+	for name, c := range calendars {
+		if c.IsFile() {
+			c.URL = secret.Ref(a.place(string(c.URL)))
+			calendars[name] = c
+		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, source.DaemonWait)
-	defer cancel()
-	for _, name := range slices.Sorted(maps.Keys(a.Machine.Meetings)) {
-		_, err := a.Machine.Meetings[name].List(ctx, a.Vault.Now(), a.Vault.Now())
-		checks = append(checks, checked("meetings "+name, "it answers", err, remedy))
+	mailboxes := maps.Clone(a.Machine.Mail)
+	for name, box := range mailboxes {
+		box.CAFile = a.place(box.CAFile)
+		mailboxes[name] = box
 	}
-	for _, name := range slices.Sorted(maps.Keys(a.Machine.MCP)) {
-		listed, err := a.Own.List(ctx, name, 0)
-		checks = append(checks, checked("mcp "+name, fmt.Sprint(len(listed), " tools"), err, remedy))
+	tasks := a.Machine.Tasks
+	tasks.Name = cmp.Or(tasks.Name, tasks.Server, "the task manager")
+	tasks.Via = a.Machine.MCP[tasks.Server]
+	tasks.Zone = a.Settings.Timezone.Location
+	// The sources feed the memory its outside tasks, so theirs has none.
+	notes := a.Memory
+	notes.Manager = nil
+	return source.Sources{
+		Memory:    notes,
+		Dir:       filepath.Join(a.cacheDir(), "sources"),
+		Calendars: calendars,
+		Mail:      mailboxes,
+		Manager:   tasks,
 	}
-	return checks
+}
+
+func (a *App) meetingSources() map[string]meeting.Source {
+	sources := maps.Clone(a.Machine.Meetings)
+	for name, s := range sources {
+		s.Folder = a.place(s.Folder)
+		sources[name] = s
+	}
+	return sources
 }

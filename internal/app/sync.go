@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"chief/internal/app/config"
 	"chief/internal/brain/vault"
 	"chief/internal/duty/gitsync"
 )
@@ -33,27 +34,10 @@ func (r remote) Push(ctx context.Context, paths []string) (string, error) {
 	return state.Commit[:min(10, len(state.Commit))], nil
 }
 
-// SetUpSync turns sync on for this vault on this machine.
-func (a *App) SetUpSync(ctx context.Context, url string) (err error) {
-	if dir, _ := a.Options.Dirs.Expand(url); vault.StampOf(dir) != (vault.Stamp{}) {
-		url = dir // git would read a relative path from the vault
-	}
-	if a.Syncer.Link, err = a.Syncer.SetUp(ctx, url); err != nil {
-		return err
-	}
-	return setConfig(a.Options.Dirs, a.Syncer.Link, "sync", a.Options.Dirs.Short(a.Vault.Dir))
-}
-
 // SyncStopped reports whether the user has turned it off.
 func (a *App) SyncStopped() bool {
 	link, set := a.Machine.Sync[a.Options.Dirs.Short(a.Vault.Dir)]
 	return set && link.Remote == ""
-}
-
-// StopSync turns it off, and leaves the repository.
-func (a *App) StopSync() error {
-	// An empty link, since with none `chief sync` would take the vault for a fresh clone.
-	return setConfig(a.Options.Dirs, gitsync.Link{}, "sync", a.Options.Dirs.Short(a.Vault.Dir))
 }
 
 func (a *App) sync(ctx context.Context) (r vault.Report) {
@@ -61,4 +45,12 @@ func (a *App) sync(ctx context.Context) (r vault.Report) {
 		_, r = a.Syncer.Sync(ctx)
 	}
 	return r
+}
+
+func (a *App) newSyncer() gitsync.Syncer {
+	link := a.Machine.Sync[a.Options.Dirs.Short(a.Vault.Dir)]
+	if config.Stateless() && link.Remote == "" {
+		link.Remote = "origin"
+	}
+	return gitsync.Syncer{Vault: a.Vault, Desk: a.Desk, Link: link, Overdue: a.Settings.Thresholds.SyncOverdue.Duration}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"chief/internal/app/config"
 	"chief/internal/brain/vault"
 	"chief/internal/duty/clerk"
 	"chief/internal/duty/notice"
@@ -13,9 +14,9 @@ import (
 	"chief/internal/duty/supervisor"
 )
 
-// duties lists all unattended work, in the order of a tick.
-func (a *App) duties() []supervisor.Duty {
-	c := a.Clerk
+// Duties lists all unattended work, in the order of a tick.
+func (a *App) Duties() []supervisor.Duty {
+	c := a.Operations.Clerk
 	running := func() bool { return !c.Paused() }
 	runningAtHome := func() bool { return running() && a.isHome() }
 	receive, send := a.chatDuties()
@@ -24,15 +25,14 @@ func (a *App) duties() []supervisor.Duty {
 		{Name: "sync", Every: time.Second, Pass: a.syncIfDue, Once: a.sync, Applies: a.Syncer.On},
 		{Name: "sign of life", Every: time.Minute, Pass: a.Machines.ShowLife},
 	}, receive, []supervisor.Duty{
-		{Name: "service check", Every: time.Hour, Pass: a.checkIfAsked, DaemonOnly: true},
 		{Name: "outbox", Every: clerk.PollEvery, Once: c.Drain, Pass: func(ctx context.Context) vault.Report {
 			r, _ := c.Poll(ctx)
 			return r
 		}},
 		{Name: "templates", Every: clerk.TidyEvery, Pass: func(context.Context) vault.Report { return c.Restock() }},
-		{Name: "terminals", Every: 2 * time.Second, Pass: a.Fleet.Watch, Applies: running},
+		{Name: "terminals", Every: 2 * time.Second, Pass: a.Operations.Fleet.Watch, Applies: running},
 		{Name: "advice", Every: 2 * time.Second, Applies: running, Pass: func(ctx context.Context) vault.Report {
-			return a.Fleet.Think(ctx, a.Fleet.WaitBeforeAsking/2)
+			return a.Operations.Fleet.Think(ctx, a.Operations.Fleet.WaitBeforeAsking/2)
 		}},
 		{Name: "inbox", Every: clerk.TidyEvery, Once: c.TidyOnce, Applies: running, Pass: func(context.Context) vault.Report {
 			return c.Tidy(c.Patience())
@@ -51,11 +51,11 @@ func (a *App) duties() []supervisor.Duty {
 			Pass: a.notice(notice.SlowKinds()...),
 		},
 		{Name: "routines", Every: time.Second, Pass: a.Routines.TickIfDue, Once: a.Routines.Tick, Applies: running},
-		{Name: "returning questions", Every: 10 * time.Minute, Pass: a.Rhythm.Remind, Applies: running},
+		{Name: "returning questions", Every: 10 * time.Minute, Pass: a.rhythm.Remind, Applies: running},
 		{Name: "capture", Every: 5 * time.Minute, Pass: a.Capture, Applies: running},
 		{Name: "old months", Every: 6 * time.Hour, Pass: c.Fold, Applies: running},
 		{Name: "skills", Every: time.Hour, Applies: runningAtHome, Pass: func(context.Context) (r vault.Report) {
-			r.Add(a.Skills.Install(skill.Shipped(), true))
+			r.Add(a.Operations.Skills.Install(skill.Shipped(), true))
 			return r
 		}},
 	}, send)
@@ -82,8 +82,8 @@ func (a *App) syncIfDue(ctx context.Context) (r vault.Report) {
 // Tick does every duty once.
 func (a *App) Tick(ctx context.Context) vault.Report {
 	// What a stateless host does without being able to push, it would do again next time.
-	canGoOn := func() bool { return !Stateless() || a.Syncer.State().Error == "" }
-	duties := a.duties()
+	canGoOn := func() bool { return !config.Stateless() || a.Syncer.State().Error == "" }
+	duties := a.Duties()
 	const throughSync = 2
 	overseer := supervisor.New(a.Vault)
 	r := overseer.Tick(ctx, duties[:throughSync])

@@ -39,8 +39,8 @@ func (d *Desk) File(actor string, a Ask) (filed Ask, change vault.Change, err er
 // WasFiled searches the log for an ask, back at least as many days as given. It also looks in the
 // archive, since some sync services leave out the records of other machines.
 func (d *Desk) WasFiled(a Ask, days int) (bool, error) {
-	earlier, err := d.v.Did(askKey(a), d.v.Now().AddDate(0, 0, -days))
-	if err != nil || earlier.Made() && !d.v.InFuture(earlier.Time) {
+	earlier, err := d.v.PastChangeByKey(askKey(a), d.v.Now().AddDate(0, 0, -days))
+	if err != nil || earlier.Made() {
 		return earlier.Made(), err
 	}
 	return d.WasArchived(a, days)

@@ -99,10 +99,22 @@ func (v *Vault) FindChange(id string) (change, undoneBy Change, err error) {
 // Did returns the latest change with this key since the given time, unless it was
 // undone. The key must need no escaping in JSON.
 func (v *Vault) Did(key string, since time.Time) (Change, error) {
+	return v.latestWithKey(key, since, func(Change) bool { return true })
+}
+
+// PastChangeByKey is Did, without the changes of a clock that was ahead.
+func (v *Vault) PastChangeByKey(key string, since time.Time) (Change, error) {
+	return v.latestWithKey(key, since, func(c Change) bool { return !v.InFuture(c.Time) })
+}
+
+func (v *Vault) latestWithKey(key string, since time.Time, counts func(Change) bool) (Change, error) {
 	stands, undos := Change{}, 0
 	first := since.AddDate(0, 0, -1).Format("2006-01")
 	err := v.eachMonth(`"key":"`+key+`"`, 0, func(month string, found []Change) bool {
 		for _, c := range found {
+			if !counts(c) {
+				continue
+			}
 			if c.Undoes == "" {
 				if undos%2 == 0 {
 					stands = c

@@ -2,8 +2,6 @@
 package telegram
 
 import (
-	"chief/internal/connector/messenger"
-	"chief/internal/connector/secret"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -13,6 +11,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"chief/internal/connector/messenger"
+	"chief/internal/connector/secret"
 )
 
 // Config is the [telegram] table of the machine's config.

@@ -1,12 +1,13 @@
 package telegram
 
 import (
-	"chief/internal/connector/messenger"
 	"cmp"
 	"context"
 	"encoding/json"
 	"strconv"
 	"time"
+
+	"chief/internal/connector/messenger"
 )
 
 type file struct {

@@ -24,7 +24,7 @@ type agendaEntry struct {
 
 // moment reads a time, or a day as its midnight.
 func (c *cli) moment(text string) (time.Time, error) {
-	now := c.Vault.Now()
+	now := c.app.Vault.Now()
 	if day, err := dates.ParseDay(text, dates.Of(now)); err == nil {
 		return day.At(0, 0, now.Location()), nil
 	}
@@ -52,7 +52,7 @@ It exits 3 if a calendar could not be read, and then shows no time as free.`, co
 			return usagef("--days must be 1 or more")
 		case !to.After(from) || to.After(from.AddDate(50, 0, 0)):
 			return usagef("--to must be after --from, by 50 years at most; a date means its midnight")
-		case len(c.Machine.Calendars) == 0:
+		case len(c.app.Machine.Calendars) == 0:
 			c.say("No calendar is connected; see `chief connect calendar --help`.")
 			return c.show([]agendaEntry{}, "")
 		}
@@ -63,7 +63,7 @@ It exits 3 if a calendar could not be read, and then shows no time as free.`, co
 		if c.json {
 			return cmp.Or(c.show(agendaEntries(a.Events), ""), c.partly(a.Faults...))
 		}
-		return cmp.Or(c.show(nil, a.Text(c.Vault.Now())), c.partly(a.Faults...))
+		return cmp.Or(c.show(nil, a.Text(c.app.Vault.Now())), c.partly(a.Faults...))
 	})
 	cmd.Flags().StringVar(&fromText, "from", "today", "a `time`: tomorrow, friday, 2027-01-08, or RFC 3339")
 	cmd.Flags().StringVar(&toText, "to", "", "the `time` to stop at")

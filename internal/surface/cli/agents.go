@@ -7,7 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"chief/internal/app"
+	"chief/internal/app/config"
+	"chief/internal/app/install"
 	"chief/internal/brain/memory"
 	"chief/internal/connector/agentcli"
 	"chief/internal/connector/agentcli/agents"
@@ -26,9 +27,9 @@ other agent it prints the MCP settings to paste.`,
 				return c.showSnippet(args[0])
 			}
 			if cmd.Flags().Changed("everywhere") && dryRun {
-				c.say("It would set agents.everywhere = %v in %s.", everywhere, c.Options.Dirs.Short(c.Options.Dirs.ConfigFile))
+				c.say("It would set agents.everywhere = %v in %s.", everywhere, c.app.Options.Dirs.Short(c.app.Options.Dirs.ConfigFile))
 			} else if cmd.Flags().Changed("everywhere") {
-				if err := c.SetEverywhere(everywhere); err != nil {
+				if err := c.installer().SetEverywhere(everywhere); err != nil {
 					return err
 				}
 			}
@@ -41,17 +42,17 @@ other agent it prints the MCP settings to paste.`,
 }
 
 func (c *cli) connect(agent agentcli.Agent, dryRun bool) error {
-	steps, err := c.Connect(agent, dryRun)
+	steps, err := c.installer().Connect(agent, dryRun)
 	if err != nil {
 		return err
 	}
-	if err := c.showSteps(c.Options.Dirs, steps, dryRun); err != nil || dryRun {
+	if err := c.showSteps(c.app.Options.Dirs, steps, dryRun); err != nil || dryRun {
 		return err
 	}
 	profile := agent.Profile()
 	switch {
 	case !profile.HasHooks: // it gets the context only by asking
-	case c.Machine.Agents.Everywhere:
+	case c.app.Machine.Agents.Everywhere:
 		c.say("New %s sessions start with your context in every folder.", profile.Title)
 	default:
 		c.say("New %s sessions start with your context in the vault, and in folders that you add with `chief project NAME --dir PATH`.", profile.Title)
@@ -62,7 +63,7 @@ func (c *cli) connect(agent agentcli.Agent, dryRun bool) error {
 	return nil
 }
 
-func (c *cli) showSteps(dirs app.Dirs, steps []agentcli.Step, dryRun bool) error {
+func (c *cli) showSteps(dirs config.Dirs, steps []agentcli.Step, dryRun bool) error {
 	if dryRun {
 		c.say("A dry run: nothing is changed.")
 	}
@@ -72,7 +73,7 @@ func (c *cli) showSteps(dirs app.Dirs, steps []agentcli.Step, dryRun bool) error
 }
 
 func (c *cli) showSnippet(name string) error {
-	reach, err := c.Reach()
+	reach, err := c.installer().Reach()
 	if err != nil {
 		return err
 	}
@@ -84,7 +85,7 @@ func (c *cli) showSnippet(name string) error {
 	snippet.Servers.Chief = reach.Server()
 	text, _ := json.MarshalIndent(snippet, "", "  ")
 	c.say("Nothing was changed: chief sets up only %s. For %q, add this to its MCP settings\n"+
-		"and have it read %s.", agents.All.Connectable().Choices(), name, c.Vault.Abs("AGENTS.md"))
+		"and have it read %s.", agents.All.Connectable().Choices(), name, c.app.Vault.Abs("AGENTS.md"))
 	return c.show(snippet, string(text))
 }
 
@@ -101,7 +102,7 @@ func (c *cli) disconnectCmd() *cobra.Command {
 		if agent == nil {
 			return usagef("%q is not %s", args[0], connectable.Choices())
 		}
-		steps, err := dirs.Disconnect(agent, dryRun)
+		steps, err := install.Disconnect(dirs, agent, dryRun)
 		if err != nil {
 			return err
 		}
@@ -119,7 +120,7 @@ func (c *cli) offerAgents(ask bool) error {
 	p := c.prompter()
 	for _, agent := range agents.All.Connectable() {
 		profile := agent.Profile()
-		if !agentcli.Installed(agent, c.Options.Dirs.Home) || c.Options.Dirs.Connected(agent) {
+		if !agentcli.Installed(agent, c.app.Options.Dirs.Home) || c.app.Options.Dirs.Connected(agent) {
 			continue
 		} else if !ask {
 			c.say("Found %s. To give it this vault, run `chief connect %s`.", profile.Title, profile.Name)
@@ -136,12 +137,12 @@ func (c *cli) offerAgents(ask bool) error {
 			connected = append(connected, agent)
 		}
 	}
-	for _, dir := range c.Unregistered(connected) {
+	for _, dir := range c.installer().Unregistered(connected) {
 		name := filepath.Base(dir)
-		if yes, err := p.confirm(false, "Should sessions in %s get your context too, as the project %q?", c.Options.Dirs.Short(dir), name); err != nil {
+		if yes, err := p.confirm(false, "Should sessions in %s get your context too, as the project %q?", c.app.Options.Dirs.Short(dir), name); err != nil {
 			return err
 		} else if yes {
-			if _, _, err := c.Register(c.actor, name, dir, memory.SubjectEdit{New: true}); err != nil {
+			if _, _, err := c.installer().Register(c.actor, name, dir, memory.SubjectEdit{New: true}); err != nil {
 				c.say("warning: %v", err)
 			}
 		}

@@ -80,7 +80,7 @@ func (c *cli) waitFor(ask desk.Ask, timeout time.Duration) error {
 		defer stop()
 	}
 	c.say("Waiting for an answer to %s (%s).", ask.ID, ask.Path)
-	n, err := c.Clerk.Wait(ctx, ask.ID)
+	n, err := c.app.Operations.Clerk.Wait(ctx, ask.ID)
 	switch {
 	case err != nil:
 		return err

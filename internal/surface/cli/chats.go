@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"chief/internal/app"
-	"chief/internal/connector/slack"
-	"chief/internal/connector/telegram"
 	"cmp"
 	"context"
 	"errors"
+
+	"chief/internal/connector/slack"
+	"chief/internal/connector/telegram"
 
 	"github.com/spf13/cobra"
 )
@@ -20,9 +20,9 @@ func (c *cli) pairing(use, help string, connect func(context.Context) error) *co
 		defer stop()
 		if err := connect(ctx); err != nil {
 			return err
-		} else if c.Home() != c.Machine.Host {
-			c.say("Only %s, the home machine, listens and asks. This one delivers its routines.", c.Home())
-		} else if c.DaemonPID() == 0 {
+		} else if c.app.Home() != c.app.Machine.Host {
+			c.say("Only %s, the home machine, listens and asks. This one delivers its routines.", c.app.Home())
+		} else if c.app.DaemonPID() == 0 {
 			c.say("No daemon is running, so replies wait for `chief tick`. `chief service install` starts one.")
 		}
 		return c.showText("Paired, and a test message was sent.")
@@ -35,15 +35,15 @@ const telegramSteps = `Get asks and briefs in Telegram, and answer there
 
 func (c *cli) connectTelegramCmd() *cobra.Command {
 	var config telegram.Config
-	cmd := c.pairing(app.Telegram, telegramSteps, func(ctx context.Context) error {
-		known := c.Machine.Telegram
+	cmd := c.pairing(telegram.Name, telegramSteps, func(ctx context.Context) error {
+		known := c.app.Machine.Telegram
 		if config.Token, config.APIURL = cmp.Or(config.Token, known.Token), cmp.Or(config.APIURL, known.APIURL); config.Token == "" {
 			c.say("%s\n", telegramSteps)
 		}
 		if err := c.askSecret(&config.Token, "The bot's token", "token"); err != nil {
 			return err
 		}
-		return c.ConnectTelegram(ctx, config, func(bot, code string) {
+		return c.installer().ConnectChat(ctx, telegram.Name, &config, func(bot, code string) {
 			c.say("Within 10 minutes, send %s this code: %s\nOr open https://t.me/%s?start=%[2]s", bot, code, bot[1:])
 		})
 	})
@@ -62,8 +62,8 @@ var slackSteps = `Get asks and briefs in Slack, and answer there
 
 func (c *cli) connectSlackCmd() *cobra.Command {
 	var config slack.Config
-	cmd := c.pairing(app.Slack, slackSteps, func(ctx context.Context) error {
-		known := c.Machine.Slack
+	cmd := c.pairing(slack.Name, slackSteps, func(ctx context.Context) error {
+		known := c.app.Machine.Slack
 		config.AppToken, config.Channel, config.APIURL = cmp.Or(config.AppToken, known.AppToken), cmp.Or(config.Channel, known.Channel), cmp.Or(config.APIURL, known.APIURL)
 		if config.Token = cmp.Or(config.Token, known.Token); config.Token == "" {
 			c.say("%s\n", slackSteps)
@@ -73,7 +73,7 @@ func (c *cli) connectSlackCmd() *cobra.Command {
 		} else if err := c.askSecret(&config.AppToken, "The app-level token, xapp-…", "app-token"); err != nil {
 			return err
 		}
-		return c.ConnectSlack(ctx, config, func(bot, code string) { c.say("Within 10 minutes, send %s this code: %s", bot, code) })
+		return c.installer().ConnectChat(ctx, slack.Name, &config, func(bot, code string) { c.say("Within 10 minutes, send %s this code: %s", bot, code) })
 	})
 	secretFlag(cmd, &config.Token, "token", "the bot token")
 	secretFlag(cmd, &config.AppToken, "app-token", "the app-level token")

@@ -17,6 +17,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"chief/internal/app"
+	"chief/internal/app/config"
+	"chief/internal/app/health"
+	"chief/internal/app/install"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/agentcli/agents"
 	"chief/internal/operation"
@@ -42,20 +45,21 @@ var errPartial = errors.New("partly done")
 type cli struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
-	dirs           func() (app.Dirs, error)
+	dirs           func() (config.Dirs, error)
 	actor          string
 
 	vault, now string
 	json       bool
 
 	started bool // the arguments were accepted
-	*app.App
+	// app is the open vault, in a command that has one.
+	app *app.App
 }
 
 // Main runs the process's command line and returns its exit code.
 func Main() int {
 	debug.SetGCPercent(200) // most commands then end before the first collection
-	c := &cli{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, dirs: app.UserDirs, actor: actor(), vault: os.Getenv("CHIEF_VAULT")}
+	c := &cli{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, dirs: config.UserDirs, actor: actor(), vault: os.Getenv("CHIEF_VAULT")}
 	return c.run(os.Args[1:])
 }
 
@@ -74,8 +78,8 @@ func (c *cli) run(args []string) int {
 	root := c.root()
 	root.SetArgs(dashesAsText(root, append([]string{}, args...)))
 	cmd, err := root.ExecuteC()
-	if c.App != nil {
-		_ = c.Close()
+	if c.app != nil {
+		_ = c.app.Close()
 	}
 	_, misused := errors.AsType[usageError](err)
 	_, badInput := errors.AsType[operation.BadInput](err)
@@ -180,10 +184,10 @@ func (c *cli) command(use, help string, args cobra.PositionalArgs, run func(args
 		if err != nil {
 			return err
 		}
-		if c.App, err = app.Open(opts); err != nil {
+		if c.app, err = app.Open(opts); err != nil {
 			return err
 		}
-		for _, w := range c.Warnings {
+		for _, w := range c.app.Warnings {
 			c.say("warning: %v", w)
 		}
 		return run(args)
@@ -226,3 +230,7 @@ func words(args []string) string { return strings.Join(args, " ") }
 
 // lists reports whether a command that takes text was asked for its list instead.
 func lists(args []string) bool { return len(args) == 0 || words(args) == "list" || words(args) == "ls" }
+
+func (c *cli) installer() install.Installer { return install.For(c.app) }
+
+func (c *cli) checker() health.Checker { return health.For(c.app) }

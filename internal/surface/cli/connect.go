@@ -1,16 +1,17 @@
 package cli
 
 import (
-	"chief/internal/app"
+	"context"
+	"os"
+	"strings"
+
+	"chief/internal/app/config"
 	"chief/internal/connector/calendar"
 	"chief/internal/connector/mail"
 	"chief/internal/connector/owntool"
 	"chief/internal/connector/secret"
 	"chief/internal/duty/meeting"
 	"chief/internal/duty/source"
-	"context"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -29,7 +30,7 @@ func (c *cli) connecting(use, help string, args cobra.PositionalArgs, connect fu
 		if err != nil {
 			return err
 		}
-		return c.showText(found + " Saved in " + c.Options.Dirs.Short(c.Options.Dirs.ConfigFile) + ".")
+		return c.showText(found + " Saved in " + c.app.Options.Dirs.Short(c.app.Options.Dirs.ConfigFile) + ".")
 	})
 }
 
@@ -64,7 +65,7 @@ func (c *cli) connectCalendarCmd() *cobra.Command {
 				return "", err
 			}
 		}
-		return c.ConnectCalendar(ctx, args[0], account)
+		return c.installer().ConnectCalendar(ctx, args[0], account)
 	})
 	cmd.Flags().BoolVar(&calDAV, "caldav", false, "the address is a CalDAV server's")
 	cmd.Flags().StringVar(&account.User, "user", "", "the `name` to sign in with")
@@ -82,7 +83,7 @@ func (c *cli) connectMailCmd() *cobra.Command {
 				return "", err
 			}
 		}
-		return c.ConnectMail(ctx, args[0], account)
+		return c.installer().ConnectMail(ctx, args[0], account)
 	})
 	secretFlag(cmd, &account.Password, "password", "the app password")
 	secretFlag(cmd, &account.Token, "oauth-token", "an OAuth access token")
@@ -103,7 +104,7 @@ For Notion, make an integration that can read content, and share the database wi
 				return "", err
 			}
 		}
-		return c.ConnectMeetings(ctx, args[0], s)
+		return c.installer().ConnectMeetings(ctx, args[0], s)
 	})
 	cmd.Flags().BoolVar(&notion, "notion", false, "it is a Notion database's id")
 	secretFlag(cmd, &s.Token, "token", "Notion's token")
@@ -130,7 +131,7 @@ func (c *cli) connectServerCmd() *cobra.Command {
 		if server.Command, server.Env = args[1:], env(); strings.Contains(args[1], "://") {
 			server.Command, server.URL = nil, args[1]
 		}
-		return c.ConnectServer(ctx, args[0], server)
+		return c.installer().ConnectServer(ctx, args[0], server)
 	})
 	env = envFlag(cmd)
 	cmd.Flags().StringSliceVar(&server.ReadOnly, "read-only", nil, "`tools` that need no approval")
@@ -143,7 +144,7 @@ func (c *cli) connectToolCmd() *cobra.Command {
 	var env func() map[string]secret.Ref
 	cmd := c.connecting("tool NAME -- PROGRAM [ARG]...", "Add a fixed command as a tool; {name} in an argument stands for a value", cobra.MinimumNArgs(2), func(_ context.Context, args []string) (string, error) {
 		tool.Command, tool.Env = args[1:], env()
-		return c.ConnectTool(args[0], tool)
+		return c.installer().ConnectTool(args[0], tool)
 	})
 	env = envFlag(cmd)
 	cmd.Flags().StringVar(&tool.Description, "description", "", "what it does, for the model")
@@ -154,15 +155,18 @@ func (c *cli) connectToolCmd() *cobra.Command {
 func (c *cli) connectSourceCmds() []*cobra.Command {
 	return []*cobra.Command{
 		c.connectCalendarCmd(), c.connectMailCmd(), c.connectMeetingsCmd(), c.connectServerCmd(), c.connectToolCmd(),
-		c.connecting("taskwarrior", "Make Taskwarrior the place for new tasks", cobra.NoArgs, func(ctx context.Context, _ []string) (string, error) { return c.ConnectTaskwarrior(ctx) }),
+		c.connecting("taskwarrior", "Make Taskwarrior the place for new tasks", cobra.NoArgs, func(ctx context.Context, _ []string) (string, error) { return c.installer().ConnectTaskwarrior(ctx) }),
 	}
 }
 
 func (c *cli) disconnectSourceCmds() (commands []*cobra.Command) {
-	for use, table := range map[string]string{
+	tables := map[string]string{
 		"calendar NAME": "calendars", "mail NAME": "mail", "meetings NAME": "meetings", "server NAME": "mcp", "tool NAME": "tools", "model NAME": "models", "taskwarrior": "tasks",
-		app.Telegram: app.Telegram, app.Slack: app.Slack,
-	} {
+	}
+	for name := range new(config.ChatTables).Chats() {
+		tables[name] = name
+	}
+	for use, table := range tables {
 		commands = append(commands, c.bare(use, "Remove it from this machine's config", cobra.ExactArgs(strings.Count(use, " ")), func(args []string) error {
 			dirs, err := c.dirs()
 			if err != nil {

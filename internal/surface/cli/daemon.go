@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"chief/internal/app/daemon"
 	"chief/internal/brain/vault"
 	"chief/internal/operation"
-	"chief/internal/surface/web"
 )
 
 func (c *cli) tickCmd() *cobra.Command {
@@ -17,7 +17,7 @@ It waits for files in the outbox to settle. It exits 3 if anything was left undo
 		cobra.NoArgs, func([]string) error {
 			ctx, stop := untilSignal()
 			defer stop()
-			return c.showReport(c.Tick(ctx))
+			return c.showReport(c.app.Tick(ctx))
 		})
 }
 
@@ -33,9 +33,9 @@ It stays in the foreground. "chief status" names its log file.`,
 			if isTerminal(c.stderr) {
 				echo = c.stderr
 			} else {
-				c.say("Logging to %s", c.DaemonLog())
+				c.say("Logging to %s", c.app.DaemonLog())
 			}
-			return c.Daemon(ctx, echo, web.Serve)
+			return daemon.Run(ctx, c.app, echo, servePage)
 		})
 }
 
@@ -56,5 +56,5 @@ func (c *cli) resumeCmd() *cobra.Command {
 func (c *cli) showPaused(text string, change vault.Change, err error) error {
 	return c.saved(struct {
 		Paused bool `json:"paused"`
-	}{c.Clerk.Paused()}, text, change, err)
+	}{c.app.Operations.Clerk.Paused()}, text, change, err)
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"chief/internal/app"
+	"chief/internal/app/config"
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/vault"
 )
@@ -61,7 +61,7 @@ var demoHistory = []struct {
 // demo runs real commands on a vault of its own.
 type demo struct {
 	*cli
-	dirs app.Dirs
+	dirs config.Dirs
 	dir  string
 	now  time.Time
 }
@@ -80,7 +80,7 @@ At a terminal it ends by serving the page for the phone.`,
 			if err != nil {
 				return err
 			}
-			d := demo{c, app.ScratchDirs(dir), filepath.Join(dir, "vault"), time.Now().Add(opts.Shift)}
+			d := demo{c, config.ScratchDirs(dir), filepath.Join(dir, "vault"), time.Now().Add(opts.Shift)}
 			if err := d.play(); err != nil || !c.interactive() {
 				return err
 			}
@@ -160,7 +160,7 @@ func (d demo) chief(days int, args ...string) (string, error) {
 	var stdout, stderr strings.Builder
 	c := &cli{
 		stdin: io.MultiReader(), stdout: &stdout, stderr: &stderr, actor: vault.User, vault: d.dir,
-		dirs: func() (app.Dirs, error) { return d.dirs, nil },
+		dirs: func() (config.Dirs, error) { return d.dirs, nil },
 	}
 	if c.run(append([]string{"--now", d.now.AddDate(0, 0, days).Format(time.RFC3339)}, args...)) != exitDone {
 		return "", fmt.Errorf("the demo's `chief %s` failed: %s", args[0], stderr.String())

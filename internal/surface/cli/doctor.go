@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"chief/internal/app"
+	"chief/internal/app/health"
 	"chief/internal/brain/prose"
 	"chief/internal/duty/doctor"
 )
 
-func checksText(checks []app.Check) (text string, failure error) {
+func checksText(checks []health.Check) (text string, failure error) {
 	for _, check := range checks {
 		if check.OK {
 			text += fmt.Sprintf("ok    %s: %s\n", check.Name, check.Detail)
@@ -30,10 +30,10 @@ Each model gets one short test message. It exits 1 if a check fails.`,
 		cobra.NoArgs, func([]string) error {
 			ctx, stop := untilSignal()
 			defer stop()
-			checks := c.Doctor(ctx)
-			audit, _, err := c.Audit(ctx, c.actor)
+			checks := c.checker().Doctor(ctx)
+			audit, _, err := c.installer().Audit(ctx, c.actor)
 			if err == nil {
-				_, err = c.Auditor.AskAboutCloud()
+				_, err = c.app.Auditor().AskAboutCloud()
 			}
 			text, failure := checksText(checks)
 			text += fmt.Sprintf("\n%s, listed in %s; %d new since last time.\n", prose.Count(len(audit.Found), "automation"), audit.Path, len(audit.New))
@@ -41,8 +41,8 @@ Each model gets one short test message. It exits 1 if a check fails.`,
 				text += "  new: " + line + "\n"
 			}
 			return cmp.Or(c.show(struct {
-				Checks []app.Check  `json:"checks"`
-				Audit  doctor.Audit `json:"automations"`
+				Checks []health.Check `json:"checks"`
+				Audit  doctor.Audit   `json:"automations"`
 			}{checks, audit}, text), err, failure)
 		})
 }

@@ -16,7 +16,7 @@ func (c *cli) fleetCmd() *cobra.Command {
 	list := c.command("list", "List the agent terminals", cobra.NoArgs, func([]string) error {
 		all, lookErr := get(c, operation.ListTerminals, operation.None{})
 		err := showList(c, all, "No agent is running in tmux or cmux.", func(t fleet.Terminal) []string {
-			return []string{t.Name, cmp.Or(t.Project, "-"), t.Role, string(t.State), t.Age(c.Vault.Now())}
+			return []string{t.Name, cmp.Or(t.Project, "-"), t.Role, string(t.State), t.Age(c.app.Vault.Now())}
 		})
 		return cmp.Or(err, c.partly(lookErr))
 	})
@@ -27,22 +27,22 @@ func (c *cli) fleetCmd() *cobra.Command {
 			return c.showReceipt(receipt, err)
 		})
 	read := c.order("read NAME", "Show a terminal's state and screen", cobra.MinimumNArgs(1), func(ctx context.Context, me fleet.Caller, args []string) error {
-		r, err := c.Fleet.Read(ctx, me, words(args))
+		r, err := c.app.Operations.Fleet.Read(ctx, me, words(args))
 		if err != nil {
 			return err
 		}
 		return c.show(r, fmt.Sprintf("%s is %s.\n\n%s", r.Name, r.State, r.Screen))
 	})
 	stop := c.order("stop NAME", "End the agent in a terminal, and nothing else there", cobra.MinimumNArgs(1), func(ctx context.Context, me fleet.Caller, args []string) error {
-		return c.showReceipt(c.Fleet.Stop(ctx, me, words(args)))
+		return c.showReceipt(c.app.Operations.Fleet.Stop(ctx, me, words(args)))
 	})
 	var o fleet.Order
 	spawn := c.order("spawn NAME [PROMPT]", "Start an agent in a new terminal", cobra.MinimumNArgs(1), func(ctx context.Context, me fleet.Caller, args []string) (err error) {
 		o.Name, o.Prompt = args[0], words(args[1:])
-		if o.Dir, err = c.Options.Dirs.Expand(o.Dir); err != nil {
+		if o.Dir, err = c.app.Options.Dirs.Expand(o.Dir); err != nil {
 			return err
 		}
-		t, receipt, err := c.Fleet.Spawn(ctx, me, o)
+		t, receipt, err := c.app.Operations.Fleet.Spawn(ctx, me, o)
 		if err != nil {
 			return err
 		}
@@ -58,7 +58,7 @@ func (c *cli) order(use, help string, args cobra.PositionalArgs, run func(contex
 	return c.command(use, help, args, func(args []string) error {
 		ctx, stop := untilSignal()
 		defer stop()
-		me, err := c.Fleet.WhoAmI(ctx, insideAgent())
+		me, err := c.app.Operations.Fleet.WhoAmI(ctx, insideAgent())
 		if err != nil {
 			return err
 		}
@@ -71,14 +71,14 @@ func (c *cli) pulseCmd() *cobra.Command {
 		ctx, stop := untilSignal()
 		defer stop()
 		var r vault.Report
-		if c.Fleet.Model != nil {
-			_, _ = c.Fleet.List(ctx) // the pulse reports any fault
-			r.Merge(c.Fleet.Think(ctx, 0))
+		if c.app.Operations.Fleet.Model != nil {
+			_, _ = c.app.Operations.Fleet.List(ctx) // the pulse reports any fault
+			r.Merge(c.app.Operations.Fleet.Think(ctx, 0))
 		}
 		p, _, err := operation.TakePulse.Run(ctx, c.caller(), operation.None{})
 		r.Merge(vault.Report{Problems: append(p.Problems, err)})
-		r.Merge(c.Clerk.Tidy(0))
-		r.Merge(c.Fleet.Think(ctx, 0))
+		r.Merge(c.app.Operations.Clerk.Tidy(0))
+		r.Merge(c.app.Operations.Fleet.Think(ctx, 0))
 		return cmp.Or(c.show(p, p.Text), c.partly(r.Problems...))
 	})
 }

@@ -16,9 +16,9 @@ It exits 1 if that is another machine, and there is no sign of life from it.`,
 			shown := struct {
 				Home string `json:"home"`
 				Host string `json:"host"`
-			}{c.Home(), c.Machine.Host}
+			}{c.app.Home(), c.app.Machine.Host}
 			if here {
-				change, err := c.MakeHome(c.actor)
+				change, err := c.installer().MakeHome(c.actor)
 				shown.Home = shown.Host
 				return c.saved(shown, "This machine, "+shown.Host+", is in charge.", change, err)
 			}
@@ -29,7 +29,7 @@ It exits 1 if that is another machine, and there is no sign of life from it.`,
 			if err := c.show(shown, text); err != nil {
 				return err
 			}
-			if silence := c.Machines.Silence(); silence != "" {
+			if silence := c.app.Machines.Silence(); silence != "" {
 				return errors.New(silence + "; run `chief home --here` to put this machine in charge")
 			}
 			return nil
@@ -40,19 +40,19 @@ It exits 1 if that is another machine, and there is no sign of life from it.`,
 
 // offerHome is for a machine that joins a vault, or replaces the one that had it.
 func (c *cli) offerHome(ask bool) error {
-	if c.Home() == c.Machine.Host {
+	if c.app.Home() == c.app.Machine.Host {
 		return nil
 	}
 	if !ask {
-		c.say("%s is the home machine, which runs the routines. To put this one in charge, run `chief home --here`.", c.Home())
+		c.say("%s is the home machine, which runs the routines. To put this one in charge, run `chief home --here`.", c.app.Home())
 		return nil
 	}
-	silent := c.Machines.Silence() != ""
+	silent := c.app.Machines.Silence() != ""
 	yes, err := c.prompter().confirm(silent, "%s runs this vault's routines. Put this machine, %s, in charge instead?",
-		c.Home(), c.Machine.Host)
+		c.app.Home(), c.app.Machine.Host)
 	if !yes || err != nil {
 		return err
 	}
-	_, err = c.MakeHome(c.actor)
+	_, err = c.installer().MakeHome(c.actor)
 	return err
 }

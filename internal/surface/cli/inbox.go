@@ -19,21 +19,21 @@ func (c *cli) inboxCmd() *cobra.Command {
 
 Each answer is saved at once, so you can stop at any point.`,
 		cobra.NoArgs, func([]string) error {
-			list := c.Clerk.Pending
+			list := c.app.Operations.Clerk.Pending
 			if all {
-				list = c.Clerk.Open
+				list = c.app.Operations.Clerk.Open
 			}
 			notes, err := list()
 			if err != nil {
 				return err
 			}
-			warn(c, c.DeskProblems())
+			warn(c, c.checker().DeskProblems())
 			if c.interactive() && !all && len(notes) > 0 {
 				return c.walk(notes)
 			}
 			asks := make([]desk.Ask, len(notes))
 			for i, n := range notes {
-				if asks[i] = n.Ask; c.Clerk.Sent(n) {
+				if asks[i] = n.Ask; c.app.Operations.Clerk.Sent(n) {
 					asks[i].Status = desk.Answered
 				}
 			}
@@ -55,8 +55,8 @@ func (c *cli) walk(notes []desk.Note) error {
 	p := c.prompter()
 	for i := 0; i < len(notes); {
 		// It may have been answered from elsewhere while the last one was showing.
-		n, err := c.Desk.Find(notes[i].ID)
-		if err != nil || n.Status.Closed() || c.Clerk.Sent(n) {
+		n, err := c.app.Desk.Find(notes[i].ID)
+		if err != nil || n.Status.Closed() || c.app.Operations.Clerk.Sent(n) {
 			i++
 			continue
 		}

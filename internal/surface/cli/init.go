@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"chief/internal/app"
+	"chief/internal/app/install"
 	"chief/internal/brain/prose"
 	"chief/internal/brain/vault"
 	"chief/internal/duty/brief"
@@ -27,7 +28,7 @@ DIR defaults to the working folder, or to ~/brain from your home folder.`,
 			if err != nil {
 				return err
 			}
-			var answers app.Answers
+			var answers install.Answers
 			if zone != "" {
 				if err := answers.Zone.UnmarshalText([]byte(zone)); err != nil {
 					return usageError{err}
@@ -41,8 +42,8 @@ DIR defaults to the working folder, or to ~/brain from your home folder.`,
 	return cmd
 }
 
-func (c *cli) setUp(opts app.Options, answers app.Answers, ask bool) error {
-	plan, err := app.PlanInit(opts)
+func (c *cli) setUp(opts app.Options, answers install.Answers, ask bool) error {
+	plan, err := install.PlanInit(opts)
 	if err != nil {
 		return err
 	}
@@ -55,18 +56,18 @@ func (c *cli) setUp(opts app.Options, answers app.Answers, ask bool) error {
 			return fmt.Errorf("%w; nothing was written", err)
 		}
 	}
-	var done app.Initialised
-	if c.App, done, err = app.Init(opts, plan, answers); err != nil {
+	var done install.Initialised
+	if c.app, done, err = install.Init(opts, plan, answers); err != nil {
 		return err
 	}
-	warn(c, c.Warnings)
+	warn(c, c.app.Warnings)
 	err = c.offerHome(ask)
 	if err == nil {
 		err = c.offerAgents(ask)
 	}
-	if choices := app.ModelChoices(); err == nil && c.HasModel() != nil && ask {
+	if choices := install.ModelChoices(); err == nil && c.app.HasModel() != nil && ask {
 		err = c.offerModels(app.DefaultModel)
-	} else if c.HasModel() != nil && len(choices) > 0 {
+	} else if c.app.HasModel() != nil && len(choices) > 0 {
 		c.say("To run skills on %s, run `chief connect model`.", choices[0].Title)
 	}
 	if err == nil && ask {
@@ -75,10 +76,10 @@ func (c *cli) setUp(opts app.Options, answers app.Answers, ask bool) error {
 	if err != nil && !errors.Is(err, errQuit) {
 		return err
 	}
-	page, err := c.Briefer.Build()
-	if err == nil && !c.Vault.Exists(page.Path) && !plan.SetUp {
+	page, err := c.app.Operations.Briefer.Build()
+	if err == nil && !c.app.Vault.Exists(page.Path) && !plan.SetUp {
 		var change vault.Change
-		change, err = c.Briefer.Write(vault.Chief, page)
+		change, err = c.app.Operations.Briefer.Write(vault.Chief, page)
 		done.Created = append(done.Created, change.Paths()...)
 	}
 	if err != nil {
@@ -93,16 +94,16 @@ func (c *cli) setUp(opts app.Options, answers app.Answers, ask bool) error {
 		c.say("%s", note)
 	}
 	c.warnUnread(page.Problems...)
-	if c.DaemonPID() == 0 {
-		c.say("Run `chief service install` to have routines run, and answers in %s acted on.\n", c.Vault.Layout.Outbox())
+	if c.app.DaemonPID() == 0 {
+		c.say("Run `chief service install` to have routines run, and answers in %s acted on.\n", c.app.Vault.Layout.Outbox())
 	}
 	return c.show(struct {
-		app.Initialised
+		install.Initialised
 		Brief brief.Brief `json:"brief"`
 	}{done, page}, page.Text)
 }
 
-func (c *cli) interview(plan app.Plan, a *app.Answers) error {
+func (c *cli) interview(plan install.Plan, a *install.Answers) error {
 	p := c.prompter()
 	c.say("Setting up %s. Press Enter to skip a question.", plan.Dir)
 	var err error

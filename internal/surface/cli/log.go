@@ -28,7 +28,7 @@ type logEntry struct {
 
 func (c *cli) entryOf(change vault.Change) logEntry {
 	return logEntry{
-		ID: change.ID, Time: change.Time.In(c.Settings.Timezone.Location), Host: change.Host,
+		ID: change.ID, Time: change.Time.In(c.app.Settings.Timezone.Location), Host: change.Host,
 		Actor: change.Actor, Kind: change.Kind, Summary: change.Summary, Paths: change.Paths(), Undoes: change.Undoes,
 	}
 }
@@ -45,10 +45,10 @@ func (c *cli) logCmd() *cobra.Command {
 		} else if !cmd.Flags().Changed("limit") && !c.json && isTerminal(c.stdout) {
 			limit = screenful
 		}
-		if err := c.Vault.Recover(); err != nil {
+		if err := c.app.Vault.Recover(); err != nil {
 			return err
 		}
-		changes, err := c.Vault.Log(limit)
+		changes, err := c.app.Vault.Log(limit)
 		if err != nil {
 			return err
 		}
@@ -72,7 +72,7 @@ func (c *cli) showCmd() *cobra.Command {
 		} else if !errors.Is(err, desk.ErrNoAsk) {
 			return err
 		}
-		change, undoneBy, err := c.Vault.FindChange(args[0])
+		change, undoneBy, err := c.app.Vault.FindChange(args[0])
 		if errors.Is(err, vault.ErrNoChange) {
 			return fmt.Errorf("no ask or change has the id %q; `chief inbox` and `chief log` list them", args[0])
 		} else if err != nil {

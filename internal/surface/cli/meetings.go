@@ -1,23 +1,24 @@
 package cli
 
 import (
-	"chief/internal/brain/vault"
-	"chief/internal/duty/meeting"
-	"chief/internal/duty/source"
 	"cmp"
 	"errors"
 	"slices"
+
+	"chief/internal/brain/vault"
+	"chief/internal/duty/meeting"
+	"chief/internal/duty/source"
 
 	"github.com/spf13/cobra"
 )
 
 func (c *cli) meetingsCmd() *cobra.Command {
 	show := func(problems ...error) error {
-		all, err := c.Meetings.List()
-		if c.Meetings.Model == nil && slices.ContainsFunc(all, func(m meeting.Meeting) bool { return m.Status == meeting.Waiting }) {
+		all, err := c.app.Operations.Meetings.List()
+		if c.app.Operations.Meetings.Model == nil && slices.ContainsFunc(all, func(m meeting.Meeting) bool { return m.Status == meeting.Waiting }) {
 			defer c.say("A summary needs a model; see `chief connect model --help`.")
 		}
-		return cmp.Or(err, showList(c, all, "No transcript yet. Put one in "+c.Vault.Layout.Drop()+", and run `chief meetings process`.", func(m meeting.Meeting) []string {
+		return cmp.Or(err, showList(c, all, "No transcript yet. Put one in "+c.app.Vault.Layout.Drop()+", and run `chief meetings process`.", func(m meeting.Meeting) []string {
 			return []string{m.ID, m.Status, cmp.Or(m.Path, m.Transcript), m.Error}
 		}), c.partly(problems...))
 	}
@@ -27,15 +28,15 @@ func (c *cli) meetingsCmd() *cobra.Command {
 		defer stop()
 		var r vault.Report
 		for _, file := range files {
-			r.Merge(c.Meetings.Add(ctx, file))
+			r.Merge(c.app.Operations.Meetings.Add(ctx, file))
 		}
 		if len(files) == 0 {
-			r = c.Meetings.Collect(ctx, true, 0)
+			r = c.app.Operations.Meetings.Collect(ctx, true, 0)
 		} else if len(r.Problems) == len(files) {
 			return errors.Join(r.Problems...)
 		}
-		c.Sources.Refresh(ctx, source.Tasks, 0, source.UsualWait)
-		r.Merge(c.Meetings.Summarise(ctx, true))
+		c.app.Operations.Sources.Refresh(ctx, source.Tasks, 0, source.UsualWait)
+		r.Merge(c.app.Operations.Meetings.Summarise(ctx, true))
 		return show(r.Problems...)
 	})
 	return parent("meetings", "List and summarise meeting transcripts", list, process)

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"chief/internal/app"
+	"chief/internal/app/install"
 	"chief/internal/brain/prose"
 	"chief/internal/connector/model"
 	"chief/internal/duty/meter"
@@ -26,13 +27,13 @@ func (c *cli) connectModelCmd() *cobra.Command {
 	var config model.Config
 	var name string
 	cmd := c.command("model [ENGINE]", modelHelp, cobra.MaximumNArgs(1), func(args []string) error {
-		if len(args) == 0 && c.interactive() && len(app.ModelChoices()) > 0 {
+		if len(args) == 0 && c.interactive() && len(install.ModelChoices()) > 0 {
 			return c.offerModels(name)
 		} else if len(args) == 0 {
 			return usagef("name an engine. %s", modelHelp)
 		}
 		config.Engine = args[0]
-		for _, found := range app.ModelChoices() {
+		for _, found := range install.ModelChoices() {
 			if found.Config.Engine == config.Engine {
 				config.Command = cmp.Or(config.Command, found.Config.Command)
 			}
@@ -50,19 +51,19 @@ func (c *cli) connectModelCmd() *cobra.Command {
 func (c *cli) connectModel(name string, config model.Config) error {
 	ctx, stop := untilSignal()
 	defer stop()
-	if err := c.ConnectModel(ctx, name, config); err != nil {
+	if err := c.installer().ConnectModel(ctx, name, config); err != nil {
 		return err
-	} else if old, replaced := c.Machine.Models[name]; replaced {
+	} else if old, replaced := c.app.Machine.Models[name]; replaced {
 		c.say("It replaces %s. Use --name to keep several.", strings.Join(strings.Fields(old.Engine+" "+old.Model+" "+old.BaseURL), " "))
 	}
 	c.say("The model answered, and is saved as [models.%s] in %s.\nIt may use %d tokens a day. Sessions of connected agents now go to it for capture.",
-		name, c.Options.Dirs.Short(c.Options.Dirs.ConfigFile), c.Meter.DailyTokens)
+		name, c.app.Options.Dirs.Short(c.app.Options.Dirs.ConfigFile), c.app.Meter.DailyTokens)
 	return nil
 }
 
 func (c *cli) offerModels(name string) error {
 	p := c.prompter()
-	for _, choice := range app.ModelChoices() {
+	for _, choice := range install.ModelChoices() {
 		yes, err := p.confirm(true, "Use %s, to run skills and to save what matters from your sessions?", choice.Title)
 		if yes && choice.Config.Engine == model.OpenAI {
 			choice.Config.Model, err = p.ask("Which model?")
@@ -86,8 +87,8 @@ func (c *cli) usageCmd() *cobra.Command {
 		if days < 1 {
 			return usagef("--days must be 1 or more")
 		}
-		totals, err := c.Meter.Totals(c.Vault.Today().Add(1 - days))
-		used, allowed, todayErr := c.Meter.Today()
+		totals, err := c.app.Meter.Totals(c.app.Vault.Today().Add(1 - days))
+		used, allowed, todayErr := c.app.Meter.Today()
 		if err = cmp.Or(err, todayErr); err != nil {
 			return err
 		} else if !c.json {
@@ -110,7 +111,7 @@ func (c *cli) usageCmd() *cobra.Command {
 
 func (c *cli) traceCmd() *cobra.Command {
 	return c.command("trace [ID]", "Show a run's prompt, tool calls, changes and tokens; with no ID, the latest", cobra.MaximumNArgs(1), func(args []string) error {
-		text, err := c.Meter.Trace(words(args))
+		text, err := c.app.Meter.Trace(words(args))
 		if err != nil {
 			return err
 		}

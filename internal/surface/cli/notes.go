@@ -71,14 +71,14 @@ func (c *cli) subjectCmd(kind memory.Kind, edit *memory.SubjectEdit) *cobra.Comm
 		editing := anyChanged(cmd, "note", "alias", "new", "group", "role", "email", "status", "dir")
 		switch {
 		case anyChanged(cmd, "forget-dir"):
-			return c.Unregister(cmd.Flag("forget-dir").Value.String())
+			return c.installer().Unregister(cmd.Flag("forget-dir").Value.String())
 		case len(args) == 0 && editing:
 			return usagef("name the %s", kind)
 		case lists(args) && !editing:
 			return c.listSubjects(kind)
 		case anyChanged(cmd, "dir"):
 			dir := cmd.Flag("dir").Value.String()
-			s, _, err := c.Register(c.actor, words(args), dir, *edit)
+			s, _, err := c.installer().Register(c.actor, words(args), dir, *edit)
 			if err != nil {
 				return err
 			}

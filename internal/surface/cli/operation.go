@@ -8,7 +8,7 @@ import (
 
 // caller is whoever runs the command.
 func (c *cli) caller() *operation.Caller {
-	caller := c.Operations.For(memory.Author{Actor: c.actor})
+	caller := c.app.Operations.For(memory.Author{Actor: c.actor})
 	caller.Dir, caller.InAgentShell = workingDir(), insideAgent() != ""
 	return caller
 }

@@ -117,7 +117,7 @@ func warn[E error](c *cli, problems []E) {
 // any other problems of the command.
 func (c *cli) warnUnread(others ...error) {
 	r := vault.Report{}
-	problems, err := c.Memory.Index.Problems()
+	problems, err := c.app.Memory.Index.Problems()
 	for _, other := range append(others, err) {
 		r.Fail(other)
 	}

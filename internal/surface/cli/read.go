@@ -34,8 +34,8 @@ func (c *cli) contextCmd() *cobra.Command {
 
 It is never over 9,500 characters, and names what it left out.`,
 		cobra.NoArgs, func([]string) error {
-			c.Sources.Refresh(context.Background(), source.Tasks, time.Minute, source.BriefWait)
-			primed := c.Context(workingDir(), nil)
+			c.app.Operations.Sources.Refresh(context.Background(), source.Tasks, time.Minute, source.BriefWait)
+			primed := c.app.Context(workingDir(), nil)
 			c.warnUnread(primed.Problems...)
 			return c.show(primed, primed.Text)
 		})

@@ -26,11 +26,11 @@ func (c *cli) routineList() *cobra.Command {
 			routine.Routine
 			Next time.Time `json:"next,omitzero"`
 		}
-		routines, problems := c.Routines.List()
+		routines, problems := c.app.Routines.List()
 		warn(c, problems)
 		var all []listed
 		for _, one := range routines {
-			all = append(all, listed{one, one.Next(c.Vault.Now())})
+			all = append(all, listed{one, one.Next(c.app.Vault.Now())})
 		}
 		return showList(c, all, "No routines.", func(l listed) []string {
 			next := "next " + l.Next.Format(slotTime)
@@ -59,18 +59,18 @@ func runText(run routine.Run) string {
 func (c *cli) routineRun() *cobra.Command {
 	var dryRun bool
 	cmd := c.command("run NAME", "Run a routine now, on this machine; its schedule is not affected", cobra.MinimumNArgs(1), func(args []string) error {
-		one, err := c.Routines.Find(words(args))
+		one, err := c.app.Routines.Find(words(args))
 		switch {
 		case err != nil:
 			return err
 		case dryRun && (one.Step == routine.Remind || one.Skill+one.Prompt == ""):
 			return c.show(one, "It runs the step "+one.Step+", and calls no model.")
 		case dryRun:
-			return c.preview(app.TurnFor(one, one.PromptFor(routine.Run{Slot: c.Vault.Now()})))
+			return c.preview(app.TurnFor(one, one.PromptFor(routine.Run{Slot: c.app.Vault.Now()})))
 		}
 		ctx, stop := untilSignal()
 		defer stop()
-		run, r := c.Routines.RunNow(ctx, one, routine.ByHand+" "+vault.NewID(6))
+		run, r := c.app.Routines.RunNow(ctx, one, routine.ByHand+" "+vault.NewID(6))
 		return cmp.Or(c.show(run, runText(run)), errors.Join(r.Problems...))
 	})
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the exact prompt and tools, and run nothing")
@@ -84,7 +84,7 @@ func (c *cli) routineRuns() *cobra.Command {
 		if c.json && !cmd.Flags().Changed("limit") {
 			limit = 0
 		}
-		runs, err := c.Routines.Runs(words(args), limit)
+		runs, err := c.app.Routines.Runs(words(args), limit)
 		if err != nil {
 			return err
 		} else if len(runs) == 0 && !c.json {
@@ -102,7 +102,7 @@ func (c *cli) routineRuns() *cobra.Command {
 
 func (c *cli) routineHistory() *cobra.Command {
 	return c.command("history NAME", "Show each text of a routine that has run, as diffs", cobra.MinimumNArgs(1), func(args []string) error {
-		versions, err := c.Routines.History(words(args))
+		versions, err := c.app.Routines.History(words(args))
 		if err != nil {
 			return err
 		} else if len(versions) == 0 && !c.json {

@@ -6,19 +6,19 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/spf13/cobra"
+	"chief/internal/app/health"
 
-	"chief/internal/app"
+	"github.com/spf13/cobra"
 )
 
 func (c *cli) serviceCmd() *cobra.Command {
 	status := c.command("status", "Show whether the service is installed and running", cobra.NoArgs, func([]string) error {
 		s := struct {
-			File      string      `json:"file"`
-			Installed bool        `json:"installed"`
-			Running   bool        `json:"running"`
-			Checks    []app.Check `json:"checks"`
-		}{c.Service().File(), c.Service().Installed(), c.DaemonPID() != 0, c.Health()}
+			File      string         `json:"file"`
+			Installed bool           `json:"installed"`
+			Running   bool           `json:"running"`
+			Checks    []health.Check `json:"checks"`
+		}{c.installer().Service().File(), c.installer().Service().Installed(), c.app.DaemonPID() != 0, c.checker().OfService()}
 		if !s.Installed {
 			return c.show(s, "No service is installed; `chief service install` does that.")
 		}
@@ -38,17 +38,17 @@ func (c *cli) serviceCmd() *cobra.Command {
 	uninstall := c.command("uninstall", "Stop the service and remove it", cobra.NoArgs, func([]string) error {
 		ctx, stop := untilSignal()
 		defer stop()
-		return c.Service().Uninstall(ctx)
+		return c.installer().Service().Uninstall(ctx)
 	})
 	return parent("service", "Keep chief running", status, install, uninstall)
 }
 
-func (c *cli) installService() ([]app.Check, error) {
+func (c *cli) installService() ([]health.Check, error) {
 	ctx, stop := untilSignal()
 	defer stop()
-	checks, err := c.InstallService(ctx)
+	checks, err := c.checker().InstallAndCheckService(ctx)
 	if err == nil {
-		c.say("Wrote and started %s.", c.Options.Dirs.Short(c.Service().File()))
+		c.say("Wrote and started %s.", c.app.Options.Dirs.Short(c.installer().Service().File()))
 	}
 	if err == nil && runtime.GOOS == "linux" {
 		c.say("To keep it running while you are logged out, run `loginctl enable-linger`.")
@@ -57,7 +57,7 @@ func (c *cli) installService() ([]app.Check, error) {
 }
 
 func (c *cli) offerService() error {
-	if c.Service().Installed() || c.DaemonPID() != 0 {
+	if c.installer().Service().Installed() || c.app.DaemonPID() != 0 {
 		return nil
 	}
 	if yes, err := c.prompter().confirm(true, "Keep chief running in the background, for routines and for answers from your phone?"); !yes {
@@ -73,7 +73,7 @@ func (c *cli) offerService() error {
 }
 
 func (c *cli) installWorkflow() error {
-	w, change, err := c.WriteWorkflow(c.actor)
+	w, change, err := c.installer().WriteWorkflow(c.actor)
 	text := w.Path + `
 
 In the repository's settings for Actions, set:

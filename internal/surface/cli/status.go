@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"chief/internal/app"
+	"chief/internal/app/health"
 	"chief/internal/brain/job"
 	"chief/internal/brain/prose"
 	"chief/internal/duty/supervisor"
@@ -18,7 +18,7 @@ func (c *cli) statusCmd() *cobra.Command {
 	return c.command("status", `Show the daemon, the desk, when each duty last did its work, and every problem
 
 It exits 1 if unattended work is overdue. With --json it says that in "overdue", and exits 0.`, cobra.NoArgs, func([]string) error {
-		s, err := c.Status()
+		s, err := c.checker().Status()
 		if err != nil {
 			return err
 		}
@@ -48,7 +48,7 @@ It exits 1 if unattended work is overdue. With --json it says that in "overdue",
 			text += fmt.Sprintf("Sync:     in step on %s; %s held back\n", s.Sync.Pushed.Format(logTime), prose.Count(len(s.Sync.Held), "file"))
 		}
 		for _, h := range s.Sources {
-			if err := h.Fault(c.Vault.Now()); err != nil {
+			if err := h.Fault(c.app.Vault.Now()); err != nil {
 				text += fmt.Sprintf("Source:   %v\n", err)
 			} else {
 				text += fmt.Sprintf("Source:   %s, read on %s\n", h.Name, h.Fetched.Format(logTime))
@@ -79,7 +79,7 @@ It exits 1 if unattended work is overdue. With --json it says that in "overdue",
 	})
 }
 
-func agentsText(s app.Status) string {
+func agentsText(s health.Status) string {
 	if len(s.Agents) == 0 && len(s.Folders) == 0 {
 		return "Agents:   none connected; see `chief connect --help`\n"
 	}

@@ -21,25 +21,25 @@ daemon and tick sync too.`,
 			defer stop()
 			switch {
 			case off:
-				return cmp.Or(c.StopSync(), c.showText("Sync is off. The repository stays."))
+				return cmp.Or(c.installer().StopSync(), c.showText("Sync is off. The repository stays."))
 			case url != "":
-				if err := c.SetUpSync(ctx, url); err != nil {
+				if err := c.installer().SetUpSync(ctx, url); err != nil {
 					return err
 				}
-			case !c.Syncer.On():
+			case !c.app.Syncer.On():
 				var cloned bool
-				if c.Syncer.Link, cloned = c.Syncer.Cloned(ctx); !cloned || c.SyncStopped() {
+				if c.app.Syncer.Link, cloned = c.app.Syncer.Cloned(ctx); !cloned || c.app.SyncStopped() {
 					return errors.New("sync is off; turn it on with `chief sync --setup URL`, giving a private repository")
 				}
 			}
-			state, r := c.Syncer.Sync(ctx)
+			state, r := c.app.Syncer.Sync(ctx)
 			for _, change := range r.Changes {
 				c.say("%s", change.Summary)
 			}
 			var gaps []error
-			text := fmt.Sprintf("In step with %s, at %.10s.", c.Syncer.Link.Remote, state.Commit)
+			text := fmt.Sprintf("In step with %s, at %.10s.", c.app.Syncer.Link.Remote, state.Commit)
 			for _, gap := range state.Gaps {
-				text = fmt.Sprintf("Synced with %s at %.10s, but not all of the vault.", c.Syncer.Link.Remote, state.Commit)
+				text = fmt.Sprintf("Synced with %s at %.10s, but not all of the vault.", c.app.Syncer.Link.Remote, state.Commit)
 				gaps = append(gaps, gap)
 			}
 			if len(state.Held) > 0 {

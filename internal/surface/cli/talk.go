@@ -23,7 +23,7 @@ func (c *cli) runCmd() *cobra.Command {
 	cmd := c.command("run SKILL [ARGS]", `Run a skill on your model
 Code gathers the skill's facts first. Go on from its reply with "chief chat".`,
 		cobra.MinimumNArgs(1), func(args []string) error {
-			s, err := c.Skills.Find(args[0])
+			s, err := c.app.Operations.Skills.Find(args[0])
 			if err != nil {
 				return err
 			}
@@ -40,7 +40,7 @@ Code gathers the skill's facts first. Go on from its reply with "chief chat".`,
 }
 
 func (c *cli) preview(turn talk.Turn) error {
-	r, err := c.Talker.Preview(context.Background(), turn)
+	r, err := c.app.Talker.Preview(context.Background(), turn)
 	if err != nil {
 		return err
 	}
@@ -58,10 +58,10 @@ func (c *cli) chatCmd() *cobra.Command {
 It goes on from your last chat or run. With no TEXT it keeps asking at a terminal, and
 otherwise reads standard input.`,
 		nil, func(args []string) error {
-			if err := c.HasModel(); err != nil {
+			if err := c.app.HasModel(); err != nil {
 				return err
 			} else if anew {
-				if err := c.Talker.Forget(talk.AtTerminal); err != nil {
+				if err := c.app.Talker.Forget(talk.AtTerminal); err != nil {
 					return err
 				}
 			}
@@ -93,7 +93,7 @@ func (c *cli) converse() error {
 		case err != nil:
 			return err
 		case text == "/new":
-			err = c.Talker.Forget(talk.AtTerminal)
+			err = c.app.Talker.Forget(talk.AtTerminal)
 		case text != "":
 			err = c.turn(talk.Turn{Conversation: talk.AtTerminal, Text: text})
 		}
@@ -120,13 +120,13 @@ func (c *cli) turn(turn talk.Turn) error {
 			return yes
 		}
 	}
-	reply, err := c.Talker.Say(ctx, turn)
+	reply, err := c.app.Talker.Say(ctx, turn)
 	text := reply.Text
 	if streamed {
 		text = "\n"
 	}
 	if errors.Is(err, model.ErrCap) {
-		if _, queueErr := c.Talker.Queue(vault.Sum(turn.Skill+" "+turn.Text), turn); queueErr == nil {
+		if _, queueErr := c.app.Talker.Queue(vault.Sum(turn.Skill+" "+turn.Text), turn); queueErr == nil {
 			return fmt.Errorf("%w. This is queued, and its reply will come to the inbox", err)
 		}
 	}
@@ -156,19 +156,19 @@ func (c *cli) turn(turn talk.Turn) error {
 
 func (c *cli) skillCmd() *cobra.Command {
 	list := c.command("list", "List the skills, and name any that is broken", cobra.NoArgs, func([]string) error {
-		skills, problems := c.Skills.List()
+		skills, problems := c.app.Operations.Skills.List()
 		warn(c, problems)
 		return showList(c, skills, "No skills.", func(s skill.Skill) []string { return []string{s.Name, s.Description} })
 	})
 	create := c.command("new NAME", "Write a skill to fill in", cobra.ExactArgs(1), func(args []string) error {
-		path, change, err := c.Skills.New(c.actor, args[0])
+		path, change, err := c.app.Operations.Skills.New(c.actor, args[0])
 		return c.saved(struct {
 			Name string `json:"name"`
 			Path string `json:"path"`
 		}{args[0], path}, path, change, err)
 	})
 	refresh := c.command("refresh", "Bring the shipped skills that you have not edited up to date", cobra.NoArgs, func([]string) error {
-		change, err := c.Skills.Install(skill.Shipped(), true)
+		change, err := c.app.Operations.Skills.Install(skill.Shipped(), true)
 		return c.saved(change.Paths(), strings.Join(change.Paths(), "\n"), change, err)
 	})
 	return parent("skill", "List and write skills", list, create, refresh)

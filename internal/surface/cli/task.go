@@ -42,7 +42,7 @@ func (c *cli) taskList() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		c.warnUnread(c.Sources.Faults(source.Tasks)...)
+		c.warnUnread(c.app.Operations.Sources.Faults(source.Tasks)...)
 		return showList(c, tasks, "No tasks.", taskRow)
 	})
 	cmd.Flags().BoolVar(&all, "all", false, "include done and cancelled tasks")
@@ -83,7 +83,7 @@ func (c *cli) thenWithdraw(err error) error {
 	if err != nil {
 		return err
 	}
-	r := c.Clerk.Tidy(0)
+	r := c.app.Operations.Clerk.Tidy(0)
 	for _, change := range r.Changes {
 		c.say("%s", change.Summary)
 	}

@@ -1,14 +1,17 @@
 package cli
 
 import (
-	"chief/internal/app"
-	"chief/internal/surface/web"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"time"
+
+	"chief/internal/app"
+	"chief/internal/app/daemon"
+	"chief/internal/surface/web"
 
 	"github.com/skip2/go-qrcode"
 	"github.com/spf13/cobra"
@@ -19,11 +22,11 @@ func (c *cli) webCmd() *cobra.Command {
 	cmd := c.command("web", `Print a link that signs in to the page for the phone
 The link works once, within ten minutes. The daemon serves the page.`, cobra.NoArgs, func([]string) error {
 		if revoke {
-			return cmp.Or(web.Revoke(c.App), c.showText("Every browser is signed out."))
+			return cmp.Or(web.Revoke(siteOf(c.app)), c.showText("Every browser is signed out."))
 		} else if insideAgent() != "" {
 			return errors.New("the page can answer approvals, so get its link in a terminal of your own")
 		}
-		link, served, err := web.Link(c.App)
+		link, served, err := web.Link(siteOf(c.app))
 		if err != nil {
 			return err
 		} else if !served {
@@ -33,7 +36,7 @@ The link works once, within ten minutes. The daemon serves the page.`, cobra.NoA
 			for line := range strings.Lines(code.ToSmallString(false)) {
 				_, _ = fmt.Fprintf(c.stderr, "\x1b[97;40m%s\x1b[0m\n", strings.TrimSuffix(line, "\n")) // whatever the terminal's own colours
 			}
-			if c.Machine.Web.URL == "" {
+			if c.app.Machine.Web.URL == "" {
 				c.say("A phone needs web.url set first; see docs/web.md.")
 			}
 		}
@@ -57,11 +60,30 @@ func (d demo) serve(shift time.Duration) error {
 	go func() {
 		for ctx.Err() == nil {
 			time.Sleep(100 * time.Millisecond)
-			if link, served, _ := web.Link(a); served {
+			if link, served, _ := web.Link(siteOf(a)); served {
 				d.say("\n━━ Now answer one yourself\n\nOpen %s\nCtrl-C stops it.", link)
 				return
 			}
 		}
 	}()
-	return a.Daemon(ctx, io.Discard, web.Serve)
+	return daemon.Run(ctx, a, io.Discard, servePage)
+}
+
+func servePage(ctx context.Context, a *app.App, onFault func(error)) {
+	web.Serve(ctx, siteOf(a), onFault)
+}
+
+// siteOf gives the page what it needs of a vault.
+func siteOf(a *app.App) web.Site {
+	return web.Site{
+		Config:     a.Machine.Web,
+		Vault:      a.Vault,
+		Memory:     a.Memory,
+		Desk:       a.Desk,
+		Operations: a.Operations,
+		Routines:   a.Routines,
+		Meter:      a.Meter,
+		Talker:     a.Talker,
+		Host:       a,
+	}
 }

@@ -1,17 +1,17 @@
 package web
 
 import (
-	"chief/internal/app"
-	"chief/internal/brain/search"
 	"sync"
 	"time"
+
+	"chief/internal/brain/search"
 )
 
 // fresh does the work that needs a scan of the vault behind the views that show it. A view
 // answers with what is known, and the page's next poll has the news.
 type fresh struct {
-	*app.App
-	glance search.Searcher
+	Site
+	cached search.Searcher
 
 	mu          sync.Mutex
 	running     sync.WaitGroup
@@ -66,15 +66,15 @@ func (f *fresh) searcher(patience time.Duration) search.Searcher {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.closing == nil {
-		f.closing = time.AfterFunc(time.Minute, func() { f.glance.Index.Release() })
+		f.closing = time.AfterFunc(time.Minute, func() { f.cached.Index.Release() })
 	}
 	f.closing.Reset(time.Minute)
-	return f.glance
+	return f.cached
 }
 
 func (f *fresh) today() (string, error) {
 	known := f.run(&f.page, briefly, func() {
-		text, err := f.BriefWithoutAgenda()
+		text, err := f.Host.BriefWithoutAgenda()
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.brief, f.briefErr = text, err
@@ -89,5 +89,5 @@ func (f *fresh) today() (string, error) {
 
 func (f *fresh) close() {
 	f.running.Wait()
-	_ = f.glance.Index.Close()
+	_ = f.cached.Index.Close()
 }

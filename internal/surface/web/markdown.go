@@ -5,7 +5,6 @@ import (
 	"html/template"
 	"slices"
 
-	"chief/internal/brain/markdown"
 	"cmp"
 	"fmt"
 	"net/url"
@@ -13,6 +12,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"chief/internal/brain/markdown"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"

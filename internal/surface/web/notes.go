@@ -3,9 +3,6 @@ package web
 import (
 	"html/template"
 
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/search"
-	"chief/internal/brain/vault"
 	"cmp"
 	"fmt"
 	"mime"
@@ -17,6 +14,10 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/search"
+	"chief/internal/brain/vault"
 )
 
 func (s *server) search(r *http.Request) (page, error) {

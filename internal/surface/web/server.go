@@ -5,8 +5,6 @@ import (
 	"bytes"
 	"html/template"
 
-	"chief/internal/app"
-	"chief/internal/brain/redact"
 	"cmp"
 	"context"
 	"embed"
@@ -20,6 +18,9 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"chief/internal/app/config"
+	"chief/internal/brain/redact"
 )
 
 //go:embed static views
@@ -32,7 +33,7 @@ const (
 )
 
 type server struct {
-	*app.App
+	Site
 	keys   keys
 	public *url.URL
 	port   string
@@ -41,9 +42,9 @@ type server struct {
 }
 
 // Serve answers until ctx ends.
-func Serve(ctx context.Context, a *app.App, onFault func(error)) {
-	for !a.Machine.Web.Off && ctx.Err() == nil {
-		if err := serve(ctx, a); err != nil && ctx.Err() == nil {
+func Serve(ctx context.Context, site Site, onFault func(error)) {
+	for !site.Config.Off && ctx.Err() == nil {
+		if err := serve(ctx, site); err != nil && ctx.Err() == nil {
 			onFault(fmt.Errorf("the web page: %w; check [web] in the machine's config", err))
 			select {
 			case <-ctx.Done():
@@ -53,7 +54,7 @@ func Serve(ctx context.Context, a *app.App, onFault func(error)) {
 	}
 }
 
-func publicURL(c app.WebConfig) (*url.URL, error) {
+func publicURL(c config.Web) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(c.URL), "/"), ":443"))
 	if err != nil || c.URL != "" && (u.Host == "" || u.Path != "" || u.Scheme != "http" && u.Scheme != "https") {
 		return nil, fmt.Errorf("web.url = %q is not an address such as https://laptop.example.net", c.URL)
@@ -61,8 +62,8 @@ func publicURL(c app.WebConfig) (*url.URL, error) {
 	return u, nil
 }
 
-func serve(ctx context.Context, a *app.App) error {
-	config, k := a.Machine.Web, keysOf(a)
+func serve(ctx context.Context, site Site) error {
+	config, k := site.Config, keysOf(site)
 	public, err := publicURL(config)
 	if err != nil {
 		return err
@@ -79,7 +80,7 @@ func serve(ctx context.Context, a *app.App) error {
 		return err
 	}
 	defer k.address().Take("address")
-	s := &server{App: a, keys: k, public: public, views: sync.OnceValue(parseViews), fresh: &fresh{App: a, glance: a.Glance()}}
+	s := &server{Site: site, keys: k, public: public, views: sync.OnceValue(parseViews), fresh: &fresh{Site: site, cached: site.Host.CachedSearcher()}}
 	defer s.fresh.close()
 	_, s.port, _ = net.SplitHostPort(listener.Addr().String())
 	h := &http.Server{
@@ -134,8 +135,8 @@ type page struct {
 
 func (s *server) render(w http.ResponseWriter, status int, p page) {
 	if !p.Bare {
-		pending, _ := s.Clerk.Pending() // the inbox says why
-		p.Waiting, p.Paused = len(pending), s.Clerk.Paused()
+		pending, _ := s.Operations.Clerk.Pending() // the inbox says why
+		p.Waiting, p.Paused = len(pending), s.Operations.Clerk.Paused()
 	}
 	var out bytes.Buffer
 	if err := s.views().ExecuteTemplate(&out, p.View, p); err != nil {

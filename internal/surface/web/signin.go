@@ -1,9 +1,6 @@
 package web
 
 import (
-	"chief/internal/app"
-	"chief/internal/brain/spool"
-	"chief/internal/brain/vault"
 	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
@@ -16,6 +13,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"chief/internal/brain/spool"
+	"chief/internal/brain/vault"
 )
 
 const (
@@ -26,7 +26,7 @@ const (
 // keys is the folder of sign-in links and sessions. It holds their digests, and when each ends.
 type keys string
 
-func keysOf(a *app.App) keys { return keys(filepath.Join(a.Vault.StateDir, "web")) }
+func keysOf(site Site) keys { return keys(filepath.Join(site.Vault.StateDir, "web")) }
 
 func (k keys) address() spool.Dir[string] { return spool.Dir[string](k) }
 func (k keys) links() spool.Dir[time.Time] {
@@ -53,14 +53,14 @@ func valid(dir spool.Dir[time.Time], secret string) bool {
 }
 
 // Link returns an address that signs in once, and whether a daemon is serving it.
-func Link(a *app.App) (link string, served bool, err error) {
-	config, k := a.Machine.Web, keysOf(a)
+func Link(site Site) (link string, served bool, err error) {
+	config, k := site.Config, keysOf(site)
 	public, err := publicURL(config)
 	if err != nil || config.Off {
 		return "", false, cmp.Or(err, errors.New("the page is turned off by web.off in the machine's config"))
 	}
 	address, served, _ := k.address().Get("address")
-	if served = served && a.DaemonPID() != 0; !served {
+	if served = served && site.Host.DaemonPID() != 0; !served {
 		address = cmp.Or(config.Listen, usualAddress)
 	}
 	if host, port, _ := net.SplitHostPort(address); host == "" || net.ParseIP(host).IsUnspecified() {
@@ -71,8 +71,8 @@ func Link(a *app.App) (link string, served bool, err error) {
 }
 
 // Revoke signs every browser out, and voids every link.
-func Revoke(a *app.App) error {
-	k := keysOf(a)
+func Revoke(site Site) error {
+	k := keysOf(site)
 	return errors.Join(os.RemoveAll(string(k.links())), os.RemoveAll(string(k.sessions())))
 }
 

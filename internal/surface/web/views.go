@@ -3,6 +3,13 @@ package web
 import (
 	"html/template"
 
+	"errors"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
 	"chief/internal/brain/dates"
 	"chief/internal/brain/desk"
 	"chief/internal/brain/markdown"
@@ -10,12 +17,6 @@ import (
 	"chief/internal/duty/fleet"
 	"chief/internal/duty/routine"
 	"chief/internal/duty/source"
-	"errors"
-	"net/http"
-	"slices"
-	"strconv"
-	"strings"
-	"time"
 )
 
 // These are Go's templates without method calls, which would make the linker keep every
@@ -41,10 +42,10 @@ func (s *server) inbox(*http.Request) (page, error) {
 		Once                       string
 		HasModel                   bool
 	}
-	open, err := s.Clerk.Open()
+	open, err := s.Operations.Clerk.Open()
 	for _, n := range open {
 		switch {
-		case s.Clerk.Sent(n):
+		case s.Operations.Clerk.Sent(n):
 			data.Answered = append(data.Answered, n)
 		case n.Status == desk.Snoozed:
 			data.Snoozed = append(data.Snoozed, n)
@@ -54,24 +55,24 @@ func (s *server) inbox(*http.Request) (page, error) {
 	}
 	changes, _ := s.Vault.Log(40) // the view of changes says why
 	closed := s.Desk.ClosedBy(changes)
-	data.Answered, data.Once, data.HasModel = append(data.Answered, closed[:min(5, len(closed))]...), vault.NewID(12), s.HasModel() == nil
-	data.Terminals = slices.DeleteFunc(s.Fleet.Known(), func(t fleet.Terminal) bool { return t.State == fleet.Gone || t.Role == fleet.Worker })
+	data.Answered, data.Once, data.HasModel = append(data.Answered, closed[:min(5, len(closed))]...), vault.NewID(12), s.Host.HasModel() == nil
+	data.Terminals = slices.DeleteFunc(s.Operations.Fleet.Known(), func(t fleet.Terminal) bool { return t.State == fleet.Gone || t.Role == fleet.Worker })
 	return page{View: "inbox", Title: "Inbox", Data: data}, err
 }
 
 func (s *server) today(*http.Request) (page, error) {
 	now := s.Vault.Now()
 	day := dates.Of(now)
-	agenda := s.Sources.KnownAgenda(day.At(0, 0, now.Location()), day.Add(1).At(0, 0, now.Location()))
+	agenda := s.Operations.Sources.KnownAgenda(day.At(0, 0, now.Location()), day.Add(1).At(0, 0, now.Location()))
 	brief, err := s.fresh.today()
 	data := struct {
 		Brief, Now    string
 		Faults        []error
 		Before, After []source.Line
 		HasCalendar   bool
-	}{Brief: strings.TrimPrefix(brief, "# "+day.Long()), Now: now.Format("15:04"), Faults: agenda.Faults, HasCalendar: len(s.Sources.Calendars) > 0}
-	sources := s.Sources
-	if sources.Memory.Index = s.fresh.glance.Index; data.HasCalendar {
+	}{Brief: strings.TrimPrefix(brief, "# "+day.Long()), Now: now.Format("15:04"), Faults: agenda.Faults, HasCalendar: len(s.Operations.Sources.Calendars) > 0}
+	sources := s.Operations.Sources
+	if sources.Memory.Index = s.fresh.cached.Index; data.HasCalendar {
 		s.fresh.searcher(0)
 		for _, l := range sources.WithPeople(agenda).Day(day, now) {
 			if l.Start.Before(now) && !l.Free {
@@ -91,7 +92,7 @@ type member struct {
 }
 
 func (s *server) fleet(*http.Request) (page, error) {
-	all := s.Fleet.Known()
+	all := s.Operations.Fleet.Known()
 	var top []member
 	for _, t := range all {
 		if t.Director != "" && slices.ContainsFunc(all, func(d fleet.Terminal) bool { return d.Name == t.Director }) {

@@ -1,0 +1,17 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+
+	"chief/internal/brain/vault"
+)
+
+func VaultAround(dir string) string {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, vault.ConfigFile)); err == nil {
+			return dir
+		}
+	}
+	return ""
+}
