@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 )
 
 // Tester is the part of a test that these need, which a benchmark can supply too.
@@ -20,8 +19,7 @@ type Tester interface {
 // Tool finds a program that `make tools` installs. Only CI insists on it.
 func Tool(t Tester, name string) string {
 	t.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	path := filepath.Join(here, "../../../../.tools/bin", name)
+	path := filepath.Join(projectRoot(), ".tools/bin", name)
 	if _, err := os.Stat(path); err != nil && os.Getenv("CI") != "" {
 		t.Fatalf("%s is missing: %v", name, err)
 	} else if err != nil {
@@ -88,4 +86,16 @@ stream_max_retries = 0
 		"ANTHROPIC_API_KEY=" + dummyKey, "ANTHROPIC_BASE_URL=" + modelURL, "MOCK_KEY=" + dummyKey,
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1",
 	}, bin
+}
+
+// projectRoot is the folder with go.mod, above the one that a test runs in.
+func projectRoot() string {
+	dir, _ := os.Getwd()
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
 }
