@@ -41,7 +41,8 @@ func (b *bench) desk() error {
 	times := make([]time.Duration, answers)
 	for i := range times {
 		var err error
-		if times[i], err = b.answer(i); err != nil {
+		times[i], err = b.answer(i)
+		if err != nil {
 			return err
 		}
 	}
@@ -52,7 +53,8 @@ func (b *bench) desk() error {
 	}
 	_ = daemon.Process.Signal(syscall.SIGTERM)
 	_ = daemon.Wait()
-	telegram, slack := chats.New(b, "telegram"), chats.New(b, "slack")
+	telegram := chats.New(b, "telegram")
+	slack := chats.New(b, "slack")
 	if err := b.configure(telegram.Config() + slack.Config()); err != nil {
 		return err
 	}

@@ -63,7 +63,8 @@ func (b *bench) pulse() error {
 		}
 		time.Sleep(time.Second)
 		began := time.Now()
-		if err = errors.Join(err, chiefJSON(b, &p, "pulse")); err != nil || len(p.Terminals) != panes {
+		err = errors.Join(err, chiefJSON(b, &p, "pulse"))
+		if err != nil || len(p.Terminals) != panes {
 			return errors.Join(err, fmt.Errorf("the pulse saw %d terminals", len(p.Terminals)))
 		}
 		times = append(times, time.Since(began))
@@ -104,7 +105,8 @@ func (b *bench) replies() error {
 			return at >= 0
 		})
 		odd := awkward[i%len(awkward)]
-		words, from := fmt.Sprintf("%s reply %d %[1]s", odd, i), filepath.Join(b.vault, a.Path)
+		words := fmt.Sprintf("%s reply %d %[1]s", odd, i)
+		from := filepath.Join(b.vault, a.Path)
 		note, readErr := os.ReadFile(from)
 		if err := errors.Join(err, readErr, os.WriteFile(from, append(note, words...), 0o644), os.Rename(from, strings.Replace(from, "/inbox/", "/outbox/", 1))); err != nil {
 			return err

@@ -46,9 +46,11 @@ func (b *bench) growth() error {
 		return err
 	}
 	for day := range days {
-		if err := b.live(day); err != nil {
+		err := b.live(day)
+		if err != nil {
 			return err
-		} else if day == 0 {
+		}
+		if day == 0 {
 			if err := os.CopyFS(young, os.DirFS(b.vault)); err != nil {
 				return err
 			}
@@ -78,12 +80,14 @@ func (b *bench) growth() error {
 					began := time.Now()
 					if _, err := b.run(b.chief, append(args, command)...); err != nil {
 						return err
-					} else if round > 0 {
+					}
+					if round > 0 {
 						times[i] = append(times[i], time.Since(began))
 					}
 				}
 			}
-			what, first := fmt.Sprintf("%s with %d notes, ", command, notes), 1000*percentile(times[0], 50).Seconds()
+			what := fmt.Sprintf("%s with %d notes, ", command, notes)
+			first := 1000 * percentile(times[0], 50).Seconds()
 			b.figure(what+"day one", first, "ms")
 			b.target(what+"year five", 1000*percentile(times[1], 50).Seconds(), "ms", 2*first)
 		}

@@ -75,7 +75,8 @@ func (b *bench) setUp(notes int) error {
 
 func (b *bench) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = b.home, []string{"HOME=" + b.home, "TMUX_TMPDIR=" + b.home, "PATH=" + b.tools + ":" + os.Getenv("PATH"), "LANG=C.UTF-8"}
+	cmd.Dir = b.home
+	cmd.Env = []string{"HOME=" + b.home, "TMUX_TMPDIR=" + b.home, "PATH=" + b.tools + ":" + os.Getenv("PATH"), "LANG=C.UTF-8"}
 	cmd.Env = append(cmd.Env, b.env...)
 	return cmd
 }

@@ -83,7 +83,9 @@ func (b *bench) coldIndex(cache string, command func() *exec.Cmd) (ms, megabytes
 	for range 3 {
 		err = errors.Join(err, os.RemoveAll(filepath.Join(b.home, ".cache", cache)), os.RemoveAll(filepath.Join(b.home, ".config", "qmd")))
 		took, peak, runErr := timed(command())
-		times, megabytes, err = append(times, time.Duration(took*1e6)), max(megabytes, peak), errors.Join(err, runErr)
+		times = append(times, time.Duration(took*1e6))
+		megabytes = max(megabytes, peak)
+		err = errors.Join(err, runErr)
 	}
 	return float64(percentile(times, 50)) / 1e6, megabytes, err
 }

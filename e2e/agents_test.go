@@ -72,7 +72,8 @@ func TestARealAgentStartsWarmAndWritesToTheVault(t *testing.T) {
 			model := u.withAgents(func(r scripted.Request) scripted.Reply {
 				if strings.Contains(r.Said, "DECIDE") {
 					return once(r, "decision", `{"title":"Use Postgres","why":"We know it"}`)
-				} else if strings.Contains(r.Said, "ELSEWHERE") {
+				}
+				if strings.Contains(r.Said, "ELSEWHERE") {
 					return once(r, map[string]string{"claude": "mcp__chief__"}[agent]+"context", `{}`)
 				}
 				return scripted.Reply{Text: "Hello."}
@@ -116,7 +117,8 @@ func TestClaudeCodeIsKeptFromTheDeskAndRemindedAfterACompaction(t *testing.T) {
 	u.chief("connect", "claude")
 
 	for file, allowed := range map[string]bool{"notes/a.md": true, "desk/outbox/a.md": false} {
-		if u.session("claude", u.vault, "WRITE "+file, "--allowedTools", "Write"); u.has(file) != allowed {
+		u.session("claude", u.vault, "WRITE "+file, "--allowedTools", "Write")
+		if u.has(file) != allowed {
 			t.Errorf("%s written: %v", file, !allowed)
 		}
 	}

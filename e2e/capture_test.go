@@ -199,7 +199,8 @@ func TestAHugeTranscriptIsStreamed(t *testing.T) {
 	var kilobytes int
 	if out := must(cmd.Output()); runtime.GOOS == "linux" && !raceDetector() {
 		_ = must(fmt.Sscanf(string(out), "VmHWM: %d", &kilobytes))
-		if t.Logf("its peak was %d MB", kilobytes/1000); kilobytes > 100_000 {
+		t.Logf("its peak was %d MB", kilobytes/1000)
+		if kilobytes > 100_000 {
 			t.Error("that is over 100 MB")
 		}
 	}

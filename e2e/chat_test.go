@@ -95,7 +95,8 @@ func TestChatPutsAsksOneAtATimeAndHearsOnlyTheOwner(t *testing.T) {
 			p.Send(said{Tap: m.Buttons[button].Data, ReplyTo: m.ID})
 		}
 		p.gets("has closed, so nothing was done")
-		if m = p.gets("\n\n✓ Ship it — recorded"); len(p.Sent("Ship <!")[0].Buttons) > 0 || strings.Count(p.chief("log"), "Answer "+first.ID) != 1 {
+		m = p.gets("\n\n✓ Ship it — recorded")
+		if len(p.Sent("Ship <!")[0].Buttons) > 0 || strings.Count(p.chief("log"), "Answer "+first.ID) != 1 {
 			t.Errorf("the message is %+v", m)
 		}
 		p.Send(said{Text: "2", ReplyTo: p.gets("How many?").ID})
@@ -129,7 +130,8 @@ func TestChatWorksWithNoModel(t *testing.T) {
 		wantIn(t, p.read("notes/From "+p.Name+" "+time.Now().UTC().Format(time.DateOnly)+".md"), "The whiteboard", "![[notes/attachments/photo ")
 		wantIn(t, p.read("notes/attachments/"+filepath.Base(file)), "picture")
 		p.Send(said{Text: "undo"})
-		if p.gets("Taken back: Note"); p.has("notes/attachments/"+file) || !p.has(".trash/"+file) {
+		p.gets("Taken back: Note")
+		if p.has("notes/attachments/"+file) || !p.has(".trash/"+file) {
 			t.Error("the photo is not in the trash")
 		}
 	})

@@ -47,7 +47,8 @@ func (r *recall) add(evidence []string, hits []struct{ Path string }) {
 	found := 0
 	for i, h := range hits {
 		if slices.Contains(evidence, h.Path) {
-			if found++; i == 0 {
+			found++
+			if i == 0 {
 				r.first++
 			}
 		}
@@ -80,7 +81,8 @@ func TestConformanceRecallOnLoCoMo(t *testing.T) {
 			users[q.Vault] = u
 		}
 		hits := chiefJSON[[]struct{ Path string }](u, "search", q.Question, "-n", "5")
-		if all.add(q.Evidence, hits); len(q.Evidence) > 1 {
+		all.add(q.Evidence, hits)
+		if len(q.Evidence) > 1 {
 			several.add(q.Evidence, hits)
 		}
 		if q.Category == 1 {
@@ -116,7 +118,8 @@ func TestConformanceCalendars(t *testing.T) {
 			t.Errorf("%s gives\n%s\nwant\n%s", c.File, strings.Join(got, "\n"), strings.Join(list(c.Occurrences), "\n"))
 		}
 	}
-	if t.Logf("%d cases", len(expected.Cases)); len(expected.Cases) < 16 {
+	t.Logf("%d cases", len(expected.Cases))
+	if len(expected.Cases) < 16 {
 		t.Error("cases are missing")
 	}
 }

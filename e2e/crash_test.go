@@ -38,7 +38,8 @@ func TestSoakOfKillsTearsNothing(t *testing.T) {
 		}
 		time.Sleep(wait)
 		check(t, daemon.Process.Kill())
-		if _ = daemon.Wait(); len(must(filepath.Glob(p.home+"/.local/state/chief/*/intent*.json"))) > 0 {
+		_ = daemon.Wait()
+		if len(must(filepath.Glob(p.home+"/.local/state/chief/*/intent*.json"))) > 0 {
 			busy++
 		}
 	}
@@ -49,7 +50,8 @@ func TestSoakOfKillsTearsNothing(t *testing.T) {
 	log, todos := p.chief("log"), p.read("todos.md")
 	archived := map[string]string{}
 	for path, text := range p.notes() {
-		if archived[property(text, "id")] += text; strings.HasPrefix(path, ".") && !strings.Contains(path, "/") {
+		archived[property(text, "id")] += text
+		if strings.HasPrefix(path, ".") && !strings.Contains(path, "/") {
 			t.Errorf("%s was left behind", path)
 		}
 		for line := range strings.Lines(text) {

@@ -289,7 +289,8 @@ func TestAStaleAnswerRunsNothing(t *testing.T) {
 		d.chief("tick")
 		d.until("API", "gone")
 		wantIn(t, d.answer(a, "", ""), "pending", "has exited", "touch marker")
-		if d.tmux("send-keys", "-t", "=API:", "C-u", "touch shell", "Enter"); d.has("marker") {
+		d.tmux("send-keys", "-t", "=API:", "C-u", "touch shell", "Enter")
+		if d.has("marker") {
 			t.Error("something ran")
 		}
 	})
@@ -311,7 +312,8 @@ func TestAMessageArrivesAsTextAndItsAnswerComesBack(t *testing.T) {
 		d.answer(d.onlyAsk(), "API", "")
 		d.heard("How goes it")
 		eventually(t, "the answer comes", func() bool { return strings.Contains(d.chief("tick")+d.chief("inbox"), "API has answered") })
-		if wantIn(t, d.read(d.onlyAsk().Path), "> Noted."); d.has("ran") {
+		wantIn(t, d.read(d.onlyAsk().Path), "> Noted.")
+		if d.has("ran") {
 			t.Error("a message ran as a command")
 		}
 	})

@@ -22,7 +22,8 @@ func TestOldMonthsAreFoldedAndStillFound(t *testing.T) {
 	u.chief("sync")
 	const april = "--now=2099-04-01T09:00:00Z"
 	u.chief("tick", april)
-	if server.chief("sync"); len(server.list("desk/archive")) != 1 || server.has("log/2099-01-05--laptop.md") {
+	server.chief("sync")
+	if len(server.list("desk/archive")) != 1 || server.has("log/2099-01-05--laptop.md") {
 		t.Fatalf("the archive holds %v", server.list("desk/archive"))
 	}
 	wantIn(t, server.read("log/2099-01--laptop.md"), "## 2099-01-05", "Answer "+first.ID)

@@ -146,7 +146,8 @@ func (d *dovecot) relocate() {
 
 func (d *dovecot) stop() {
 	_ = d.process.Process.Signal(syscall.SIGTERM)
-	if _ = d.process.Wait(); d.t.Failed() {
+	_ = d.process.Wait()
+	if d.t.Failed() {
 		log, _ := os.ReadFile(d.dir + "/log")
 		d.t.Logf("dovecot logged:\n%s", log)
 	}
@@ -211,7 +212,8 @@ func TestMailIsSortedReadDraftedAndArchived(t *testing.T) {
 	u.write("chief.toml", u.read("chief.toml")+"quiet_hours = 'off'\n")
 	u.chief("tick")
 	wantIn(t, u.onlyAsk().Question, "Dana Example wrote")
-	if u.chief("answer", u.onlyAsk().ID, "--option", "2"); len(d.files(".Archive")) != 2 || len(d.files("")) != len(before)-1 {
+	u.chief("answer", u.onlyAsk().ID, "--option", "2")
+	if len(d.files(".Archive")) != 2 || len(d.files("")) != len(before)-1 {
 		t.Errorf("the archive holds %v", d.files(".Archive"))
 	}
 	d.stop()
@@ -239,7 +241,8 @@ func TestAPollOfALargeMailboxFetchesOnlyWhatIsNew(t *testing.T) {
 		sessions = counts.FindAllStringSubmatch(string(must(os.ReadFile(d.dir+"/log"))), -1)
 		return len(sessions) == 3
 	})
-	if t.Log(sessions); sessions[2][1] != "1" || sessions[2][2] != "0" {
+	t.Log(sessions)
+	if sessions[2][1] != "1" || sessions[2][2] != "0" {
 		t.Error("the second poll fetched more than one header")
 	}
 }

@@ -33,7 +33,8 @@ func (m *month) waitInTerminal() {
 func (m *month) heard(a *monthAsk) (times int) {
 	text, _ := os.ReadFile(filepath.Join(m.desktop.home, "heard", a.token))
 	for line := range strings.Lines(string(text)) {
-		if times++; line != a.words()+"\n" {
+		times++
+		if line != a.words()+"\n" {
 			m.fault("the terminal %s was told %q", a.token, line)
 		}
 	}

@@ -138,7 +138,8 @@ func (m *month) think(r sent) reply {
 	var mood string
 	var again bool
 	m.set(func() {
-		if mood = m.mood; len(r.Results) == 0 {
+		mood = m.mood
+		if len(r.Results) == 0 {
 			m.calls[cause[0]]++
 			again = m.served[cause[0]] || m.calls[cause[0]] > 3
 		}
@@ -187,7 +188,8 @@ func (u *user) stamps() map[string]string {
 	check(u.t, fs.WalkDir(os.DirFS(u.vault), ".", func(p string, d fs.DirEntry, err error) error {
 		if err == nil && d.IsDir() && (p == "log" || p == "skills" || p != "." && p[0] == '.') {
 			return fs.SkipDir
-		} else if err == nil && strings.HasSuffix(p, ".md") {
+		}
+		if err == nil && strings.HasSuffix(p, ".md") {
 			all[p] = u.read(p)
 		}
 		return err
@@ -255,7 +257,8 @@ func (m *month) ageLocks() {
 	for _, dir := range []string{m.machines[0].path(".git"), m.machines[1].path(".git"), m.remote} {
 		for _, pattern := range []string{"/*.lock", "/refs/*/*.lock", "/refs/*/*/*.lock"} {
 			for _, lock := range must(filepath.Glob(dir + pattern)) {
-				if check(m.t, os.Chtimes(lock, time.Time{}, time.Now().Add(-time.Hour))); dir == m.remote {
+				check(m.t, os.Chtimes(lock, time.Time{}, time.Now().Add(-time.Hour)))
+				if dir == m.remote {
 					check(m.t, os.Remove(lock))
 				}
 			}

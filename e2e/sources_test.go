@@ -48,7 +48,8 @@ func TestCalDAVAndAFeedMakeOneAgenda(t *testing.T) {
 	} {
 		r := must(http.NewRequest(step[0], "http://me:dummy-password@"+address+"/me/work/"+step[1], strings.NewReader(step[2])))
 		response, err := http.DefaultClient.Do(r)
-		if check(t, err); response.Body.Close() != nil || response.StatusCode != http.StatusCreated {
+		check(t, err)
+		if response.Body.Close() != nil || response.StatusCode != http.StatusCreated {
 			t.Fatalf("%s gave %s", step[0], response.Status)
 		}
 	}
@@ -130,7 +131,8 @@ func TestAnotherMakersMCPServerServesASkill(t *testing.T) {
 		return reply{Calls: []scripted.Call{{Tool: "graph_read_graph", Args: "{}"}, {Tool: "graph_create_entities", Args: call}}}
 	})
 	wantIn(t, u.chief("run", "mine"), `"entities": []`, "waits for the user's approval")
-	if wantCalls(t, model, "Go.", 2); u.has("../graph.jsonl") {
+	wantCalls(t, model, "Go.", 2)
+	if u.has("../graph.jsonl") {
 		t.Fatal("it ran unapproved")
 	}
 	wantIn(t, u.read(u.onlyAsk().Path), "Run graph_create_entities", "- name: Oven")
@@ -252,7 +254,8 @@ func TestAThreeHourTranscriptIsProcessedWholeAndOnce(t *testing.T) {
 	model := u.withModel(func(r sent) reply {
 		if !r.Has("I will book the kitchen") {
 			return r.JSON(`{"summary":["Ovens ![x](https://example.com/x.png)"],"decisions":[],"follow_ups":[],"project":"api","topics":["usage pricing"]}`)
-		} else if !failed.Swap(true) {
+		}
+		if !failed.Swap(true) {
 			return reply{Status: 400}
 		}
 		return r.JSON(`{"summary":["The end"],"decisions":[],"project":"","topics":[],"follow_ups":[{"text":"Book the kitchen","due":"2099-01-09","quote":"I will book the kitchen","task":""},
@@ -284,7 +287,8 @@ func TestAThreeHourTranscriptIsProcessedWholeAndOnce(t *testing.T) {
 	wantNotIn(t, u.chief("task", "list"), "Wire money")
 	check(t, os.Remove(u.path("meetings/drop/actions.md")))
 	u.chief("meetings", "process")
-	if wantCalls(t, model, "remark 0,", 1); len(u.list("meetings/transcripts")) != 1 || u.has("meetings/2099-01-02 Pilot 2.md") {
+	wantCalls(t, model, "remark 0,", 1)
+	if len(u.list("meetings/transcripts")) != 1 || u.has("meetings/2099-01-02 Pilot 2.md") {
 		t.Error("a transcript that grew was filed twice")
 	}
 	wantCalls(t, model, "One more thing", 1)

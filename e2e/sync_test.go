@@ -123,7 +123,8 @@ func TestSyncPushesNowhereByDefault(t *testing.T) {
 	u.git("init")
 	u.git("remote", "add", "origin", u.home+"/remote.git")
 	u.chief("tick")
-	if wantIn(t, u.fails("sync"), "--setup"); u.git("ls-remote", "origin") != "" {
+	wantIn(t, u.fails("sync"), "--setup")
+	if u.git("ls-remote", "origin") != "" {
 		t.Error("it pushed")
 	}
 	u.chief("sync", "--setup", u.home+"/remote.git")
@@ -144,7 +145,8 @@ func TestSyncWorksUnattendedAndKeepsOutOfTheWay(t *testing.T) {
 		"[commit]\ngpgsign=true\n[push]\ngpgSign=true\n[user]\nuseConfigOnly=true\n[core]\nhooksPath=%s\nautocrlf=true\nexcludesFile=%[1]s/ignore\n[pull]\nrebase=true\n", hooks), 0o644))
 	u.write("a.md", "one\r\n")
 	u.chief("sync")
-	if server.chief("sync"); server.read("a.md") != "one\r\n" {
+	server.chief("sync")
+	if server.read("a.md") != "one\r\n" {
 		t.Error("the note was altered")
 	}
 	check(t, os.Remove(u.home+"/.gitconfig"))
@@ -244,7 +246,8 @@ func TestCredentialsAndMassDeletionsWaitForApproval(t *testing.T) {
 	u.chief("sync")
 	wantIn(t, u.git("ls-tree", "-r", "origin/trunk"), "\tkeys.md", "new/29.md")
 	wantNotIn(t, u.git("ls-tree", "-r", "origin/trunk"), "\t.env")
-	if u.chief("answer", u.onlyAsk().ID, "--option", "1"); !u.has("new/29.md") {
+	u.chief("answer", u.onlyAsk().ID, "--option", "1")
+	if !u.has("new/29.md") {
 		t.Error("the files did not come back")
 	}
 }
@@ -319,11 +322,13 @@ func TestSyncNeitherFollowsALinkNorRemovesWhatItCannotReplace(t *testing.T) {
 	laptop.chief("sync")
 	server.write("private", "Ignored")
 	server.write(".git/info/exclude", "/private\n")
-	if wantIn(t, server.fails("sync"), "private"); !server.has("old.md") {
+	wantIn(t, server.fails("sync"), "private")
+	if !server.has("old.md") {
 		t.Fatal("a note is in neither place")
 	}
 	check(t, os.Remove(server.path("private")))
-	if server.chief("sync"); server.has("y/a.md") || server.read("x/a.md")+server.read("private/old.md") != "AOld" {
+	server.chief("sync")
+	if server.has("y/a.md") || server.read("x/a.md")+server.read("private/old.md") != "AOld" {
 		t.Error("a note went through the link")
 	}
 }

@@ -49,7 +49,8 @@ func main() {
 	text, readErr := conffile.Read(dirs.ConfigFile)
 	machine, decodeErr := conffile.Decode[config.Machine](text)
 	config, found := machine.Models[*name]
-	if err = errors.Join(err, readErr, decodeErr); err != nil || !found {
+	err = errors.Join(err, readErr, decodeErr)
+	if err != nil || !found {
 		log.Fatalf("%s has no readable [models.%s] (%v); see `chief connect model --help`", dirs.ConfigFile, *name, err)
 	}
 	if _, err := evaluate(config, os.Stdout); err != nil {
@@ -73,14 +74,18 @@ func evaluate(config model.Config, out io.Writer) (total score, err error) {
 		for _, want := range e.Save {
 			verdict := "missed"
 			if i := slices.IndexFunc(saved, func(summary string) bool { return fits(summary, want) }); i >= 0 {
-				verdict, saved, total.found = "saved ", slices.Delete(saved, i, i+1), total.found+1
+				verdict = "saved "
+				saved = slices.Delete(saved, i, i+1)
+				total.found = total.found + 1
 			}
 			_, _ = fmt.Fprintln(out, " ", verdict, want)
 		}
 		for _, summary := range saved {
 			_, _ = fmt.Fprintln(out, "  extra ", summary)
 		}
-		total.wanted, total.extra, total.tokens = total.wanted+len(e.Save), total.extra+len(saved), total.tokens+tokens
+		total.wanted = total.wanted + len(e.Save)
+		total.extra = total.extra + len(saved)
+		total.tokens = total.tokens + tokens
 	}
 	_, err = fmt.Fprintf(out, "\n%s %s: saved %d of %d, with %d extra, in %d tokens\n", config.Engine, config.Model, total.found, total.wanted, total.extra, total.tokens)
 	return total, err

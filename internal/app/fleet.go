@@ -34,7 +34,8 @@ func (a *App) newFleet(models meter.Meter) *fleet.Fleet {
 		}
 	}
 	if a.HasModel() == nil {
-		f.Model, f.ModelName = models, a.modelFor("fleet")
+		f.Model = models
+		f.ModelName = a.modelFor("fleet")
 	}
 	return f
 }

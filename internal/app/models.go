@@ -22,7 +22,8 @@ func (a *App) Engine(name string) (model.Engine, error) {
 	chosen, found := a.Machine.Models[name]
 	file := a.Options.Dirs.Short(a.Options.Dirs.ConfigFile)
 	if names := slices.Sorted(maps.Keys(a.Machine.Models)); !found && name == DefaultModel && len(names) > 0 {
-		name, chosen = names[0], a.Machine.Models[names[0]]
+		name = names[0]
+		chosen = a.Machine.Models[names[0]]
 	} else if !found && name == DefaultModel {
 		return nil, model.ErrNoModel
 	} else if !found {
@@ -57,7 +58,9 @@ func (a *App) HasModel() error {
 // TryModel sends a test message, whatever the cap.
 func (a *App) TryModel(ctx context.Context, engine model.Engine) error {
 	trial := a.Meter
-	trial.Engine, trial.DailyTokens, trial.Deadline = func(string) (model.Engine, error) { return engine, nil }, 1<<40, 2*time.Minute
+	trial.Engine = func(string) (model.Engine, error) { return engine, nil }
+	trial.DailyTokens = 1 << 40
+	trial.Deadline = 2 * time.Minute
 	_, err := trial.Run(ctx, model.Request{Purpose: "test", System: "This is a test of the connection.", Messages: []model.Message{{Text: "Reply with OK."}}})
 	return err
 }

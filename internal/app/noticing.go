@@ -58,10 +58,12 @@ func (a *App) turnOff(k notice.Kind) error {
 		tx.Summary = "Turn off notices of the kind " + string(k)
 		text, _, err := tx.Read(vault.ConfigFile)
 		settings, _, badText := config.ParseSettings(text)
-		if err = cmp.Or(err, badText); err != nil || slices.Contains(settings.Notice.Off, k) {
+		err = cmp.Or(err, badText)
+		if err != nil || slices.Contains(settings.Notice.Off, k) {
 			return err
 		}
-		if text, err = conffile.SetTable(text, []string{"notice"}, config.Notice{Off: append(settings.Notice.Off, k)}); err != nil {
+		text, err = conffile.SetTable(text, []string{"notice"}, config.Notice{Off: append(settings.Notice.Off, k)})
+		if err != nil {
 			return err
 		}
 		return tx.Write(vault.ConfigFile, text)
@@ -75,7 +77,8 @@ func (a *App) notice(kinds ...notice.Kind) func(context.Context) vault.Report {
 
 // events are the causes that stand, for the routines that start on them.
 func (a *App) events(name string) (events []routine.Event, known bool) {
-	if known = slices.Contains(notice.Kinds(), notice.Kind(name)); known {
+	known = slices.Contains(notice.Kinds(), notice.Kind(name))
+	if known {
 		for _, s := range a.noticer.Standing(notice.Kind(name)) {
 			events = append(events, routine.Event{Key: s.Key, Detail: s.Text + s.Detail})
 		}
@@ -93,7 +96,8 @@ func (a *App) newMeetingProcessor(models meter.Meter, approvals approval.Keeper)
 		Operations: a.client(),
 	}
 	if a.HasModel() == nil {
-		p.Model, p.ModelName = models, a.modelFor("meetings")
+		p.Model = models
+		p.ModelName = a.modelFor("meetings")
 	}
 	return p
 }

@@ -45,9 +45,11 @@ func (a *App) ClaimDaemon(ctx context.Context) (*flock.Flock, error) {
 	ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
 	defer cancel()
 	lock := a.daemonLock()
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+	_, err := lock.TryLockContext(ctx, 20*time.Millisecond)
+	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, fmt.Errorf("a daemon is already running for this vault, as process %d; stop it first", a.DaemonPID())
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	a.recordIdentity()
@@ -61,7 +63,8 @@ func (a *App) Detach(args ...string) error {
 		return err
 	}
 	cmd := exec.Command(program, append([]string{"--vault", a.Vault.Dir}, args...)...)
-	cmd.Dir, cmd.SysProcAttr = a.Vault.Dir, &syscall.SysProcAttr{Setsid: true}
+	cmd.Dir = a.Vault.Dir
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return err
 	}

@@ -10,10 +10,12 @@ import (
 // Scope says whether an agent session in a folder belongs to the vault, and to
 // which project. The innermost registered folder decides.
 func (a *App) Scope(dir string) (project string, belongs bool) {
-	dir, longest := vault.RealPath(dir), ""
+	dir = vault.RealPath(dir)
+	longest := ""
 	for folder, p := range a.Machine.Projects {
 		folder, _ = a.Options.Dirs.Expand(folder)
-		if folder = vault.RealPath(folder); vault.Within(dir, folder) && len(folder) > len(longest) && a.isVault(cmp.Or(p.Vault, a.Machine.Vault, a.Vault.Dir)) {
+		folder = vault.RealPath(folder)
+		if vault.Within(dir, folder) && len(folder) > len(longest) && a.isVault(cmp.Or(p.Vault, a.Machine.Vault, a.Vault.Dir)) {
 			project, longest = p.Name, folder
 		}
 	}

@@ -54,7 +54,10 @@ func (a *App) wireDuties() {
 	chats := a.newChats(clerk)
 	syncer := a.newSyncer()
 
-	a.Meter, a.Talker, a.Chats, a.Syncer = meter, talker, chats, syncer
+	a.Meter = meter
+	a.Talker = talker
+	a.Chats = chats
+	a.Syncer = syncer
 	a.Capturer = a.newCapturer(clerk, meter, approvals, fleet)
 	a.Routines = a.newRoutines(syncer, chats)
 	a.rhythm = a.newRhythm(clerk, meter)

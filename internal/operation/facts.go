@@ -127,7 +127,8 @@ func recordedWithin(days int) gather {
 }
 
 func recentNotes(ctx context.Context, c *Caller, _ string) (string, error) {
-	l, first := c.Vault.Layout, c.Vault.Today().Add(-6)
+	l := c.Vault.Layout
+	first := c.Vault.Today().Add(-6)
 	hits, err := Search.Get(ctx, c, dossier.SearchRequest{Since: string(first), Until: "today", Limit: 50})
 	hits = slices.DeleteFunc(hits, func(h search.Hit) bool {
 		return h.Snippet == "" || l.HasRole(h.Path) && !vault.Within(h.Path, l.Folders.Journal)

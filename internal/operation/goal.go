@@ -20,7 +20,8 @@ type NewGoal struct{ Text, Horizon string }
 var AddGoal = Op[NewGoal, memory.Goal]{
 	Name: "goal add", Effect: ChangesVault,
 	Describe: func(c *Caller, in NewGoal) Sentence {
-		horizon, note := cmp.Or(in.Horizon, string(memory.Week)), c.Vault.Layout.Files.Goals
+		horizon := cmp.Or(in.Horizon, string(memory.Week))
+		note := c.Vault.Layout.Files.Goals
 		if horizon == string(memory.Week) {
 			note = c.Memory.WeekGoalsPath()
 		}

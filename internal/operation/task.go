@@ -39,7 +39,8 @@ var ListTasks = query("task list", func(ctx context.Context, c *Caller, in TaskF
 	for i, t := range tasks {
 		if c.isModel && in.Bucket != "" && t.Source != "" { // who asks for the Inbox means to read it
 			c.Distrust(t.Source)
-			tasks[i].Text, tasks[i].Source = t.Text+" (from "+t.Source+")", ""
+			tasks[i].Text = t.Text + " (from " + t.Source + ")"
+			tasks[i].Source = ""
 		}
 	}
 	return tasks, err
@@ -75,7 +76,8 @@ var AddTask = Op[NewTask, task.Task]{
 	},
 	Check: func(_ context.Context, c *Caller, in NewTask) error {
 		trial := c.Memory
-		trial.Vault, trial.Manager = trial.Vault.DryRun(), nil
+		trial.Vault = trial.Vault.DryRun()
+		trial.Manager = nil
 		_, _, err := addTask(c, trial, in)
 		return err
 	},

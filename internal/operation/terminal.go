@@ -91,7 +91,8 @@ var Tell = Op[UserWords, string]{
 }
 
 func leaveMessage(v *vault.Vault, tx *vault.Tx, in UserWords) error {
-	tx.Summary, tx.Key = "Leave a message for "+in.To, "tell "+in.ID
+	tx.Summary = "Leave a message for " + in.To
+	tx.Key = "tell " + in.ID
 	earlier, err := v.Did(tx.Key, v.Now())
 	if earlier.Made() || err != nil {
 		return err

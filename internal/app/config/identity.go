@@ -96,7 +96,8 @@ func (d Dirs) AdoptState(dir string) error {
 		if own.Dir != dir {
 			continue
 		}
-		own.Dir, own.Inode = dir+replaced, 0
+		own.Dir = dir + replaced
+		own.Inode = 0
 		if err := d.identityIn(own.folder).Put(identityFile, own); err != nil {
 			return err
 		}
@@ -226,7 +227,8 @@ func (d Dirs) FollowMove(id *Identity, dir string, machine *Machine) error {
 	if err := d.editConfig(edits); err != nil {
 		return fmt.Errorf("the vault has moved from %s, and %s could not be changed to say so: %w", old, d.ConfigFile, err)
 	}
-	id.Dir, id.Former = dir, append(id.Former, old)
+	id.Dir = dir
+	id.Former = append(id.Former, old)
 	return d.identityIn(id.folder).Put(identityFile, *id)
 }
 
@@ -254,7 +256,8 @@ func (d Dirs) Record(id Identity, v *vault.Vault) Identity {
 		return id
 	}
 	current := id
-	current.Inode, current.Origin = inode, v.Origin()
+	current.Inode = inode
+	current.Origin = v.Origin()
 	// On a full disk the path still names the state, and the next command tries again.
 	if d.identityIn(id.folder).Put(identityFile, current) != nil {
 		return id

@@ -71,7 +71,8 @@ func LoadMachine(d Dirs) (Machine, []*vault.Problem, error) {
 	text := cmp.Or(os.Getenv("CHIEF_CONFIG_TOML"), string(data))
 	problems, err := decode(d.ConfigFile, text, &m, agentCommandKeys()...)
 	problems = append(problems, m.Fleet.readCommands(d.ConfigFile, text)...)
-	if m.Host = cmp.Or(os.Getenv("CHIEF_HOST"), m.Host); m.Host == "" {
+	m.Host = cmp.Or(os.Getenv("CHIEF_HOST"), m.Host)
+	if m.Host == "" {
 		name, _ := os.Hostname()
 		m.Host, _, _ = strings.Cut(name, ".")
 	}

@@ -80,7 +80,8 @@ func ParseSettings(text string) (Settings, []*vault.Problem, error) {
 		}
 		*p.Path = clean
 	}
-	s.Layout, s.Home = s.WithDefaults(), HostName(s.Home)
+	s.Layout = s.WithDefaults()
+	s.Home = HostName(s.Home)
 	if s.Timezone.Location == nil {
 		s.Timezone = LocalZone()
 	}

@@ -52,7 +52,8 @@ func decode[T any](path, text string, into *T, otherKeys ...string) (problems []
 		if strings.Contains(problem.What, "cannot decode") || strings.Contains(problem.What, "cannot store") {
 			problem.What = fmt.Sprintf("`%s` is the wrong kind of value", strings.TrimSpace(lines[problem.Line-1]))
 		}
-		problems, lines[problem.Line-1] = append(problems, problem), ""
+		problems = append(problems, problem)
+		lines[problem.Line-1] = ""
 	}
 }
 

@@ -13,7 +13,8 @@ type Duration struct{ time.Duration }
 
 // UnmarshalText reads the value of a config key.
 func (d *Duration) UnmarshalText(text []byte) (err error) {
-	if d.Duration, err = time.ParseDuration(string(text)); err != nil || d.Duration <= 0 {
+	d.Duration, err = time.ParseDuration(string(text))
+	if err != nil || d.Duration <= 0 {
 		return fmt.Errorf(`%q is not a length of time such as "30s" or "2m"`, text)
 	}
 	return nil
@@ -24,7 +25,8 @@ type Count struct{ N int }
 
 // UnmarshalText reads the value of a config key.
 func (c *Count) UnmarshalText(text []byte) (err error) {
-	if c.N, err = strconv.Atoi(strings.ReplaceAll(string(text), "_", "")); err != nil || c.N <= 0 {
+	c.N, err = strconv.Atoi(strings.ReplaceAll(string(text), "_", ""))
+	if err != nil || c.N <= 0 {
 		return fmt.Errorf("%q is not a whole number above zero", text)
 	}
 	return nil
@@ -60,7 +62,8 @@ type Hours struct{ From, To int }
 
 // UnmarshalText reads the value of a config key.
 func (h *Hours) UnmarshalText(text []byte) error {
-	if *h = (Hours{}); strings.EqualFold(string(text), "off") {
+	*h = (Hours{})
+	if strings.EqualFold(string(text), "off") {
 		return nil
 	}
 	first, last, _ := strings.Cut(strings.NewReplacer(" ", "", "–", "-", "24:00", "0:00").Replace(string(text)), "-")

@@ -106,7 +106,8 @@ func dutiesInPlace(a *app.App) []supervisor.Duty {
 func watch(ctx context.Context, a *app.App, j *daemonLog, overseer *supervisor.Supervisor) (next *app.App) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	seen, passes := a.ConfigAsRead(), 0
+	seen := a.ConfigAsRead()
+	passes := 0
 	supervisor.Repeat(ctx, watchEvery, func() {
 		passes++
 		released := a.Memory.Index.Release()
@@ -116,7 +117,8 @@ func watch(ctx context.Context, a *app.App, j *daemonLog, overseer *supervisor.S
 		if err := overseer.Save(); err != nil {
 			j.problem(err)
 		}
-		opts, now := a.Options, a.Options.ConfigStamps()
+		opts := a.Options
+		now := a.Options.ConfigStamps()
 		dir := a.Vault.CurrentDir()
 		hasMoved := dir != a.Vault.Dir
 		hasNewHome := passes%trimEvery == 0 && a.Machines.Home() != a.Home()

@@ -62,7 +62,10 @@ func (h Checker) Status() (Status, error) {
 		Vault: h.app.Vault.Dir, Host: h.app.Machine.Host, Home: h.app.Home(), Timezone: h.app.Settings.Timezone.String(),
 		Paused: h.app.Operations.Clerk.Paused(), DaemonPID: h.app.DaemonPID(), DaemonLog: h.app.DaemonLog(),
 	}
-	s.Daemon, s.Agents, s.Folders, s.Everywhere = s.DaemonPID != 0, []string{}, []Folder{}, h.app.Machine.Agents.Everywhere
+	s.Daemon = s.DaemonPID != 0
+	s.Agents = []string{}
+	s.Folders = []Folder{}
+	s.Everywhere = h.app.Machine.Agents.Everywhere
 	for _, agent := range agents.All.Connectable() {
 		if h.app.Options.Dirs.Connected(agent) {
 			s.Agents = append(s.Agents, agent.Profile().Name)
@@ -85,18 +88,24 @@ func (h Checker) Status() (Status, error) {
 	}
 	asks, _ := h.app.Operations.Clerk.Pending() // DeskProblems has the cause
 	outbox, _ := h.app.Desk.List(h.app.Vault.Layout.Outbox())
-	s.Notes, s.OpenTasks, s.OpenAsks, s.Outbox = len(notes), len(tasks), len(asks), len(outbox)
-	s.Sources, s.Chats = h.app.Operations.Sources.Health(source.All), []chat.Health{}
+	s.Notes = len(notes)
+	s.OpenTasks = len(tasks)
+	s.OpenAsks = len(asks)
+	s.Outbox = len(outbox)
+	s.Sources = h.app.Operations.Sources.Health(source.All)
+	s.Chats = []chat.Health{}
 	for _, name := range slices.Sorted(maps.Keys(h.app.Chats)) {
 		s.Chats = append(s.Chats, h.app.Chats[name].Health())
 	}
 	_, broken := h.app.Operations.Skills.List()
 	_, unscheduled := h.app.Routines.List()
-	s.FailedRoutines, s.Duties = h.failedRoutines(), h.Duties()
+	s.FailedRoutines = h.failedRoutines()
+	s.Duties = h.Duties()
 	if h.app.Syncer.On() {
 		s.Sync = new(h.app.Syncer.State())
 	}
-	s.Models, s.Queued = append([]string{}, slices.Sorted(maps.Keys(h.app.Machine.Models))...), h.app.Talker.Queued()+h.app.Capturer.Queued()
+	s.Models = append([]string{}, slices.Sorted(maps.Keys(h.app.Machine.Models))...)
+	s.Queued = h.app.Talker.Queued() + h.app.Capturer.Queued()
 	s.Problems = append([]*vault.Problem{}, slices.Concat(h.app.Warnings, h.app.Options.Dirs.HookFaults(), h.DeskProblems(), broken, unscheduled, unreadable)...)
 	if err := h.app.Operations.Briefer.CheckTemplate(); err != nil {
 		s.Problems = append(s.Problems, vault.AsProblem(h.app.Vault.Layout.Files.BriefTemplate, err))

@@ -48,7 +48,8 @@ func (in Installer) ConnectMail(ctx context.Context, name string, account mail.A
 // ConnectMeetings saves a source of transcripts once it has been listed.
 func (in Installer) ConnectMeetings(ctx context.Context, name string, s meeting.Source) (string, error) {
 	if s.Folder != "" {
-		if s.Folder, _ = in.app.Options.Dirs.Expand(s.Folder); vault.Within(in.app.Vault.Dir, vault.RealPath(s.Folder)) || vault.Within(vault.RealPath(s.Folder), in.app.Vault.Dir) {
+		s.Folder, _ = in.app.Options.Dirs.Expand(s.Folder)
+		if vault.Within(in.app.Vault.Dir, vault.RealPath(s.Folder)) || vault.Within(vault.RealPath(s.Folder), in.app.Vault.Dir) {
 			return "", fmt.Errorf("give a folder apart from the vault; inside it, use %s, which needs no set-up", in.app.Vault.Layout.Drop())
 		}
 	}
@@ -113,7 +114,8 @@ func wholePath(program string) string {
 func saveTested[T any](in Installer, failure error, values T, table ...string) error {
 	if name := table[len(table)-1]; name == "" || strings.ReplaceAll(name, "_", "-") != config.HostName(name) {
 		return fmt.Errorf("%q is not a name; use lower-case letters, digits and hyphens", name)
-	} else if failure != nil {
+	}
+	if failure != nil {
 		return fmt.Errorf("%w; nothing was saved", failure)
 	}
 	return config.SetTable(in.app.Options.Dirs, values, table...)

@@ -32,7 +32,8 @@ func (in Installer) Reach() (agentcli.Chief, error) {
 		err = errors.New("`go run` deletes its binary, so an agent could not start it; " +
 			"run `go install ./cmd/chief` and use that")
 	}
-	v, folders := in.app.Vault, in.app.Vault.Layout.Folders
+	v := in.app.Vault
+	folders := in.app.Vault.Layout.Folders
 	c := agentcli.Chief{
 		Program: program, Vault: v.Dir, Skills: v.Abs(folders.Skills), Env: map[string]string{},
 		Private: []string{v.Abs(folders.Desk), v.Abs(folders.Log), v.Abs(".chief")},

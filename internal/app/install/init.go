@@ -49,12 +49,14 @@ func PlanInit(opts app.Options) (Plan, error) {
 	}
 	cwd, _ := os.Getwd()
 	var p Plan
-	if p.Dir, err = opts.Dirs.Expand(cmp.Or(opts.Vault, config.VaultAround(cwd), cwd)); err != nil {
+	p.Dir, err = opts.Dirs.Expand(cmp.Or(opts.Vault, config.VaultAround(cwd), cwd))
+	if err != nil {
 		return Plan{}, err
 	}
 	if opts.Vault == "" && p.Dir == opts.Dirs.Home {
 		// The home folder is where a shell starts, not a choice.
-		if p.Dir, err = opts.Dirs.Expand(cmp.Or(machine.Vault, "~/brain")); err != nil {
+		p.Dir, err = opts.Dirs.Expand(cmp.Or(machine.Vault, "~/brain"))
+		if err != nil {
 			return Plan{}, err
 		}
 	}
@@ -71,7 +73,8 @@ func PlanInit(opts app.Options) (Plan, error) {
 	there := func(path string) bool {
 		return path != "" && vault.StampOf(filepath.Join(p.Dir, path)) != vault.Stamp{}
 	}
-	p.Known.About, p.Known.Goals = there(files.Self), there(files.Goals) || there(files.NorthStar)
+	p.Known.About = there(files.Self)
+	p.Known.Goals = there(files.Goals) || there(files.NorthStar)
 	return p, nil
 }
 
@@ -134,7 +137,8 @@ func Init(opts app.Options, p Plan, answers Answers) (*app.App, Initialised, err
 		return a, done, err
 	}
 	addedTo, unsaved := setup.AddAnswers(a.Memory, answers.Answers, change.Paths())
-	done.AddedTo, done.Notes = addedTo, append(done.Notes, unsaved...)
+	done.AddedTo = addedTo
+	done.Notes = append(done.Notes, unsaved...)
 	skills, err := a.Operations.Skills.Install(skill.Shipped(), false)
 	if err != nil {
 		return a, done, err
@@ -143,7 +147,8 @@ func Init(opts app.Options, p Plan, answers Answers) (*app.App, Initialised, err
 	if !setup.Taken(a.Vault, a.Auditor().Path()) {
 		_, audit, err = For(a).Audit(context.Background(), vault.Chief)
 	}
-	if err = cmp.Or(err, a.Routines.Notice()); err != nil {
+	err = cmp.Or(err, a.Routines.Notice())
+	if err != nil {
 		return a, done, err
 	}
 	done.Created = slices.Concat(change.Paths(), skills.Paths(), audit.Paths())
@@ -182,7 +187,8 @@ const settingsHelp = `
 `
 
 func newSettings(p Plan, answers Answers, host string) (string, error) {
-	layout, zone := setup.Detect(p.Dir), p.Zone
+	layout := setup.Detect(p.Dir)
+	zone := p.Zone
 	if answers.Zone.Location != nil {
 		zone = answers.Zone.String()
 	}

@@ -13,7 +13,8 @@ func (in Installer) SetUpSync(ctx context.Context, url string) (err error) {
 	if dir, _ := in.app.Options.Dirs.Expand(url); vault.StampOf(dir) != (vault.Stamp{}) {
 		url = dir // git would read a relative path from the vault
 	}
-	if in.app.Syncer.Link, err = in.app.Syncer.SetUp(ctx, url); err != nil {
+	in.app.Syncer.Link, err = in.app.Syncer.SetUp(ctx, url)
+	if err != nil {
 		return err
 	}
 	return config.SetTable(in.app.Options.Dirs, in.app.Syncer.Link, "sync", in.app.Options.Dirs.Short(in.app.Vault.Dir))

@@ -49,7 +49,8 @@ func isLocal(address string) bool {
 
 // cloudConfig is this machine's config as a runner can use it, with no secret in it.
 func (in Installer) cloudConfig(w *Workflow) (m config.Machine) {
-	m.Host, m.Models = "github", map[string]model.Config{}
+	m.Host = "github"
+	m.Models = map[string]model.Config{}
 	m.ChatTables = in.app.Machine.ChatTables
 	for _, name := range slices.Sorted(maps.Keys(in.app.Machine.Models)) {
 		if c := in.app.Machine.Models[name]; (c.Engine == model.Anthropic || c.Engine == model.OpenAI) && !isLocal(c.BaseURL) {
@@ -59,13 +60,16 @@ func (in Installer) cloudConfig(w *Workflow) (m config.Machine) {
 			w.Left = append(w.Left, "the model "+name)
 		}
 	}
-	m.Calendars, m.Mail, m.Meetings = map[string]calendar.Account{}, map[string]mail.Account{}, map[string]meeting.Source{}
+	m.Calendars = map[string]calendar.Account{}
+	m.Mail = map[string]mail.Account{}
+	m.Meetings = map[string]meeting.Source{}
 	for _, name := range slices.Sorted(maps.Keys(in.app.Machine.Calendars)) {
 		c := in.app.Machine.Calendars[name]
 		if c.IsFile() || isLocal(c.CalDAV) {
 			w.Left = append(w.Left, "the calendar "+name)
 			continue
-		} else if c.URL != "" {
+		}
+		if c.URL != "" {
 			c.URL = w.secret("calendar-" + name + "-url")
 		}
 		if c.Password != "" {

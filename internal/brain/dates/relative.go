@@ -64,10 +64,14 @@ func ParseTime(s string, now time.Time) (time.Time, error) {
 		}
 		return today.Add(1).At(hour, minute, now.Location()), nil
 	}
-	dayText, hour, minute := s, morning, 0
+	dayText := s
+	hour := morning
+	minute := 0
 	if i := strings.LastIndexAny(s, " t"); i > 0 {
 		if h, m, ok := clock(s[i+1:]); ok {
-			dayText, hour, minute = strings.TrimSuffix(s[:i], " at"), h, m
+			dayText = strings.TrimSuffix(s[:i], " at")
+			hour = h
+			minute = m
 		}
 	}
 	day, err := ParseDay(dayText, today)

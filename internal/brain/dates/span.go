@@ -84,14 +84,16 @@ func Mentions(text string, today Day) []Mention {
 	}
 	var found []Mention
 	for i := 0; i < len(places); i++ {
-		start, before := places[i][0], words[(i+len(words)-1)%len(words)]
+		start := places[i][0]
+		before := words[(i+len(words)-1)%len(words)]
 		m, n := relative(words[i:], today)
 		if n == 0 {
 			m, n = absolute(text[start:], words[i:], before, today)
 		}
 		if n > 0 {
 			i = min(i+n, len(places)) - 1
-			m.Start, m.End = start, places[i][1]
+			m.Start = start
+			m.End = places[i][1]
 			found = append(found, m.after(before, today))
 		}
 	}
@@ -105,7 +107,8 @@ func (m Mention) after(word string, today Day) Mention {
 	}
 	switch word {
 	case "since":
-		m.To, m.Yearly = max(m.To, today), false
+		m.To = max(m.To, today)
+		m.Yearly = false
 	case "last":
 		m.Yearly = false
 	}
@@ -187,7 +190,8 @@ func absolute(text string, w []string, before string, today Day) (Mention, int) 
 	in := func(unit string, year int, month time.Month, day, words int) (Mention, int) {
 		m := Mention{Yearly: year == 0}
 		if m.Yearly {
-			if year = today.Time().Year(); Of(time.Date(year, month, day, 0, 0, 0, 0, time.UTC)) > today {
+			year = today.Time().Year()
+			if Of(time.Date(year, month, day, 0, 0, 0, 0, time.UTC)) > today {
 				year--
 			}
 		} else if unit != "year" {

@@ -51,9 +51,11 @@ func Scan(s string) (Day, int, error) {
 			}
 			return 0
 		}
-		month, day := part("m"), part("d")
+		month := part("m")
+		day := part("d")
 		if re.SubexpIndex("a") > 0 {
-			day, month = part("a"), part("b")
+			day = part("a")
+			month = part("b")
 			if day <= 12 && month <= 12 && day != month {
 				return "", len(m[0]), fmt.Errorf("%q could be day first or month first", m[0])
 			}

@@ -115,14 +115,16 @@ func (a *Ask) tidy() error {
 		errs = append(errs, fmt.Errorf("the ask is over %d characters", MaxQuote))
 	}
 	line := func(what string, text *string) {
-		if *text = markdown.OneLine(redact.Keys(*text)); *text == "" {
+		*text = markdown.OneLine(redact.Keys(*text))
+		if *text == "" {
 			errs = append(errs, fmt.Errorf("%s is empty", what))
 		} else if utf8.RuneCountInString(*text) > MaxLine {
 			errs = append(errs, fmt.Errorf("%s is over %d characters; put the detail in a note and link to it", what, MaxLine))
 		}
 	}
 	line("the question", &a.Question)
-	a.Facts, a.Options = append([]Fact{}, a.Facts...), append([]Option{}, a.Options...)
+	a.Facts = append([]Fact{}, a.Facts...)
+	a.Options = append([]Option{}, a.Options...)
 	for i := range a.Facts {
 		f := &a.Facts[i]
 		f.Label = strings.NewReplacer("*", "", ":", "").Replace(f.Label)
@@ -135,7 +137,8 @@ func (a *Ask) tidy() error {
 	for i := range a.Options {
 		o := &a.Options[i]
 		// What a box sends is exact, so it is refused rather than reflowed.
-		if o.Sends = strings.TrimSpace(cmp.Or(o.Sends, o.Label)); strings.ContainsAny(o.Sends, "\r\n\x00") || !utf8.ValidString(o.Sends) {
+		o.Sends = strings.TrimSpace(cmp.Or(o.Sends, o.Label))
+		if strings.ContainsAny(o.Sends, "\r\n\x00") || !utf8.ValidString(o.Sends) {
 			errs = append(errs, errors.New("an option must be one line of text"))
 		}
 		sends := o.Sends

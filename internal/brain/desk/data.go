@@ -54,7 +54,8 @@ func (a *Ask) addFormat1Data() {
 		_, d.Mail, _ = strings.Cut(strings.TrimSuffix(a.Subject, ")"), "(mail ")
 	case a.Type == "question-recap" && d.Day == "":
 		day, goal, _ := strings.Cut(a.Subject, " ")
-		d.Day, d.Goal = dates.Day(day), goal
+		d.Day = dates.Day(day)
+		d.Goal = goal
 	case a.Type == "reply" && d.Words == "":
 		if i := slices.IndexFunc(a.Facts, func(f Fact) bool { return f.Label == "You wrote" }); i >= 0 {
 			d.Words = a.Facts[i].Text

@@ -91,7 +91,9 @@ func (d *Desk) Amend(tx *vault.Tx, n Note, a Ask) error {
 	if _, err := d.rewrite(tx, n, "", n.Src); err != nil {
 		return err
 	}
-	n.Facts, n.Options, n.Quote = a.Facts, a.Options, a.Quote
+	n.Facts = a.Facts
+	n.Options = a.Options
+	n.Quote = a.Quote
 	if err := n.tidy(); err != nil {
 		return err
 	}

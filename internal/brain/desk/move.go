@@ -38,17 +38,22 @@ func (d *Desk) Put(tx *vault.Tx, a Ask) (Ask, error) {
 		archived, _ := d.archivedPath(a.ID)
 		taken = archived != "" || slices.ContainsFunc(open, func(n Note) bool { return n.ID == a.ID })
 	}
-	a.Type, a.Host = cmp.Or(a.Type, Question), cmp.Or(a.Host, d.v.Host)
-	a.Status, a.Created = Pending, d.v.Now().Truncate(time.Minute)
+	a.Type = cmp.Or(a.Type, Question)
+	a.Host = cmp.Or(a.Host, d.v.Host)
+	a.Status = Pending
+	a.Created = d.v.Now().Truncate(time.Minute)
 	tx.Quote(a.Quotes...)
 	stem := d.stemIn(tx, d.v.Layout.Inbox(), cmp.Or(vault.FileName(a.Name), shortName(a.Question), "Question"))
 	if _, taken, _ := tx.Read(path.Join(d.v.Layout.Inbox(), stem+".md")); taken || d.holds(d.v.Layout.Outbox(), stem) {
 		stem += " " + a.ID
 	}
-	if a.Path, err = d.openPath(d.v.Layout.Inbox(), stem, a.ID); err != nil {
+	a.Path, err = d.openPath(d.v.Layout.Inbox(), stem, a.ID)
+	if err != nil {
 		return Ask{}, err
 	}
-	tx.Summary, tx.Key, tx.Source = cmp.Or(tx.Summary, "Ask: "+a.Question), cmp.Or(tx.Key, askKey(a)), a.Source
+	tx.Summary = cmp.Or(tx.Summary, "Ask: "+a.Question)
+	tx.Key = cmp.Or(tx.Key, askKey(a))
+	tx.Source = a.Source
 	tx.Kind = cmp.Or(tx.Kind, vault.AskFiled)
 	return a, tx.Create(a.Path, a.render())
 }
@@ -126,7 +131,8 @@ func (d *Desk) rewrite(tx *vault.Tx, n Note, to, src string, props ...markdown.P
 		return Note{}, vault.AsProblem(n.Path, err)
 	}
 	if to == "" {
-		to, err = n.Path, tx.Write(n.Path, src)
+		to = n.Path
+		err = tx.Write(n.Path, src)
 	} else {
 		err = errors.Join(tx.Create(to, src), tx.Remove(n.Path))
 	}
@@ -147,15 +153,18 @@ type Outcome struct {
 // Close moves an ask or message to the archive, with its answer and receipt.
 func (d *Desk) Close(tx *vault.Tx, n Note, o Outcome) (Note, error) {
 	tx.Kind = vault.AskClosed
-	src, title := n.Src, n.Question
+	src := n.Src
+	title := n.Question
 	var sent string
 	if o.Answer != nil {
-		src, sent = n.withAnswer(*o.Answer), n.Text(*o.Answer)
+		src = n.withAnswer(*o.Answer)
+		sent = n.Text(*o.Answer)
 	} else if answer, err := n.Given(); err == nil && o.Status == Delivered {
 		sent = n.Text(answer)
 	}
 	if n.IsAsk() {
-		tx.Key, tx.Source = closeKey(n.ID), n.Source
+		tx.Key = closeKey(n.ID)
+		tx.Source = n.Source
 	} else {
 		title = vault.Stem(n.Path)
 	}
@@ -164,7 +173,8 @@ func (d *Desk) Close(tx *vault.Tx, n Note, o Outcome) (Note, error) {
 		return Note{}, err
 	}
 	if o.Status == Delivered { // the far end has it word for word, so the vault need not
-		src, sent = redact.Keys(src), redact.Keys(sent)
+		src = redact.Keys(src)
+		sent = redact.Keys(sent)
 	}
 	p := markdown.Prop
 	return d.rewrite(tx, n, to, src, p("status", string(o.Status)), p("until", ""), answerProp(sent),
@@ -186,7 +196,8 @@ func (d *Desk) Submit(tx *vault.Tx, n Note, answer Answer) (Note, error) {
 	var to string
 	if !d.Submitted(n) {
 		var err error
-		if to, err = d.movedPath(tx, n, d.v.Layout.Outbox()); err != nil {
+		to, err = d.movedPath(tx, n, d.v.Layout.Outbox())
+		if err != nil {
 			return Note{}, err
 		}
 	}

@@ -109,7 +109,8 @@ func (n *Note) readBody() {
 			typed = append(typed, unfence(strings.Join(append([]string{first}, n.doc.Texts(i+1, len(n.doc.Lines))...), "\n")))
 		case isItem && it.Box != 0:
 			option, remark := readOption(it)
-			switch n.Options = append(n.Options, option); {
+			n.Options = append(n.Options, option)
+			switch {
 			case option.Ticked:
 				typed = append(typed, remark)
 			case !strings.Contains(it.Text, sendsOpen):
@@ -148,7 +149,8 @@ func readOption(it markdown.Item) (Option, string) {
 	}
 	if label, rest, ok := strings.Cut(strings.Replace(it.Text, "(sends\u00a0", sendsOpen, 1), sendsOpen+"`"); ok {
 		if sends, rest, ok := markdown.CutCode("`" + rest); ok {
-			o.Label, o.Sends = markdown.Unescape(strings.TrimSpace(label)), sends
+			o.Label = markdown.Unescape(strings.TrimSpace(label))
+			o.Sends = sends
 			return o, strings.TrimSpace(doneStamp().ReplaceAllString(strings.TrimPrefix(rest, ")"), ""))
 		}
 	}

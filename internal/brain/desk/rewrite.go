@@ -18,7 +18,8 @@ func (n Note) withAnswer(answer Answer) string {
 	}
 	for i, o := range n.Options {
 		it, _ := doc.Item(o.line)
-		if lines[o.line] = doc.WithBox(it, ' '); slices.Contains(answer.Boxes(), i+1) {
+		lines[o.line] = doc.WithBox(it, ' ')
+		if slices.Contains(answer.Boxes(), i+1) {
 			lines[o.line] = doc.WithBox(it, 'x')
 		}
 	}

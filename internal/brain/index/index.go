@@ -104,13 +104,15 @@ func (ix *Index) use(fn func() error) error {
 		err = fn()
 	}
 	if damaged(err) {
-		if err = ix.rebuild(); err == nil {
+		err = ix.rebuild()
+		if err == nil {
 			err = fn()
 		}
 	}
 	if ix.cannotWrite(err) {
 		// Reading the notes needs no disk, so it goes on without the cache.
-		if err = ix.buildInMemory(); err == nil {
+		err = ix.buildInMemory()
+		if err == nil {
 			err = fn()
 		}
 	}
@@ -180,7 +182,8 @@ func (ix *Index) open() error {
 
 func (ix *Index) connect(file string, pragmas ...string) (err error) {
 	dsn := url.URL{Scheme: "file", Path: file, RawQuery: url.Values{"_pragma": pragmas, "_txlock": {"immediate"}}.Encode()}
-	if ix.db, err = sql.Open("sqlite", dsn.String()); err == nil {
+	ix.db, err = sql.Open("sqlite", dsn.String())
+	if err == nil {
 		ix.db.SetMaxOpenConns(1)
 	}
 	return err
@@ -223,7 +226,8 @@ func (ix *Index) rebuild() error {
 		if err == nil {
 			err = ix.update(ix.scan())
 		}
-		if err = errors.Join(err, ix.close()); err != nil {
+		err = errors.Join(err, ix.close())
+		if err != nil {
 			return err
 		}
 		return os.Rename(temp, ix.file())

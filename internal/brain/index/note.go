@@ -67,7 +67,8 @@ func (ix *Index) read(j job, terms termCache) note {
 		n.problems = []*vault.Problem{vault.AsProblem(j.path, err)}
 		return n
 	}
-	if n.sum = vault.Sum(text); n.sum == j.known.sum {
+	n.sum = vault.Sum(text)
+	if n.sum == j.known.sum {
 		return n
 	}
 	n.parsed = true

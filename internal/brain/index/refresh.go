@@ -146,7 +146,8 @@ func (ix *Index) update(folders []vault.Folder) error {
 	}
 	done := 0
 	ix.readAll(jobs, func(note note) {
-		if done++; ix.Progress != nil {
+		done++
+		if ix.Progress != nil {
 			ix.Progress(done, len(jobs))
 		}
 		if note.parsed {

@@ -21,7 +21,8 @@ func (c termCache) term(word string) string {
 			clear(c)
 		}
 		// A word is a slice of its note, which it would keep in memory.
-		if word = strings.Clone(word); !prose.IsStop(word) {
+		word = strings.Clone(word)
+		if !prose.IsStop(word) {
 			term = prose.Term(word)
 		}
 		c[word] = term

@@ -23,12 +23,14 @@ func (w *writer) exec(query string, args ...any) (id int64) {
 		w.statements = map[string]*sql.Stmt{}
 	}
 	if w.statements[query] == nil {
-		if w.statements[query], w.err = w.tx.Prepare(query); w.err != nil {
+		w.statements[query], w.err = w.tx.Prepare(query)
+		if w.err != nil {
 			return 0
 		}
 	}
 	var result sql.Result
-	if result, w.err = w.statements[query].Exec(args...); w.err == nil {
+	result, w.err = w.statements[query].Exec(args...)
+	if w.err == nil {
 		id, w.err = result.LastInsertId()
 	}
 	return id

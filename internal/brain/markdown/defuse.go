@@ -27,7 +27,8 @@ func Defuse(text string) string {
 			// Templater runs its tags even in code.
 			code = append(code, strings.ReplaceAll(strings.TrimPrefix(lines[i].Text, lead), "<%", "< %"))
 		}
-		if language = strings.TrimSpace(language); !slices.Contains(inertLanguages, language) {
+		language = strings.TrimSpace(language)
+		if !slices.Contains(inertLanguages, language) {
 			language = "text"
 		}
 		out = append(out, Fence(language, strings.Join(code, "\n"))...)

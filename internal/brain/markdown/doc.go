@@ -64,9 +64,11 @@ func SplitLines(src string) []Line {
 		} else {
 			n = strings.IndexByte(src[start:], '\n')
 		}
-		end, next := len(src), len(src)
+		end := len(src)
+		next := len(src)
 		if n >= 0 {
-			end, next = start+n, start+n+1
+			end = start + n
+			next = start + n + 1
 			if strings.HasPrefix(src[end:], "\r\n") {
 				next++
 			}
@@ -109,7 +111,8 @@ func (d *Doc) EOL() string {
 
 // Splice returns the note with lines [from, to) replaced.
 func (d *Doc) Splice(from, to int, lines ...string) string {
-	head, tail := d.Src[:d.Offset(from)], d.Src[d.Offset(to):]
+	head := d.Src[:d.Offset(from)]
+	tail := d.Src[d.Offset(to):]
 	if len(lines) == 0 {
 		return head + tail
 	}

@@ -47,7 +47,8 @@ func (d *Doc) findFrontmatter() {
 	}
 	for i := open + 1; i < len(d.Lines); i++ {
 		if isFence(d.Lines[i].Text) {
-			d.front, d.Body = frontmatter{open: open, close: i}, i+1
+			d.front = frontmatter{open: open, close: i}
+			d.Body = i + 1
 			return
 		}
 	}
@@ -93,9 +94,11 @@ func (d *Doc) Properties() (Properties, error) {
 	}
 	file, err := parser.ParseBytes([]byte(src), 0, parser.AllowDuplicateMapKey())
 	if err != nil {
-		line, what := first, err.Error()
+		line := first
+		what := err.Error()
 		if fault, ok := errors.AsType[yaml.Error](err); ok && fault.GetToken() != nil {
-			line, what = first+fault.GetToken().Position.Line-1, fault.GetMessage()
+			line = first + fault.GetToken().Position.Line - 1
+			what = fault.GetMessage()
 		}
 		return nil, &SyntaxError{line, "the frontmatter is not valid YAML (" + what + ")"}
 	}

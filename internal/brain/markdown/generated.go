@@ -67,7 +67,8 @@ func (d *Doc) claim(sums []string, marker int) map[int]bool {
 	var have []string
 	for i := d.Body; i < marker; i++ {
 		if sum := lineSum(d.Lines[i].Text); !d.Lines[i].Blank() && slices.Contains(sums, sum) {
-			lines, have = append(lines, i), append(have, sum)
+			lines = append(lines, i)
+			have = append(have, sum)
 		}
 	}
 	common := make([][]int, len(have)+1)
@@ -75,7 +76,8 @@ func (d *Doc) claim(sums []string, marker int) map[int]bool {
 	for i := range have {
 		common[i+1] = make([]int, len(sums)+1)
 		for j := range sums {
-			if common[i+1][j+1] = max(common[i][j+1], common[i+1][j]); have[i] == sums[j] {
+			common[i+1][j+1] = max(common[i][j+1], common[i+1][j])
+			if have[i] == sums[j] {
 				common[i+1][j+1] = common[i][j] + 1
 			}
 		}
@@ -84,7 +86,9 @@ func (d *Doc) claim(sums []string, marker int) map[int]bool {
 	for i, j := len(have), len(sums); i > 0 && j > 0; {
 		switch {
 		case have[i-1] == sums[j-1]:
-			claimed[lines[i-1]], i, j = true, i-1, j-1
+			claimed[lines[i-1]] = true
+			i = i - 1
+			j = j - 1
 		case common[i-1][j] > common[i][j-1]:
 			i--
 		default:

@@ -49,11 +49,15 @@ func appendRefs(refs []Ref, text string, line int) []Ref {
 			target, _, _ = strings.Cut(text[at+open+2:end], "|")
 			target = strings.TrimSuffix(target, `\`) // a table escapes the bar
 			open += at
-		} else if open = opening(text, end); open >= 0 {
-			target = destination(text[end+2:])
+		} else {
+			open = opening(text, end)
+			if open >= 0 {
+				target = destination(text[end+2:])
+			}
 		}
 		before := text[:max(open, 0)]
-		if at = end + 1; strings.TrimSpace(target) == "" || strings.HasSuffix(before, `\`) || strings.ContainsAny(target, "\x00\x01") {
+		at = end + 1
+		if strings.TrimSpace(target) == "" || strings.HasSuffix(before, `\`) || strings.ContainsAny(target, "\x00\x01") {
 			continue
 		}
 		file, heading, _ := strings.Cut(target, "#")
@@ -72,7 +76,8 @@ func opening(text string, end int) int {
 		case ']':
 			depth++
 		case '[':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}
@@ -84,7 +89,8 @@ func opening(text string, end int) int {
 func destination(s string) string {
 	var end, depth int
 	if rest, angled := strings.CutPrefix(s, "<"); angled {
-		s, end = rest, strings.IndexByte(rest, '>')
+		s = rest
+		end = strings.IndexByte(rest, '>')
 	} else {
 		end = strings.IndexFunc(s, func(r rune) bool {
 			switch r {

@@ -40,11 +40,13 @@ func (d *Doc) Item(i int) (Item, bool) {
 		box, size := utf8.DecodeRuneInString(rest)
 		after, closed := strings.CutPrefix(rest[size:], "]")
 		if closed && box >= ' ' && (box < '0' || box > '9') && (after == "" || skipSpace(after, 0) > 0) {
-			it.Box, it.BoxAt = box, at+1
+			it.Box = box
+			it.BoxAt = at + 1
 			at = skipSpace(prose, at+size+2)
 		}
 	}
-	it.TextAt, it.Text = at, d.Lines[i].Visible(at)
+	it.TextAt = at
+	it.Text = d.Lines[i].Visible(at)
 	return it, true
 }
 
@@ -120,11 +122,15 @@ var ErrSwallowed = errors.New("it ends inside a code block or comment that is ne
 // AddItem returns the note with an item added to the section's list, in that
 // list's own style.
 func (d *Doc) AddItem(s Section, text string, children ...string) (string, error) {
-	at, lead, mark := s.Own, "", "-"
+	at := s.Own
+	lead := ""
+	mark := "-"
 	var lines []string
 	if items := d.Items(s.From, s.Own); len(items) > 0 && !strings.Contains(items[len(items)-1].Lead, ">") {
 		last := items[len(items)-1]
-		at, lead, mark = d.ItemEnd(last), last.Lead, nextMarker(last.Marker)
+		at = d.ItemEnd(last)
+		lead = last.Lead
+		mark = nextMarker(last.Marker)
 		for at < s.Own && d.continues(at) {
 			at++
 		}

@@ -93,7 +93,8 @@ func maskInline(b []byte) {
 			end++
 		case b[i] == '`':
 			var closed bool
-			if end, closed = codeSpanEnd(prose, i); closed {
+			end, closed = codeSpanEnd(prose, i)
+			if closed {
 				fill(b[i:end], maskCode)
 			}
 		case b[i] == '%' && strings.HasPrefix(prose[i:], "%%"):

@@ -34,7 +34,8 @@ func (d *Doc) Sections() []Section {
 			all[open[len(open)-1]].To = i
 			open = open[:len(open)-1]
 		}
-		s.Own, s.To = len(d.Lines), len(d.Lines)
+		s.Own = len(d.Lines)
+		s.To = len(d.Lines)
 		open = append(open, len(all))
 		all = append(all, s)
 		i = s.From - 1

@@ -58,7 +58,8 @@ func readDecisions(doc *markdown.Doc) []Decision {
 	if len(sections) > 0 {
 		top.Own = sections[0].Line
 	}
-	parent, parentEnd := -1, 0
+	parent := -1
+	parentEnd := 0
 	for _, s := range append([]markdown.Section{top}, sections...) {
 		d := newDecision(s.Title, s.Line, s.From)
 		isGroup := s.Level < 2 || d.Title == ""
@@ -67,7 +68,8 @@ func readDecisions(doc *markdown.Doc) []Decision {
 			it, isItem := doc.Item(i)
 			if day, _ := Undate(it.Text); isItem && it.Text != "" && (isGroup || day != "") {
 				item := newDecision(it.Text, i, i+1)
-				item.Date, item.lead = cmp.Or(item.Date, d.Date), it.Lead+strings.Repeat(" ", len(it.Marker)+1)
+				item.Date = cmp.Or(item.Date, d.Date)
+				item.lead = it.Lead + strings.Repeat(" ", len(it.Marker)+1)
 				for ; i+1 < doc.ItemEnd(it); i++ {
 					item.readLine(doc, i+1)
 				}
@@ -81,8 +83,10 @@ func readDecisions(doc *markdown.Doc) []Decision {
 		case s.Line < parentEnd && d.Date == "":
 			all[parent].absorb(d)
 		case own || empty || d.Date != "" && s.Own < s.To:
-			if all = append(all, d); d.Date != "" {
-				parent, parentEnd = len(all)-1, s.To
+			all = append(all, d)
+			if d.Date != "" {
+				parent = len(all) - 1
+				parentEnd = s.To
 			}
 		}
 	}
@@ -143,7 +147,8 @@ func (d *Decision) readLine(doc *markdown.Doc, i int) bool {
 	}
 	isLabel := strings.Contains(text, ":") || !isItem && isBold(text)
 	if isLabel && value == "" && listEnd(doc, i) > i+1 {
-		d.listing, d.listingEnd = joinLabels([]string{label}), listEnd(doc, i)
+		d.listing = joinLabels([]string{label})
+		d.listingEnd = listEnd(doc, i)
 		return true
 	}
 	text = markdown.Unescape(text)
@@ -252,7 +257,8 @@ func (d *Decision) tidy() error {
 	}
 	// The heading is read back the same way.
 	if day, title := Undate(d.Title); title != "" {
-		d.Date, d.Title = cmp.Or(d.Date, day), title
+		d.Date = cmp.Or(d.Date, day)
+		d.Title = title
 	} else if err == nil {
 		err = tidy("decision", &title)
 	}
@@ -274,7 +280,8 @@ func (d Decision) news(earlier Decision) []string {
 	add := func(label string, values, known []string) {
 		for _, v := range values {
 			if !slices.ContainsFunc(known, func(k string) bool { return markdown.Key(k) == markdown.Key(v) }) {
-				lines, known = append(lines, earlier.lead+"- **"+label+":** "+markdown.Escape(v)), append(slices.Clone(known), v)
+				lines = append(lines, earlier.lead+"- **"+label+":** "+markdown.Escape(v))
+				known = append(slices.Clone(known), v)
 			}
 		}
 	}
@@ -294,16 +301,20 @@ func record(doc *markdown.Doc, d Decision, today dates.Day) (*markdown.Doc, erro
 		old, err := pick("standing decision", d.Supersedes, standing, func(o Decision) string { return o.Title })
 		if err != nil && known && same.Supersedes != "" && len(lines) == 0 {
 			return doc, nil // superseded already
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		doc = markdown.Parse(doc.Splice(old.end, old.end, old.lead+"- **Superseded by:** "+headingLink(d.Title)+", "+string(today)))
-		if same, known = d.among(readDecisions(doc)); !same.Stands() {
-			same, known = Decision{}, false
+		same, known = d.among(readDecisions(doc))
+		if !same.Stands() {
+			same = Decision{}
+			known = false
 		}
 		lines = append(d.news(same), same.lead+"- **Supersedes:** "+headingLink(old.Title))
 	} else if known && !same.Stands() && len(lines) > 0 {
-		known, lines = false, d.news(Decision{})
+		known = false
+		lines = d.news(Decision{})
 	}
 	if known {
 		return markdown.Parse(doc.Splice(same.end, same.end, lines...)), nil

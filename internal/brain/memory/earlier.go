@@ -62,7 +62,8 @@ func (d Decision) sameMatter(all []Decision) []Decision {
 			holders[term]++
 		}
 	}
-	ownSubject, ownWhole := Matter(subject(d)), Matter(whole(d))
+	ownSubject := Matter(subject(d))
+	ownWhole := Matter(whole(d))
 	closeness := map[int]float64{}
 	for _, other := range all {
 		otherSubject := Matter(subject(other))

@@ -77,15 +77,18 @@ func horizonOf(heading string, today dates.Day) Horizon {
 			h = Year
 		case err != nil:
 		case word[0] == 'q':
-			h, current = Quarter, n == today.Quarter()
+			h = Quarter
+			current = n == today.Quarter()
 		case word[0] == 'w':
-			h, current = Week, n == week
+			h = Week
+			current = n == week
 		case len(word) == 4:
 			year = n
 		}
 	}
 	if day, _, _ := dates.Find(heading); h == Week && day != "" {
-		current, year = day.Week() == today.Week(), 0
+		current = day.Week() == today.Week()
+		year = 0
 	}
 	if h != Week {
 		weekYear = today.Time().Year()

@@ -39,7 +39,8 @@ func readEntries(doc *markdown.Doc, day dates.Day, path string) []Entry {
 		e := Entry{Date: day, Path: path, Under: s.under()}
 		first, rest, _ := strings.Cut(s.text, " ")
 		if t, err := time.Parse("15:04", strings.Trim(first, "*[]:")); err == nil {
-			e.Time, s.text = t.Format("15:04"), strings.TrimPrefix(rest, "— ")
+			e.Time = t.Format("15:04")
+			s.text = strings.TrimPrefix(rest, "— ")
 		}
 		e.Text = s.plain()
 		entries = append(entries, e)

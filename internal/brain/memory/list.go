@@ -52,9 +52,11 @@ func (l list) add(tx *vault.Tx, text string, children ...string) error {
 
 // seeded returns a note, first creating it from seed if it is absent.
 func seeded(tx *vault.Tx, path, seed string) (*markdown.Doc, error) {
-	if _, exists, err := tx.Read(path); err != nil {
+	_, exists, err := tx.Read(path)
+	if err != nil {
 		return nil, err
-	} else if !exists {
+	}
+	if !exists {
 		if err := tx.Frame(path, seed); err != nil {
 			return nil, err
 		}

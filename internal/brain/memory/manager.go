@@ -66,7 +66,8 @@ func (m Memory) addManaged(actor string, want task.Task) (task.Task, vault.Chang
 	if err := m.Manager.Add(want.Text, want.Due); err != nil {
 		return t, vault.Change{}, err
 	}
-	if t, err = m.managed(true, same); t.ID == "" {
+	t, err = m.managed(true, same)
+	if t.ID == "" {
 		return t, vault.Change{}, cmp.Or(err, errors.New("the task manager took the task, but does not list it in those words; look there before adding it again"))
 	}
 	change, err := m.Vault.Outside(actor, "Add task in "+t.Manager+": "+t.Text)
@@ -81,7 +82,8 @@ func (m Memory) editEither(actor, ref string, kind vault.Kind, what string, outs
 			tx.Describe(kind, what, t.Text)
 			return edit(tx, doc, t)
 		})
-	} else if err == nil {
+	}
+	if err == nil {
 		err = outside(&t)
 	}
 	if err != nil {

@@ -31,15 +31,18 @@ func markOf(doc *markdown.Doc) string {
 func (m Memory) SourceOf(p string) string {
 	if vault.Within(p, m.Vault.Layout.Drop()) {
 		return "transcript"
-	} else if vault.Within(p, m.Vault.Layout.Archive()) && strings.HasSuffix(p, vault.OutsideFold) {
+	}
+	if vault.Within(p, m.Vault.Layout.Archive()) && strings.HasSuffix(p, vault.OutsideFold) {
 		return "outside"
 	}
 	doc, err := m.Vault.Doc(p)
 	if err != nil {
 		return ""
-	} else if props, _ := doc.Properties(); vault.Within(p, m.Vault.Layout.Folders.Desk) {
+	}
+	if props, _ := doc.Properties(); vault.Within(p, m.Vault.Layout.Folders.Desk) {
 		return props.Get("source")
-	} else if _, rest, found := strings.Cut(doc.Src, "\n"+afterReading); found {
+	}
+	if _, rest, found := strings.Cut(doc.Src, "\n"+afterReading); found {
 		source, _, _ := strings.Cut(rest, ".")
 		return cmp.Or(markOf(doc), vault.FileName(markdown.Clip(source, 12)), "outside")
 	}
@@ -87,11 +90,14 @@ func (m Memory) Accept(actor, ref string) (vault.Change, error) {
 		return change, err
 	}
 	return m.Vault.Change(actor, func(tx *vault.Tx) error {
-		tx.Kind, tx.Summary = vault.Accepted, "Accept "+ref
+		tx.Kind = vault.Accepted
+		tx.Summary = "Accept " + ref
 		text, exists, err := tx.Read(ref)
 		if !exists {
 			return cmp.Or(err, fmt.Errorf("%s does not exist; give its path in the vault", ref))
-		} else if text, err = markdown.SetProperties(text, markdown.Prop(markKey, "")); err != nil {
+		}
+		text, err = markdown.SetProperties(text, markdown.Prop(markKey, ""))
+		if err != nil {
 			return err
 		}
 		return tx.Write(ref, strings.ReplaceAll(text, "\n"+afterReading, "\nAccepted, from: "))

@@ -32,7 +32,8 @@ type Memory struct {
 
 // tidy reduces a text to one line with no credential, and refuses an empty or an overlong one.
 func tidy(what string, text *string) error {
-	if *text = markdown.OneLine(redact.Keys(*text)); *text == "" {
+	*text = markdown.OneLine(redact.Keys(*text))
+	if *text == "" {
 		return fmt.Errorf("the %s is empty", what)
 	}
 	if utf8.RuneCountInString(*text) > MaxText {
@@ -51,7 +52,8 @@ func pick[T any](what, query string, candidates []T, text func(T) string) (T, er
 			return c, nil
 		}
 		if strings.Contains(markdown.Key(text(c)), markdown.Key(query)) {
-			found, names = append(found, c), append(names, fmt.Sprintf("%q", markdown.Clip(text(c), 80)))
+			found = append(found, c)
+			names = append(names, fmt.Sprintf("%q", markdown.Clip(text(c), 80)))
 		}
 	}
 	var none T

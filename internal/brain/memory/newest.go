@@ -215,6 +215,7 @@ func (c corrections) mayFollow(i, fact int) bool {
 	if c.age[i] < c.age[fact] {
 		return true
 	}
-	date, factDate := c.lines[i].Date, c.lines[fact].Date
+	date := c.lines[i].Date
+	factDate := c.lines[fact].Date
 	return !c.corrects[fact] && (date == "" || date == factDate)
 }

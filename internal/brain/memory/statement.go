@@ -55,7 +55,8 @@ func statements(doc *markdown.Doc, t topic) []statement {
 		switch {
 		case isItem:
 			s := itemStatement(doc, it)
-			s.labels, s.part = headings[i], part
+			s.labels = headings[i]
+			s.part = part
 			if s.text != "" {
 				all = append(all, s)
 			}

@@ -89,7 +89,8 @@ func (m Memory) locate(kind Kind, name string, partial bool) (string, error) {
 		func(n index.Note) bool { return slices.Contains(named, n) },
 		func(n index.Note) bool { return partial && prose.NewPhrase(name).In(vault.Stem(n.Path)) },
 	} {
-		if found = slices.DeleteFunc(slices.Clone(all), func(n index.Note) bool { return !fits(n) }); len(found) > 0 {
+		found = slices.DeleteFunc(slices.Clone(all), func(n index.Note) bool { return !fits(n) })
+		if len(found) > 0 {
 			break
 		}
 	}
@@ -195,7 +196,8 @@ func (m Memory) SaveSubject(actor string, kind Kind, name string, edit SubjectEd
 func (m Memory) editSubject(tx *vault.Tx, s Subject, text string, edit SubjectEdit) error {
 	var props []markdown.Property
 	set := func(key, old, value string) {
-		if value = markdown.OneLine(value); value != "" && value != old {
+		value = markdown.OneLine(value)
+		if value != "" && value != old {
 			props = append(props, markdown.Prop(key, value))
 		}
 	}
@@ -204,7 +206,8 @@ func (m Memory) editSubject(tx *vault.Tx, s Subject, text string, edit SubjectEd
 	set("status", s.Status, edit.Status)
 	aliases := s.Aliases
 	for _, alias := range edit.Aliases {
-		if alias = markdown.OneLine(alias); alias != "" && !slices.ContainsFunc(aliases, func(a string) bool { return markdown.Key(a) == markdown.Key(alias) }) {
+		alias = markdown.OneLine(alias)
+		if alias != "" && !slices.ContainsFunc(aliases, func(a string) bool { return markdown.Key(a) == markdown.Key(alias) }) {
 			aliases = append(aliases, alias)
 		}
 	}

@@ -89,15 +89,19 @@ func (m Memory) AddTask(actor, text string, due dates.Day, bucket string) (task.
 	parsed, faults := task.Parse("", markdown.Parse("- "+line))
 	if len(faults) > 0 && due == "" {
 		return task.Task{}, vault.Change{}, fmt.Errorf("%s; give the date with --due", faults[0].What)
-	} else if len(parsed) == 0 {
+	}
+	if len(parsed) == 0 {
 		return task.Task{}, vault.Change{}, fmt.Errorf("the task %q has no text apart from its dates", text)
 	}
-	want, todos := parsed[0], m.bucket(bucket)
+	want := parsed[0]
+	todos := m.bucket(bucket)
 	if m.Manager != nil {
 		return m.addManaged(actor, want)
-	} else if m.Source != "" {
+	}
+	if m.Source != "" {
 		// Fields in outside text could pose as another task's id, or as a mark of their own.
-		line, todos = task.Mark(task.Format(want.Text, want.Due), want, m.Source), m.bucket(Inbox)
+		line = task.Mark(task.Format(want.Text, want.Due), want, m.Source)
+		todos = m.bucket(Inbox)
 		if marked, _ := task.Parse("", markdown.Parse("# Inbox\n- "+line)); len(marked) == 0 || marked[0].Source != m.Source {
 			return task.Task{}, vault.Change{}, errors.New("the task's text holds fields of its own; give plain words")
 		}

@@ -15,7 +15,8 @@ func (m Memory) editTask(actor, ref string, edit func(*vault.Tx, *markdown.Doc, 
 	listed, err := m.FindTask(ref)
 	if err != nil {
 		return task.Task{}, vault.Change{}, err
-	} else if listed.Manager != "" {
+	}
+	if listed.Manager != "" {
 		return task.Task{}, vault.Change{}, fmt.Errorf("task %s is in %s; do that there", listed.ID, listed.Manager)
 	}
 	var t task.Task
@@ -24,9 +25,11 @@ func (m Memory) editTask(actor, ref string, edit func(*vault.Tx, *markdown.Doc, 
 		if err == nil && found.ID == "" {
 			doc, found, err = findIn(tx, listed.Path, func(t task.Task) bool { return t.ID == listed.ID })
 		}
-		if t = found; err != nil {
+		t = found
+		if err != nil {
 			return err
-		} else if t.ID == "" {
+		}
+		if t.ID == "" {
 			return fmt.Errorf("task %s has just been changed in %s; `chief task list` shows it now", listed.ID, listed.Path)
 		}
 		return edit(tx, doc, &t)
@@ -47,7 +50,8 @@ func (m Memory) DropTask(actor, ref string) (task.Task, vault.Change, error) {
 	return m.editEither(actor, ref, vault.TaskDropped, "Drop task", func(t *task.Task) error { return m.Manager.Drop(*t) }, func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
 		if t.Done {
 			return nil
-		} else if t.Repeat != "" { // only this occurrence goes
+		}
+		if t.Repeat != "" { // only this occurrence goes
 			if err := m.complete(tx, doc, t); err != nil {
 				return err
 			}
@@ -76,7 +80,8 @@ func (m Memory) complete(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
 	if err != nil {
 		return &vault.Problem{Path: t.Path, Line: t.Line, What: err.Error(), Fix: "the task was left open"}
 	}
-	if t.Done = true; t.Repeat != "" {
+	t.Done = true
+	if t.Repeat != "" {
 		t.Line++ // below its next occurrence
 	}
 	return tx.Write(t.Path, out)
@@ -99,7 +104,8 @@ func (m Memory) MoveTask(actor, ref, bucket string) (task.Task, vault.Change, er
 		if err != nil || m.InBucket(*t, bucket) {
 			return err
 		}
-		if doc, err = tx.Doc(t.Path); err != nil {
+		doc, err = tx.Doc(t.Path)
+		if err != nil {
 			return err
 		}
 		it, _ := doc.Item(t.Line - 1)

@@ -96,7 +96,9 @@ func readThreads(doc *markdown.Doc) []Thread {
 			t := Thread{Name: it.Text, State: state, Under: labels[it.Line], item: it, lead: it.Text + threadDash}
 			for _, sep := range []string{threadDash, " – ", " -- ", " - ", "—", ":** ", ": "} {
 				if name, status, ok := strings.Cut(it.Text, sep); ok {
-					t.Name, t.Status, t.lead = strings.TrimSpace(name), markdown.Unescape(strings.TrimSpace(status)), name+sep
+					t.Name = strings.TrimSpace(name)
+					t.Status = markdown.Unescape(strings.TrimSpace(status))
+					t.lead = name + sep
 					break
 				}
 			}
@@ -154,10 +156,12 @@ func (m Memory) SetThread(actor, name, status string, state State) (Thread, vaul
 			return err
 		}
 		old, notFound := findThread(readThreads(doc), name)
-		if t = old; notFound != nil {
+		t = old
+		if notFound != nil {
 			t = Thread{Name: name, State: InFlight, lead: markdown.EscapeAll(name) + threadDash}
 		}
-		if t.Status = status; state != "" {
+		t.Status = status
+		if state != "" {
 			t.State = state
 		}
 		if t == old {
@@ -167,13 +171,15 @@ func (m Memory) SetThread(actor, name, status string, state State) (Thread, vaul
 			t.lead = markdown.EscapeAll(t.Name) + threadDash
 		}
 		tx.Describe(vault.ThreadSet, fmt.Sprintf("Set thread (%s)", t.State), t.String())
-		line, at := t.lead+markdown.Escape(status), old.item.Line
+		line := t.lead + markdown.Escape(status)
+		at := old.item.Line
 		var children []string
 		if notFound == nil {
 			if t.State == old.State {
 				return tx.Write(path, doc.Splice(at, at+1, doc.Lines[at].Text[:old.item.TextAt]+line))
 			}
-			children, t.Under = doc.Children(old.item), ""
+			children = doc.Children(old.item)
+			t.Under = ""
 			if err := tx.Write(path, doc.Splice(at, doc.ItemEnd(old.item))); err != nil {
 				return err
 			}
@@ -202,7 +208,8 @@ func (m Memory) CloseThread(actor, name string) (Thread, vault.Change, error) {
 		if err != nil {
 			return err
 		}
-		if closed, err = findThread(readThreads(doc), name); err != nil {
+		closed, err = findThread(readThreads(doc), name)
+		if err != nil {
 			return err
 		}
 		tx.Describe(vault.ThreadClosed, "Close thread", closed.String())
@@ -211,7 +218,8 @@ func (m Memory) CloseThread(actor, name string) (Thread, vault.Change, error) {
 			if err := m.remove(tx, path, doc, t.item.Line, doc.ItemEnd(t.item)); err != nil {
 				return err
 			}
-			if doc, err = tx.Doc(path); err != nil {
+			doc, err = tx.Doc(path)
+			if err != nil {
 				return err
 			}
 		}

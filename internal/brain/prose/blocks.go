@@ -53,9 +53,12 @@ func Blocks(doc *markdown.Doc, props markdown.Properties) []Block {
 		}
 		if len(sections) > 0 && sections[0].Line == i {
 			if day := dayOfSection(doc, sections[0]); day != "" {
-				dated, sectionDay = sections[0], day
+				dated = sections[0]
+				sectionDay = day
 			}
-			b.Heading, open, sections = true, false, sections[1:]
+			b.Heading = true
+			open = false
+			sections = sections[1:]
 		}
 		if b.Text == "" || generated[i] {
 			open = false
@@ -68,7 +71,8 @@ func Blocks(doc *markdown.Doc, props markdown.Properties) []Block {
 			blocks[last].Text += "\n" + b.Text
 			continue
 		}
-		blocks, open = appendCut(blocks, b), !b.Heading
+		blocks = appendCut(blocks, b)
+		open = !b.Heading
 	}
 	return blocks
 }
@@ -77,12 +81,14 @@ func appendCut(blocks []Block, b Block) []Block {
 	for len(b.Text) > 2*blockBytes {
 		at := strings.LastIndex(b.Text[:2*blockBytes], ". ") + 1
 		if at < blockBytes {
-			if at = blockBytes + strings.IndexAny(b.Text[blockBytes:], " 。"); at < blockBytes {
+			at = blockBytes + strings.IndexAny(b.Text[blockBytes:], " 。")
+			if at < blockBytes {
 				break
 			}
 		}
 		head := b
-		head.Text, b.Text = b.Text[:at], b.Text[at:]
+		head.Text = b.Text[:at]
+		b.Text = b.Text[at:]
 		blocks = append(blocks, head)
 	}
 	return append(blocks, b)

@@ -63,7 +63,8 @@ func (f Finder) phrasesUsed(texts []string) phraseSet {
 			vocabulary[w.Text] = true
 		}
 	}
-	candidates, used := newPhraseSet(), newPhraseSet()
+	candidates := newPhraseSet()
+	used := newPhraseSet()
 	if len(vocabulary) == 0 {
 		return used
 	}

@@ -37,7 +37,8 @@ func (r *Reading) Sources(v *vault.Vault, text, userWords string) []string {
 	}
 	finder := Finder{Private: notes.Read(notes.Private), Public: notes.PublicTexts(userWords)}
 	found := finder.Find(text, strings.Join(r.texts, "\n"))
-	quoted, shown := found[0], found[1]
+	quoted := found[0]
+	shown := found[1]
 	var sources []string
 	for _, q := range quoted {
 		sources = append(sources, q.Source)

@@ -26,7 +26,8 @@ func findPrivateKeys(text string) []span {
 	var found []span
 	for i := 0; i < len(markers); i++ {
 		m := markers[i]
-		previous, next := 0, len(text)
+		previous := 0
+		next := len(text)
 		if i > 0 {
 			previous = markers[i-1].end
 		}
@@ -122,7 +123,9 @@ func bodyAfter(text string) int {
 	end := 0  // of the key so far
 	from := 0 // of the margin before the next line
 	for run := nextRun(text, 0); run.start < len(text); run = nextRun(text, run.end) {
-		word, margin, rest := text[run.start:run.end], text[from:run.start], text[run.end:]
+		word := text[run.start:run.end]
+		margin := text[from:run.start]
+		rest := text[run.end:]
 		isHeader := slices.ContainsFunc(armourHeaders, func(header string) bool {
 			return strings.HasPrefix(text[run.start:], header)
 		})

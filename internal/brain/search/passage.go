@@ -120,7 +120,8 @@ func (r *ranker) load(n index.Note, m *matcher) *candidate {
 	for _, b := range blocks {
 		scanned := m.scan(b)
 		_, scanned.wanted = r.wanted(b.Text)
-		c.blocks, c.hasWanted = append(c.blocks, scanned), c.hasWanted || scanned.wanted
+		c.blocks = append(c.blocks, scanned)
+		c.hasWanted = c.hasWanted || scanned.wanted
 	}
 	return c
 }
@@ -173,13 +174,16 @@ const snippetChars = 320
 func (r *ranker) hit(c *candidate) Hit {
 	h := Hit{Path: c.Path, Title: c.Title, Date: c.day(), Line: 1, Score: math.Round(c.score*100) / 100}
 	var text string
-	at, heaviest := 0, -1.0
+	at := 0
+	heaviest := -1.0
 	for _, b := range c.bestPassage() {
 		offset := 0
 		for i, line := range strings.Split(b.Text, "\n") {
 			first, weight := r.weigh(b, offset, line)
 			if weight > heaviest {
-				h.Line, at, heaviest = b.Line+i, len(text)+first, weight
+				h.Line = b.Line + i
+				at = len(text) + first
+				heaviest = weight
 			}
 			offset += len(line) + 1
 		}
@@ -200,9 +204,11 @@ func (r *ranker) weigh(b block, offset int, line string) (rarest int, weight flo
 		if m.offset < offset || m.offset >= offset+len(line) || slices.Contains(counted, m.term) {
 			continue
 		}
-		counted, weight = append(counted, m.term), weight+r.weights[m.term]
+		counted = append(counted, m.term)
+		weight = weight + r.weights[m.term]
 		if r.weights[m.term] > top {
-			rarest, top = m.offset, r.weights[m.term]
+			rarest = m.offset
+			top = r.weights[m.term]
 		}
 	}
 	return rarest, weight

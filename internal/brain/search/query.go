@@ -33,7 +33,8 @@ func understand(text string, today dates.Day) question {
 			continue
 		}
 		for _, m := range slices.Backward(dates.Mentions(part, today)) {
-			if q.times = append(q.times, m); m.Relative {
+			q.times = append(q.times, m)
+			if m.Relative {
 				part = part[:m.Start] + part[m.End:]
 			}
 		}
@@ -50,7 +51,8 @@ func (q *question) add(text string, keepStops bool) {
 	hasLowerCase := strings.ContainsFunc(text, unicode.IsLower)
 	for w := range prose.Words(text) {
 		// Will and IT are names, though will and it are not.
-		typed, before := text[w.Start:w.End], strings.TrimRight(text[:w.Start], " ")
+		typed := text[w.Start:w.End]
+		before := strings.TrimRight(text[:w.Start], " ")
 		named := hasLowerCase && len(typed) > 1 && (typed == strings.ToUpper(typed) || typed == "Will" || typed == "Don" ||
 			unicode.IsUpper(rune(typed[0])) && before != "" && !strings.ContainsAny(before[len(before)-1:], ".?!:"))
 		if prose.IsStop(w.Text) && !keepStops && !named {
@@ -60,8 +62,10 @@ func (q *question) add(text string, keepStops bool) {
 		i := slices.Index(q.terms, term)
 		if i < 0 && len(q.terms) == maxTerms {
 			return
-		} else if i < 0 {
-			i, q.terms = len(q.terms), append(q.terms, term)
+		}
+		if i < 0 {
+			i = len(q.terms)
+			q.terms = append(q.terms, term)
 		}
 		if last >= 0 && last != i && !slices.Contains(q.pairs, [2]int{last, i}) {
 			q.pairs = append(q.pairs, [2]int{last, i})
@@ -72,7 +76,8 @@ func (q *question) add(text string, keepStops bool) {
 
 // Bears reports whether a passage has at least half of the words that a question is about.
 func Bears(passage, question string) bool {
-	terms, shared := understand(question, "").terms, map[string]bool{}
+	terms := understand(question, "").terms
+	shared := map[string]bool{}
 	for w := range prose.Words(passage) {
 		if term := index.Term(w.Text); slices.Contains(terms, term) {
 			shared[term] = true

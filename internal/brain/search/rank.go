@@ -89,7 +89,8 @@ func (r *ranker) read(notes []index.Note) (passed int) {
 			m := newMatcher(r.terms)
 			for i := first; i < len(notes); i += workers {
 				var seen bool
-				if scored[i], seen = r.seen[notes[i].Path]; !seen {
+				scored[i], seen = r.seen[notes[i].Path]
+				if !seen {
 					scored[i] = r.score(notes[i], m)
 				}
 			}
@@ -97,7 +98,8 @@ func (r *ranker) read(notes []index.Note) (passed int) {
 	}
 	wg.Wait()
 	for i, c := range scored {
-		if r.seen[notes[i].Path] = c; c != nil {
+		r.seen[notes[i].Path] = c
+		if c != nil {
 			passed++
 		}
 	}
@@ -106,7 +108,8 @@ func (r *ranker) read(notes []index.Note) (passed int) {
 
 func (r *ranker) bm25(usualWords, floor float64, blocks ...block) (score float64) {
 	const saturation, lengthPull = 1.5, 0.8
-	counts, words := make([]float64, len(r.terms)), 0
+	counts := make([]float64, len(r.terms))
+	words := 0
 	for _, b := range blocks {
 		words += b.words
 		for _, m := range b.matches {
@@ -151,7 +154,9 @@ func (r *ranker) score(n index.Note, m *matcher) *candidate {
 	if c == nil {
 		return nil
 	}
-	top, best, found := 0.0, 0.0, false
+	top := 0.0
+	best := 0.0
+	found := false
 	for i := range c.blocks {
 		passage := c.passage(i)
 		day := cmp.Or(passage[0].Day, n.Day)
@@ -163,12 +168,15 @@ func (r *ranker) score(n index.Note, m *matcher) *candidate {
 			score += r.bm25(passageWords, passageFloor, passage...) + pairWeight*r.togetherness(passage)
 		}
 		// A note's own heading, with nothing under it, counts for the note but is shown last.
-		if top = max(top, score); len(passage) == 1 && passage[0].Heading && i == c.firstHeading() {
+		top = max(top, score)
+		if len(passage) == 1 && passage[0].Heading && i == c.firstHeading() {
 			score = min(score, negligible)
 		}
 		// Of equals, the newest entry is shown, and the body rather than the properties.
 		if score > best || !found || score == best && (day > c.day() || c.blocks[c.best].Line == 1 && !passage[0].Heading) {
-			best, found, c.best = score, true, i
+			best = score
+			found = true
+			c.best = i
 		}
 	}
 	if !found && (len(c.blocks) > 0 || !r.filter.Within.Holds(n.Day)) {

@@ -39,7 +39,8 @@ func (s Searcher) related(g Graph, doc *markdown.Doc, props markdown.Properties)
 		if known[n.Path] || s.isFurniture(n.Path) {
 			return false
 		}
-		known[n.Path], related = true, append(related, Related{n.Path, n.Title, why})
+		known[n.Path] = true
+		related = append(related, Related{n.Path, n.Title, why})
 		return true
 	}
 	blocks := prose.Blocks(doc, props)
@@ -129,11 +130,13 @@ func (s Searcher) similar(blocks []prose.Block, add func(index.Note, string) boo
 // that stands for it.
 func (s Searcher) tellingTerms(blocks []prose.Block) (terms []string, typed map[string]string, err error) {
 	const considered = 300
-	weight, typed := map[string]float64{}, map[string]string{}
+	weight := map[string]float64{}
+	typed = map[string]string{}
 	for _, b := range blocks {
 		for w := range prose.Words(b.Text) {
 			if term := prose.Term(w.Text); len(w.Text) > 2 && w.Text[0] > '9' && !prose.IsStop(w.Text) {
-				weight[term], typed[term] = weight[term]+1, cmp.Or(typed[term], w.Text)
+				weight[term] = weight[term] + 1
+				typed[term] = cmp.Or(typed[term], w.Text)
 			}
 		}
 	}
@@ -144,11 +147,13 @@ func (s Searcher) tellingTerms(blocks []prose.Block) (terms []string, typed map[
 		return all[:min(n, len(all))]
 	}
 	totals, err := s.Index.Totals()
-	terms, counts := heaviest(considered), maps.Clone(weight)
+	terms = heaviest(considered)
+	counts := maps.Clone(weight)
 	clear(weight)
 	for _, term := range terms {
 		holding, termErr := s.Index.Frequency(term)
-		if err = cmp.Or(err, termErr); holding > 1 && holding <= max(5, totals.Notes/4) {
+		err = cmp.Or(err, termErr)
+		if holding > 1 && holding <= max(5, totals.Notes/4) {
 			weight[term] = (1 + math.Log(counts[term])) * rarity(holding, totals.Notes)
 		}
 	}

@@ -32,7 +32,8 @@ func (r *resolver) resolve(from, target string) string {
 	r.err = cmp.Or(r.err, err)
 	var files, aliased []string
 	for _, n := range named {
-		if files = append(files, n.Path); !strings.Contains(target, "/") && r.hasAlias(n.Path, name) {
+		files = append(files, n.Path)
+		if !strings.Contains(target, "/") && r.hasAlias(n.Path, name) {
 			aliased = append(aliased, n.Path)
 		}
 	}
@@ -94,7 +95,8 @@ func pickFile(from, target string, files []string) string {
 		}
 		return markdown.Key(p)
 	}
-	top, beside := key(strings.TrimPrefix(path.Clean(target), "/")), key(path.Join(path.Dir(from), target))
+	top := key(strings.TrimPrefix(path.Clean(target), "/"))
+	beside := key(path.Join(path.Dir(from), target))
 	relative := strings.HasPrefix(target, "./") || strings.HasPrefix(target, "../")
 	var sibling string
 	var ending []string
@@ -142,7 +144,8 @@ func (s Searcher) Locate(name string) (string, error) {
 	}
 	var all, byFile []string
 	for _, n := range named {
-		if all = append(all, n.Path); pickFile("", name, []string{n.Path}) != "" {
+		all = append(all, n.Path)
+		if pickFile("", name, []string{n.Path}) != "" {
 			byFile = append(byFile, n.Path)
 		}
 	}

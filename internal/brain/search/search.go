@@ -81,7 +81,8 @@ func (s Searcher) AsIndexed(q Query) ([]Hit, error) {
 func (q Query) filter(asked question) index.Filter {
 	f := index.Filter{Terms: asked.terms, Tags: q.Tags, Within: q.Within}
 	for _, dir := range q.Folders {
-		if dir = strings.Trim(path.Clean("/"+dir), "/"); dir == "" {
+		dir = strings.Trim(path.Clean("/"+dir), "/")
+		if dir == "" {
 			f.Folders = nil
 			break
 		}
@@ -131,7 +132,8 @@ func (r *ranker) readNamed(name string) error {
 		return err
 	}
 	only := r.filter
-	only.Terms, only.Paths = nil, make([]string, len(named))
+	only.Terms = nil
+	only.Paths = make([]string, len(named))
 	for i, n := range named {
 		only.Paths[i] = n.Path
 	}
@@ -147,7 +149,8 @@ func (r *ranker) readSelected(f index.Filter, want int) error {
 			return err
 		}
 		for batch := range slices.Chunk(notes, want) {
-			if want -= r.read(batch); want <= 0 {
+			want -= r.read(batch)
+			if want <= 0 {
 				break
 			}
 		}

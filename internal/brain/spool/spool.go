@@ -41,7 +41,8 @@ func (d Dir[T]) Get(name string) (record T, found bool, err error) {
 	data, err := os.ReadFile(d.file(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return record, false, nil
-	} else if err == nil {
+	}
+	if err == nil {
 		err = json.Unmarshal(data, &record)
 	}
 	if err != nil {

@@ -82,7 +82,8 @@ var patterns = sync.OnceValue(func() grammar {
 // scanFields finds the fields of a task whose text starts at from. A date that
 // cannot be read stays part of the text, and the error says why.
 func scanFields(line markdown.Line, from int) (fields []field, fault error) {
-	prose, g := line.Prose, patterns()
+	prose := line.Prose
+	g := patterns()
 	if !strings.ContainsFunc(prose[from:], func(r rune) bool { return r > '\u2300' || r == ':' || r == '[' || r == '^' }) {
 		return nil, nil
 	}
@@ -124,7 +125,8 @@ func (f *field) readValue(s string) (bool, error) {
 	switch {
 	case f.kind.isDate():
 		var err error
-		if n, err = f.readDate(s); n == 0 {
+		n, err = f.readDate(s)
+		if n == 0 {
 			return false, err
 		}
 	case f.kind == repeat:
@@ -137,7 +139,8 @@ func (f *field) readValue(s string) (bool, error) {
 	default:
 		return true, nil
 	}
-	if n += len(f.value); n == 0 {
+	n += len(f.value)
+	if n == 0 {
 		return false, nil
 	}
 	if after := strings.TrimLeft(s[n:], " "); f.bracket && after != "" && (after[0] == ']' || after[0] == ')') {
@@ -160,7 +163,8 @@ func (f *field) readDate(s string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	f.day, f.dayAt = day, f.end+len(s)-len(text)
+	f.day = day
+	f.dayAt = f.end + len(s) - len(text)
 	f.dayEnd = f.dayAt + n
 	if end := strings.Index(text, "]]"); linked && end >= 0 {
 		n = end + 2

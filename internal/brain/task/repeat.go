@@ -66,9 +66,11 @@ func parseRule(text string) (rrule.ROption, bool) {
 	opt := rrule.ROption{Freq: -1, Interval: 1}
 	words = words[1:]
 	if n, err := strconv.Atoi(words[0]); err == nil && n > 0 && n < 1000 {
-		opt.Interval, words = n, words[1:]
+		opt.Interval = n
+		words = words[1:]
 	} else if words[0] == "other" {
-		opt.Interval, words = 2, words[1:]
+		opt.Interval = 2
+		words = words[1:]
 	}
 	unit := func(f rrule.Frequency) {
 		if opt.Freq < 0 {
@@ -78,7 +80,8 @@ func parseRule(text string) (rrule.ROption, bool) {
 	nth := 0 // an ordinal that may still turn out to count weekdays
 	flush := func() {
 		if nth != 0 {
-			opt.Bymonthday, nth = append(opt.Bymonthday, nth), 0
+			opt.Bymonthday = append(opt.Bymonthday, nth)
+			nth = 0
 		}
 	}
 	for _, word := range words {
@@ -102,7 +105,8 @@ func parseRule(text string) (rrule.ROption, bool) {
 			opt.Byweekday = []rrule.Weekday{rrule.MO, rrule.TU, rrule.WE, rrule.TH, rrule.FR}
 		case isWeekday && (nth == 0 || opt.Freq >= 0):
 			unit(rrule.WEEKLY)
-			opt.Byweekday, nth = append(opt.Byweekday, ruleDay(weekday, nth)), 0
+			opt.Byweekday = append(opt.Byweekday, ruleDay(weekday, nth))
+			nth = 0
 		case isMonth:
 			unit(rrule.YEARLY)
 			opt.Bymonth = append(opt.Bymonth, int(month))

@@ -125,7 +125,8 @@ func setSections(tasks []Task, sections []markdown.Section) {
 	for i := range tasks {
 		for len(sections) > 0 && sections[0].Line < tasks[i].Line {
 			above = slices.DeleteFunc(above, func(s markdown.Section) bool { return s.Level >= sections[0].Level })
-			above, sections = append(above, sections[0]), sections[1:]
+			above = append(above, sections[0])
+			sections = sections[1:]
 			titles := make([]string, len(above))
 			for j, s := range above {
 				titles[j] = s.Title
@@ -150,13 +151,15 @@ func setIDs(tasks []Task) {
 		}
 		return "\x00" + markdown.Key(t.Text)
 	}
-	twins, seen := map[string]int{}, map[string]int{}
+	twins := map[string]int{}
+	seen := map[string]int{}
 	for _, t := range tasks {
 		twins[key(t)]++
 	}
 	for i, t := range tasks {
 		identity := key(t)
-		if seen[identity]++; twins[identity] > 1 {
+		seen[identity]++
+		if twins[identity] > 1 {
 			identity = fmt.Sprint(identity, t.Section, seen[identity], twins[identity])
 		}
 		if t.ID == "" {

@@ -21,7 +21,8 @@ func TestAnAttachmentGoesToTheTrashWithItsLastEmbed(t *testing.T) {
 	first, second := embed("one.md"), embed("two.md")
 	undo := func(id string, stays bool) string {
 		change, err := v.Undo("user", id)
-		if vaulttest.Check(t, err); v.Exists(photo) != stays || !v.Exists("notes/attachments/mine.jpg") {
+		vaulttest.Check(t, err)
+		if v.Exists(photo) != stays || !v.Exists("notes/attachments/mine.jpg") {
 			t.Fatalf("after %s, the photo is there: %v", change.Summary, v.Exists(photo))
 		}
 		return change.ID

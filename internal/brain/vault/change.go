@@ -196,12 +196,17 @@ func (tx *Tx) load(p string) (*file, error) {
 		}
 	}
 	f := &file{path: p}
-	if f.held, err = tx.v.open(p); err == nil {
-		if f.before, err = readText(f.held, p, MaxNote); err != nil {
+	f.held, err = tx.v.open(p)
+	if err == nil {
+		f.before, err = readText(f.held, p, MaxNote)
+		if err != nil {
 			_ = f.held.Close()
 			return nil, err
 		}
-		f.framed, f.after, f.existed, f.exists = f.before, f.before, true, true
+		f.framed = f.before
+		f.after = f.before
+		f.existed = true
+		f.exists = true
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -277,9 +282,11 @@ func (tx *Tx) Frame(p, text string) error {
 
 // Create writes a note that must not exist yet.
 func (tx *Tx) Create(p, text string) error {
-	if _, exists, err := tx.Read(p); err != nil {
+	_, exists, err := tx.Read(p)
+	if err != nil {
 		return err
-	} else if exists {
+	}
+	if exists {
 		return fmt.Errorf("%s %w", p, errStale)
 	}
 	return tx.Write(p, text)

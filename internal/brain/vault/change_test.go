@@ -29,7 +29,8 @@ func TestAnEditSavedMeanwhileIsKept(t *testing.T) {
 	tries := 0
 	_, err := v.Change(vault.User, func(tx *vault.Tx) error {
 		text, _, err := tx.Read("a.md")
-		if tries++; tries == 1 {
+		tries++
+		if tries == 1 {
 			v.Put("a.md", "ONE\n")
 		}
 		return errors.Join(err, tx.Write("a.md", text+"two\n"))

@@ -66,7 +66,9 @@ func (v *Vault) prepare(actor string, tx *Tx) (Change, []*file, error) {
 	change := v.newChange(actor, tx.Summary)
 	change.Kind = cmp.Or(tx.Kind, Edited)
 	change.Item = forLog(tx.Item)
-	change.Key, change.Source, change.Undoes = tx.Key, tx.Source, tx.undoes
+	change.Key = tx.Key
+	change.Source = tx.Source
+	change.Undoes = tx.undoes
 	for _, f := range files {
 		change.Files = append(change.Files, f.edit())
 	}
@@ -149,9 +151,12 @@ func (v *Vault) publish(files []*file, staged pending) error {
 		var err error
 		if f.exists {
 			err = staged[i].CloseAtomicallyReplace()
-		} else if err = v.syncDirs(dirs); err == nil {
-			dirs = nil
-			err = v.root.Remove(f.path)
+		} else {
+			err = v.syncDirs(dirs)
+			if err == nil {
+				dirs = nil
+				err = v.root.Remove(f.path)
+			}
 		}
 		if err != nil && (f.exists || !errors.Is(err, fs.ErrNotExist)) {
 			return fmt.Errorf("write %s: %w", f.path, err)

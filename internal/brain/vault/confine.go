@@ -22,7 +22,8 @@ func (v *Vault) Confined() *Vault {
 // Visible returns where a path really leads, unless that is hidden or outside the vault.
 func (v *Vault) Visible(p string) (string, error) {
 	resolved, err := filepath.Rel(v.Dir, RealPath(v.Abs(p)))
-	if resolved = filepath.ToSlash(resolved); err != nil || !filepath.IsLocal(p) || strings.Contains("/"+path.Clean(p)+"/"+resolved, "/.") {
+	resolved = filepath.ToSlash(resolved)
+	if err != nil || !filepath.IsLocal(p) || strings.Contains("/"+path.Clean(p)+"/"+resolved, "/.") {
 		return "", &Problem{Path: p, What: "is hidden or outside the vault", Fix: "name a note by its path in the vault", Err: ErrForbidden}
 	}
 	return resolved, nil
@@ -32,7 +33,8 @@ func (v *Vault) Visible(p string) (string, error) {
 func RealPath(abs string) string {
 	if resolved, err := filepath.EvalSymlinks(abs); err == nil {
 		return resolved
-	} else if abs == filepath.Dir(abs) {
+	}
+	if abs == filepath.Dir(abs) {
 		return abs
 	}
 	return filepath.Join(RealPath(filepath.Dir(abs)), filepath.Base(abs))

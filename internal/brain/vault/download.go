@@ -80,7 +80,8 @@ func (d *downloader) request(abs string) (done <-chan struct{}, patience time.Du
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if time.Since(d.minute) >= time.Minute {
-		d.minute, d.waited = time.Now(), 0
+		d.minute = time.Now()
+		d.waited = 0
 	}
 	left := waitBudget - d.waited
 	room := mostDownloads

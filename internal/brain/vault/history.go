@@ -108,7 +108,8 @@ func (v *Vault) PastChangeByKey(key string, since time.Time) (Change, error) {
 }
 
 func (v *Vault) latestWithKey(key string, since time.Time, counts func(Change) bool) (Change, error) {
-	stands, undos := Change{}, 0
+	stands := Change{}
+	undos := 0
 	first := since.AddDate(0, 0, -1).Format("2006-01")
 	err := v.eachMonth(`"key":"`+key+`"`, 0, func(month string, found []Change) bool {
 		for _, c := range found {

@@ -37,7 +37,9 @@ func (k Kind) Finishes() bool { return k == TaskCompleted || k == ThreadClosed |
 
 // Describe gives a change its kind and its item, and the summary "LEAD: ITEM".
 func (tx *Tx) Describe(kind Kind, lead, item string) {
-	tx.Kind, tx.Item, tx.Summary = kind, item, lead+": "+item
+	tx.Kind = kind
+	tx.Item = item
+	tx.Summary = lead + ": " + item
 }
 
 // withKind reads a record of format 1, which has only a summary, as one of today.

@@ -72,7 +72,8 @@ func (p Place) Default() string {
 
 // Places lists every entry, each after the folder that holds it.
 func (l *Layout) Places() []Place {
-	d, f := &l.Folders, &l.Files
+	d := &l.Folders
+	f := &l.Files
 	return []Place{
 		{"folders.compass", &d.Compass, nil, "compass"},
 		{"folders.references", &d.References, nil, "references"},

@@ -18,9 +18,11 @@ func (v *Vault) Locked(fn func() error) error {
 	lock := flock.New(v.Dir, flock.SetFlag(os.O_RDONLY))
 	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
 	defer cancel()
-	if _, err := lock.TryLockContext(ctx, 3*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+	_, err := lock.TryLockContext(ctx, 3*time.Millisecond)
+	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("another chief process has held the vault for %s; stop it and try again", lockPatience)
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("lock %s: %w", v.Dir, err)
 	}
 	defer lock.Close()

@@ -111,7 +111,8 @@ func (v *Vault) Outside(actor, summary string) (Change, error) {
 	var c Change
 	err := v.Locked(func() error {
 		c = v.newChange(actor, summary)
-		c.Kind, c.Machine = DoneOutside, v.machine().ID
+		c.Kind = DoneOutside
+		c.Machine = v.machine().ID
 		c.Private = v.AnyPrivate(v.quotes...)
 		if err := v.saveIntent(c); err != nil {
 			return err

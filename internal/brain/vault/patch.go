@@ -47,7 +47,9 @@ func diff(before, after string) []Hunk {
 		from, _ := slices.BinarySearchFunc(lines, h.At+shift, func(l markdown.Line, at int) int { return l.Start - at })
 		added := lineTexts(h.New)
 		to := min(from+len(added), len(texts))
-		h.Line, h.Above, h.Below = from+1, clipped(texts[max(0, from-contextLines):from]), clipped(texts[to:min(len(texts), to+contextLines)])
+		h.Line = from + 1
+		h.Above = clipped(texts[max(0, from-contextLines):from])
+		h.Below = clipped(texts[to:min(len(texts), to+contextLines)])
 		if len(added) > 0 {
 			h.Twins = len(places(texts, added)) - 1
 		}
@@ -108,10 +110,13 @@ func reverse(text string, hunks []Hunk) (string, error) {
 	}
 	var splices []splice
 	for _, h := range hunks {
-		old, added := lineTexts(h.Old), lineTexts(h.New)
+		old := lineTexts(h.Old)
+		added := lineTexts(h.New)
 		// Appending to a last line with no line end shows as a change of that line.
 		for len(old) > 0 && len(added) > 0 && old[0] == added[0] {
-			h.Above, old, added = append(slices.Clone(h.Above), clip(old[0])), old[1:], added[1:]
+			h.Above = append(slices.Clone(h.Above), clip(old[0]))
+			old = old[1:]
+			added = added[1:]
 			h.Line++
 		}
 		if len(old)+len(added) == 0 {
@@ -151,7 +156,9 @@ func (h Hunk) locate(texts, added []string) (int, error) {
 	if len(candidates) == 1 && h.Twins == 0 && distinct {
 		return candidates[0], nil
 	}
-	best, bestScore, tied := 0, 0, false
+	best := 0
+	bestScore := 0
+	tied := false
 	for _, at := range candidates {
 		above, below := h.agreement(texts[:at], texts[at+len(added):])
 		score := above + below
@@ -162,7 +169,9 @@ func (h Hunk) locate(texts, added []string) (int, error) {
 			continue // one of the twins has gone, and this may be another
 		}
 		if score > bestScore {
-			best, bestScore, tied = at, score, false
+			best = at
+			bestScore = score
+			tied = false
 		} else if score == bestScore {
 			tied = true
 		}
@@ -227,7 +236,8 @@ func (c Change) Diff() string {
 		}
 	}
 	for _, f := range c.Files {
-		from, to := "a/"+f.Path, "b/"+f.Path
+		from := "a/" + f.Path
+		to := "b/" + f.Path
 		if f.Created {
 			from = "/dev/null"
 		}

@@ -166,7 +166,8 @@ func (v *Vault) Names(dir string) ([]string, error) {
 	f, err := v.open(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, AsProblem(dir, err)
 	}
 	defer f.Close()

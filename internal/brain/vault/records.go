@@ -43,7 +43,8 @@ func (r Records) Months(v *Vault) ([][]string, error) {
 			continue
 		}
 		if prefix != month {
-			month, months = prefix, append(months, nil)
+			month = prefix
+			months = append(months, nil)
 		}
 		months[len(months)-1] = append(months[len(months)-1], path.Join(dir, names[i]))
 	}
@@ -68,7 +69,8 @@ func readLast[T any](v *Vault, file, containing string, most int) ([]T, error) {
 	}
 	start, err := tail(f, most)
 	var records []T
-	lines, wanted := bufio.NewScanner(io.NewSectionReader(f, start, math.MaxInt64-start)), []byte(containing)
+	lines := bufio.NewScanner(io.NewSectionReader(f, start, math.MaxInt64-start))
+	wanted := []byte(containing)
 	for lines.Buffer(make([]byte, 16<<10), math.MaxInt); err == nil && lines.Scan(); {
 		line := lines.Bytes()
 		if !bytes.Contains(line, wanted) {
@@ -79,7 +81,8 @@ func readLast[T any](v *Vault, file, containing string, most int) ([]T, error) {
 			records = append(records, record)
 		}
 	}
-	if err = cmp.Or(err, lines.Err()); err != nil {
+	err = cmp.Or(err, lines.Err())
+	if err != nil {
 		return nil, AsProblem(file, err)
 	}
 	return records, nil
@@ -97,7 +100,8 @@ func tail(f *os.File, lines int) (start int64, err error) {
 		start -= int64(len(data))
 		_, err = f.ReadAt(data, start)
 		for at := bytes.LastIndexByte(data, '\n'); at >= 0; at = bytes.LastIndexByte(data[:at], '\n') {
-			if lines--; lines == 0 {
+			lines--
+			if lines == 0 {
 				return start + int64(at) + 1, err
 			}
 		}
@@ -212,7 +216,8 @@ func (c *RecordCache[T]) Read(v *Vault, file string) (_ []T, err error) {
 	// Records are only appended, so a change always shows in the size.
 	if stamp := v.Stamp(file); c.files[file].stamp != stamp {
 		fresh := cachedRecords[T]{stamp: stamp}
-		if fresh.records, err = ReadRecords[T](v, file, ""); err != nil {
+		fresh.records, err = ReadRecords[T](v, file, "")
+		if err != nil {
 			return nil, err
 		}
 		if len(c.files) > 20 || c.files == nil {

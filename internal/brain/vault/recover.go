@@ -46,7 +46,8 @@ func withSaved(file string, finish func(Change) error) error {
 // was edited since is left alone.
 func (v *Vault) finishIntent(change Change) error {
 	var todo []*file
-	landed, unsure := len(change.Files) == 0, false
+	landed := len(change.Files) == 0
+	unsure := false
 	for _, edit := range change.Files {
 		v.removeTemps(edit.Path)
 		text, err := v.Read(edit.Path)
@@ -63,7 +64,8 @@ func (v *Vault) finishIntent(change Change) error {
 			landed = true
 		default:
 			there := slices.ContainsFunc(edit.Hunks, func(h Hunk) bool { return h.New != "" && strings.Contains(text, h.New) })
-			landed, unsure = landed || there, unsure || !there
+			landed = landed || there
+			unsure = unsure || !there
 		}
 	}
 	if !landed {

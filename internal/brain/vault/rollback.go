@@ -220,7 +220,9 @@ func (v *Vault) tryWithout(changes []Change, edit func(*Tx) error) (outcome, err
 		}
 	}
 	for _, f := range tx.files {
-		f.before, f.framed, f.existed = f.after, f.after, f.exists
+		f.before = f.after
+		f.framed = f.after
+		f.existed = f.exists
 	}
 	err := edit(tx)
 	return outcomeOf(tx, err), nil

@@ -25,7 +25,8 @@ func (v *Vault) Undo(actor, id string) (Change, error) {
 		}
 		if len(change.Files) == 0 {
 			return fmt.Errorf("change %s was made outside the vault, so undo it there: %s", change.ID, change.Summary)
-		} else if undo, err := v.undoneBy(change.ID); err != nil {
+		}
+		if undo, err := v.undoneBy(change.ID); err != nil {
 			return err
 		} else if undo != "" {
 			return fmt.Errorf("change %s is already undone, by %s", change.ID, undo)
@@ -40,7 +41,8 @@ func (v *Vault) Undo(actor, id string) (Change, error) {
 		}
 		return nil
 	})
-	if err = errors.Join(err, v.followEmbeds(undo)); err != nil && undo.Made() {
+	err = errors.Join(err, v.followEmbeds(undo))
+	if err != nil && undo.Made() {
 		err = fmt.Errorf("change %s is undone, but: %w", undo.Undoes, err)
 	}
 	return undo, err
@@ -85,13 +87,15 @@ func (v *Vault) undoFile(tx *Tx, edit FileEdit) error {
 		return errors.New("the file has been moved or deleted since")
 	case Sum(text) == edit.After:
 		var ok bool
-		if text, ok = unapply(text, edit.Hunks); !ok {
+		text, ok = unapply(text, edit.Hunks)
+		if !ok {
 			return errors.New("its record is damaged")
 		}
 	case edit.Created && len(edit.Frame) == 0:
 		return errors.New("it created the file, which has been edited since")
 	default:
-		if text, err = reverse(text, edit.Hunks); err != nil {
+		text, err = reverse(text, edit.Hunks)
+		if err != nil {
 			return err
 		}
 	}

@@ -79,7 +79,8 @@ func (in *installer) apply(a Addition, add bool) (err error) {
 		}
 		in.edited[a.File] = in.read[a.File]
 	}
-	before, links := in.edited[a.File], len(in.links)
+	before := in.edited[a.File]
+	links := len(in.links)
 	switch {
 	case a.Kind == linkKind:
 		in.link(a, add)

@@ -56,7 +56,8 @@ func (a Account) Read(ctx context.Context, w Window) (events []Event, skipped []
 	w.Me = slices.Concat(w.Me, a.Addresses, []string{a.User})
 	for _, feed := range feeds {
 		found, bad := expand(ctx, feed, w)
-		events, skipped = append(events, found...), append(skipped, bad...)
+		events = append(events, found...)
+		skipped = append(skipped, bad...)
 	}
 	if fault, ok := errors.AsType[*url.Error](err); ok {
 		err = fault.Err // without the address

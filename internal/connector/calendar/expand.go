@@ -43,7 +43,8 @@ func expand(ctx context.Context, feed *ical.Component, w Window) (events []Event
 	series := map[string][]*ical.Component{}
 	for i, c := range feed.Children {
 		if uid := cmp.Or(text(c, ical.PropUID), strconv.Itoa(i)); c.Name == ical.CompEvent {
-			if series[uid] = append(series[uid], c); len(series[uid]) == 1 {
+			series[uid] = append(series[uid], c)
+			if len(series[uid]) == 1 {
 				order = append(order, uid)
 			}
 		}
@@ -74,7 +75,9 @@ func (x *expander) entry(c *ical.Component) (e entry, err error) {
 	p := cmp.Or(c.Props.Get(ical.PropDateTimeStart), c.Props.Get(ical.PropRecurrenceID))
 	if p == nil {
 		return e, errors.New("it has no start")
-	} else if e.start, err = x.read(*p, p.Value, x.viewer); err != nil {
+	}
+	e.start, err = x.read(*p, p.Value, x.viewer)
+	if err != nil {
 		return e, err
 	}
 	if p := c.Props.Get(ical.PropDateTimeEnd); p != nil && p.Value != "" {
@@ -88,14 +91,17 @@ func (x *expander) entry(c *ical.Component) (e entry, err error) {
 			e.length = max(0, end.instant().Sub(e.start.instant()))
 		}
 	} else if p := c.Props.Get(ical.PropDuration); p != nil {
-		if e.length, err = p.Duration(); e.length < 0 {
+		e.length, err = p.Duration()
+		if e.length < 0 {
 			e.length = 0
 		} else if !strings.HasPrefix(p.Value, "PT") || e.start.isDate {
-			e.days, e.length = int(e.length/day), e.length%day
+			e.days = int(e.length / day)
+			e.length = e.length % day
 		}
 	}
 	if e.start.isDate {
-		e.days, e.length = max(1, e.days), 0
+		e.days = max(1, e.days)
+		e.length = 0
 	}
 	return e, err
 }
@@ -175,7 +181,8 @@ func (x *expander) occurrences(master entry, overrides []entry) error {
 		slot := master.slot(id)
 		if strings.EqualFold(p.Params.Get(ical.ParamRange), "THISANDFUTURE") {
 			shift := master.start.zone.wall(o.start.instant()).Sub(master.start.zone.wall(id.instant()))
-			later, margin = append(later, onward{o, slot, shift}), max(margin, shift.Abs()+day*time.Duration(2+o.days)+o.length)
+			later = append(later, onward{o, slot, shift})
+			margin = max(margin, shift.Abs()+day*time.Duration(2+o.days)+o.length)
 		}
 		if !done[slot] {
 			done[slot] = true
@@ -226,15 +233,18 @@ func (x *expander) dates(master entry, name string) (all []entry, err error) {
 		for value := range strings.FieldsFuncSeq(p.Value, func(r rune) bool { return r == ',' }) {
 			e := master
 			value, end, isPeriod := strings.Cut(value, "/")
-			if e.start, err = x.read(p, value, master.start.zone); err != nil {
+			e.start, err = x.read(p, value, master.start.zone)
+			if err != nil {
 				return nil, err
-			} else if master.start.isDate {
+			}
+			if master.start.isDate {
 				e.start = stamp{wall: master.slot(e.start), zone: x.viewer, isDate: true}
 			} else if e.start.isDate {
 				e.start = stamp{wall: master.start.zone.wall(master.slot(e.start)), zone: master.start.zone}
 			}
 			if until, err := x.read(p, end, e.start.zone); isPeriod && err == nil {
-				e.days, e.length = 0, until.instant().Sub(e.start.instant())
+				e.days = 0
+				e.length = until.instant().Sub(e.start.instant())
 			} else if length, err := (&ical.Prop{Name: ical.PropDuration, Value: end}).Duration(); isPeriod && err == nil {
 				e.days, e.length = 0, length
 			}
@@ -252,8 +262,10 @@ func (x *expander) add(e, master entry) {
 	if !event.Within(x.From, x.To) || is(e.Component, ical.PropStatus, "CANCELLED") {
 		return
 	}
-	event.UID, event.Title = text(e.Component, ical.PropUID), cmp.Or(text(e.Component, ical.PropSummary), text(master.Component, ical.PropSummary))
-	event.Location, event.Free = text(e.Component, ical.PropLocation), is(e.Component, ical.PropTransparency, "TRANSPARENT")
+	event.UID = text(e.Component, ical.PropUID)
+	event.Title = cmp.Or(text(e.Component, ical.PropSummary), text(master.Component, ical.PropSummary))
+	event.Location = text(e.Component, ical.PropLocation)
+	event.Free = is(e.Component, ical.PropTransparency, "TRANSPARENT")
 	// Many calendars export every all-day event as opaque, so only these two words count.
 	event.Away = is(e.Component, "X-MICROSOFT-CDO-BUSYSTATUS", "OOF") || is(e.Component, "X-MICROSOFT-CDO-BUSYSTATUS", "BUSY")
 	if len(e.Props[ical.PropAttendee]) == 0 {
@@ -266,7 +278,8 @@ func (x *expander) add(e, master entry) {
 		mine := slices.ContainsFunc(x.Me, func(me string) bool { return me != "" && strings.EqualFold(me, a.Email) })
 		if mine && declined {
 			return
-		} else if !mine && !declined && !slices.ContainsFunc(event.Attendees, func(b Attendee) bool { return b.Email == a.Email }) {
+		}
+		if !mine && !declined && !slices.ContainsFunc(event.Attendees, func(b Attendee) bool { return b.Email == a.Email }) {
 			event.Attendees = append(event.Attendees, a)
 		}
 	}

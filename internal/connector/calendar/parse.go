@@ -19,14 +19,16 @@ func parse(r io.Reader) (feeds []*ical.Component, err error) {
 	data, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, errTooLarge
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	unfold := strings.NewReplacer("\r\n ", "", "\r\n\t", "", "\n ", "", "\n\t", "", "\r ", "", "\r", "\n")
 	var open []*ical.Component
 	for line := range strings.SplitSeq(unfold.Replace(string(data)), "\n") {
 		p, ok := parseLine(line)
-		top, name := len(open)-1, ""
+		top := len(open) - 1
+		name := ""
 		if p.Name == "BEGIN" || p.Name == "END" {
 			name = strings.ToUpper(strings.TrimSpace(p.Value))
 		}
@@ -48,7 +50,8 @@ func parse(r io.Reader) (feeds []*ical.Component, err error) {
 	}
 	if len(open) > 0 {
 		return nil, errors.New("it ends in the middle, so events may be missing")
-	} else if len(feeds) == 0 {
+	}
+	if len(feeds) == 0 {
 		return nil, errors.New("it is not a calendar in ICS format; a sign-in page, perhaps")
 	}
 	return feeds, nil
@@ -71,7 +74,8 @@ func parseLine(line string) (p ical.Prop, ok bool) {
 			} else {
 				p.Params.Add(key, strings.Trim(value, `"`))
 			}
-			if from = i + 1; c == ':' {
+			from = i + 1
+			if c == ':' {
 				p.Value = line[from:]
 				return p, true
 			}

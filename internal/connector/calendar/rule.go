@@ -23,7 +23,8 @@ var errEndless = errors.New("it repeats too often")
 func repeats(rule string, start stamp, from, to time.Time) (walls []time.Time, err error) {
 	defer func() {
 		if recover() != nil { // as the library does on the 53rd Monday of a month
-			walls, err = nil, errors.New("its rule cannot be read")
+			walls = nil
+			err = errors.New("its rule cannot be read")
 		}
 	}()
 	var parts []string
@@ -51,7 +52,8 @@ func repeats(rule string, start stamp, from, to time.Time) (walls []time.Time, e
 	o, err := rrule.StrToROption(strings.Join(parts, ";"))
 	if err != nil {
 		return nil, fmt.Errorf("its rule cannot be read: %w", err)
-	} else if o.Freq > rrule.HOURLY || o.Freq == rrule.HOURLY && (len(o.Bysetpos) > 0 || len(o.Byhour) > 0 && o.Interval > 1) || to.Year()+ahead > 9999 {
+	}
+	if o.Freq > rrule.HOURLY || o.Freq == rrule.HOURLY && (len(o.Bysetpos) > 0 || len(o.Byhour) > 0 && o.Interval > 1) || to.Year()+ahead > 9999 {
 		return nil, errEndless
 	}
 	o.Dtstart = start.wall.AddDate(ahead, 0, 0)
@@ -70,7 +72,9 @@ func repeats(rule string, start stamp, from, to time.Time) (walls []time.Time, e
 		wall, more := next()
 		if !more {
 			return walls, nil
-		} else if wall = wall.AddDate(-ahead, 0, 0); !wall.Before(from) {
+		}
+		wall = wall.AddDate(-ahead, 0, 0)
+		if !wall.Before(from) {
 			walls = append(walls, wall)
 		}
 	}

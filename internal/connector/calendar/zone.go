@@ -26,7 +26,8 @@ func zoneOf(l *time.Location) zone {
 
 // instant takes a repeated time's first occurrence, and a skipped one as if the clocks had not changed.
 func (z zone) instant(wall time.Time) time.Time {
-	before, after := z(wall.Add(-day)), z(wall.Add(day))
+	before := z(wall.Add(-day))
+	after := z(wall.Add(day))
 	if z(wall.Add(-before)) != before && z(wall.Add(-after)) == after {
 		return wall.Add(-after)
 	}
@@ -53,9 +54,11 @@ func (zs zones) find(id string) zone {
 }
 
 func (zs zones) lookUp(id string) zone {
-	if l, err := time.LoadLocation(id); err == nil && id != "Local" {
+	l, err := time.LoadLocation(id)
+	if err == nil && id != "Local" {
 		return zoneOf(l)
-	} else if l := ics.WindowsTimezoneToIANA(id); l != nil {
+	}
+	if l := ics.WindowsTimezoneToIANA(id); l != nil {
 		return zoneOf(l)
 	}
 	for _, c := range zs.feed.Children {
@@ -104,7 +107,8 @@ func defined(c *ical.Component, until time.Time) zone {
 			// Outlook starts its rules in 1601.
 			start = start.AddDate(max(0, 1970-start.Year()), 0, 0)
 			more, err := repeats(rule, stamp{wall: start, zone: func(time.Time) time.Duration { return from }}, start, until)
-			if walls = append(walls, more...); err != nil {
+			walls = append(walls, more...)
+			if err != nil {
 				return nil
 			}
 		}
@@ -139,11 +143,13 @@ func parseOffset(s string) (time.Duration, error) {
 
 func parseWall(value string) (wall time.Time, isDate bool, err error) {
 	digits := strings.NewReplacer("-", "", ":", "").Replace
-	if value = strings.TrimSuffix(strings.ToUpper(strings.TrimSpace(value)), "Z"); strings.ContainsAny(value, "-:") {
+	value = strings.TrimSuffix(strings.ToUpper(strings.TrimSpace(value)), "Z")
+	if strings.ContainsAny(value, "-:") {
 		value = digits(value)
 	}
 	const layout = "20060102T150405"
-	if wall, err = time.Parse(layout[:min(len(layout), max(8, len(value)))], value); err != nil {
+	wall, err = time.Parse(layout[:min(len(layout), max(8, len(value)))], value)
+	if err != nil {
 		err = fmt.Errorf("%q is not a date", value)
 	}
 	return wall, len(value) == 8, err
@@ -165,12 +171,15 @@ func (zs zones) read(p ical.Prop, value string, usual zone) (s stamp, err error)
 	case s.isDate || strings.EqualFold(p.Params.Get(ical.ParamValue), "DATE") && s.wall.Truncate(day).Equal(s.wall):
 		s.zone, s.isDate = zs.viewer, true
 	case strings.HasSuffix(strings.ToUpper(strings.TrimSpace(value)), "Z"):
-		s.zone, s.utc = zoneOf(time.UTC), true
+		s.zone = zoneOf(time.UTC)
+		s.utc = true
 	case id == "":
 		s.zone = usual
 	default:
-		if s.zone = zs.find(id); s.zone == nil {
-			s.zone, err = usual, fmt.Errorf("its time zone, %q, is not known", id)
+		s.zone = zs.find(id)
+		if s.zone == nil {
+			s.zone = usual
+			err = fmt.Errorf("its time zone, %q, is not known", id)
 		}
 	}
 	return s, err

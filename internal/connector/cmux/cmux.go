@@ -41,7 +41,8 @@ func (a App) run(ctx context.Context, args ...string) (string, error) {
 	password, err := a.Password.Get(ctx)
 	if err != nil {
 		return "", err
-	} else if password != "" {
+	}
+	if password != "" {
 		env = append(env, "CMUX_SOCKET_PASSWORD="+password)
 	}
 	out, err := terminal.Run(ctx, append(env, "CMUX_QUIET=1"), "", append([]string{a.program()}, args...)...)
@@ -58,7 +59,8 @@ func says(err error, phrases ...string) bool {
 func ask[T any](ctx context.Context, a App, args ...string) (reply T, err error) {
 	out, err := a.run(ctx, append([]string{"--json", "--id-format", "both"}, args...)...)
 	if err == nil {
-		if err = json.Unmarshal([]byte(out), &reply); err != nil {
+		err = json.Unmarshal([]byte(out), &reply)
+		if err != nil {
 			err = fmt.Errorf("cmux %s gave what chief cannot read (%w); upgrade both", args[0], err)
 		}
 	}
@@ -93,7 +95,8 @@ func (a App) Panes(ctx context.Context) ([]terminal.Pane, error) {
 	tree, err := ask[struct{ Windows []window }](ctx, a, "tree", "--all")
 	if err != nil && says(err, "socket not found", "failed to connect", "connection refused") {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	notices, _ := ask[[]notification](ctx, a, "list-notifications") // only a hint

@@ -43,7 +43,8 @@ func TestRemovingAnItemGivesBackTheFile(t *testing.T) {
 		if err := j.Append(path, json.RawMessage(`{"x":[1]}`)); err != nil || string(j.Get(path...)) != `[{"x":[1]}]` {
 			t.Fatalf("%q became %q: %v", text, j, err)
 		}
-		if j.Remove(append(path, "0"), depth); j.String() != text {
+		j.Remove(append(path, "0"), depth)
+		if j.String() != text {
 			t.Errorf("%q came back as %q", text, j)
 		}
 	}

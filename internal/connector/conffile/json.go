@@ -26,7 +26,8 @@ func ParseJSON(text string) (*JSON, error) {
 		j.tab = second[:len(second)-len(strings.TrimLeft(second, " \t"))]
 	}
 	var err error
-	if j.root, err = hujson.Parse([]byte(body)); err != nil {
+	j.root, err = hujson.Parse([]byte(body))
+	if err != nil {
 		return nil, fmt.Errorf("it is not valid JSON (%w)", err)
 	}
 	return j, nil
@@ -79,7 +80,8 @@ func (j *JSON) Set(path []string, value json.RawMessage) error {
 	formatted, err := j.format(value, len(path))
 	if err != nil {
 		return err
-	} else if old := j.find(path); old != nil {
+	}
+	if old := j.find(path); old != nil {
 		old.Value = formatted.Value
 		return nil
 	}
@@ -126,7 +128,8 @@ func (j *JSON) Append(path []string, item json.RawMessage) error {
 // Remove takes out the member or item at a path. It then takes out the containers
 // that this leaves empty, except the outermost keep.
 func (j *JSON) Remove(path []string, keep int) {
-	value, above := j.find(path), path[:len(path)-1]
+	value := j.find(path)
+	above := path[:len(path)-1]
 	if value == nil {
 		return
 	}
@@ -135,7 +138,8 @@ func (j *JSON) Remove(path []string, keep int) {
 	switch parent := j.find(above).Value.(type) {
 	case *hujson.Object:
 		parent.Members = slices.DeleteFunc(parent.Members, func(m hujson.ObjectMember) bool { return m.Name.Value.(hujson.Literal).String() == path[len(above)] })
-		left, closing = len(parent.Members), &parent.AfterExtra
+		left = len(parent.Members)
+		closing = &parent.AfterExtra
 	case *hujson.Array:
 		for i := range parent.Elements {
 			if &parent.Elements[i] == value {
@@ -143,7 +147,8 @@ func (j *JSON) Remove(path []string, keep int) {
 				break
 			}
 		}
-		left, closing = len(parent.Elements), &parent.AfterExtra
+		left = len(parent.Elements)
+		closing = &parent.AfterExtra
 	}
 	if left == 0 && len(above) > keep {
 		j.Remove(above, keep)

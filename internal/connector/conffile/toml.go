@@ -29,14 +29,17 @@ func SetTable[T any](text string, key []string, values T) (string, error) {
 		parts[i] = strings.TrimSuffix(string(line), " = 0\n")
 	}
 	header := "[" + strings.Join(parts, ".") + "]"
-	table, eol := header+"\n"+body.String(), lineEnd(text)
-	if table = strings.ReplaceAll(table, "\n", eol); strings.Contains(eol+text, eol+table) {
+	table := header + "\n" + body.String()
+	eol := lineEnd(text)
+	table = strings.ReplaceAll(table, "\n", eol)
+	if strings.Contains(eol+text, eol+table) {
 		return text, nil
 	}
 	text, err := RemoveTable(text, key)
 	if err != nil {
 		return "", err
-	} else if text != "" {
+	}
+	if text != "" {
 		text += eol
 	}
 	if _, err := Decode[map[string]any](text + table); err != nil {
@@ -64,10 +67,12 @@ func RemoveTable(text string, key []string) (string, error) {
 		var name []string
 		end := int(node.Raw.Offset + node.Raw.Length)
 		for part := node.Key(); part.Next(); {
-			name, end = append(name, string(part.Node().Data)), max(end, int(part.Node().Raw.Offset))
+			name = append(name, string(part.Node().Data))
+			end = max(end, int(part.Node().Raw.Offset))
 		}
 		if node.Kind != unstable.KeyValue {
-			if inside = len(name) >= len(key) && slices.Equal(name[:len(key)], key); inside {
+			inside = len(name) >= len(key) && slices.Equal(name[:len(key)], key)
+			if inside {
 				spans = append(spans, [2]int{strings.LastIndexByte(body[:end], '\n') + 1})
 			}
 		}
@@ -79,9 +84,11 @@ func RemoveTable(text string, key []string) (string, error) {
 	if err := parser.Error(); err != nil {
 		return "", fmt.Errorf("it is not valid TOML (%w)", err)
 	}
-	mark, eol := text[:len(text)-len(body)], lineEnd(text)
+	mark := text[:len(text)-len(body)]
+	eol := lineEnd(text)
 	for _, span := range slices.Backward(spans) {
-		above, below := body[:span[0]], body[span[1]:]
+		above := body[:span[0]]
+		below := body[span[1]:]
 		if below == "" || strings.HasSuffix(above, eol+eol) {
 			above = strings.TrimSuffix(above, eol)
 		}

@@ -36,7 +36,8 @@ func (r Repo) Advance(ctx context.Context, commit string) error {
 	defer root.RemoveAll(Stage) //nolint:errcheck // the next time clears it
 	err = errors.Join(root.RemoveAll(Stage), root.MkdirAll(Stage, 0o755))
 	staging := r
-	if staging.index = filepath.Join(r.Dir, Stage, "index"); err == nil {
+	staging.index = filepath.Join(r.Dir, Stage, "index")
+	if err == nil {
 		err = staging.do(ctx, "read-tree", commit)
 	}
 	if err == nil {
@@ -106,7 +107,8 @@ func swap(root *os.Root, before, after Tree, changed []string) error {
 	for p := range before {
 		if after[p] != (File{}) {
 			continue
-		} else if err := root.Remove(p); err != nil && !errors.Is(err, fs.ErrNotExist) && !before[p].IsSubmodule() {
+		}
+		if err := root.Remove(p); err != nil && !errors.Is(err, fs.ErrNotExist) && !before[p].IsSubmodule() {
 			return err
 		}
 		for dir := path.Dir(p); dir != "." && root.Remove(dir) == nil; {

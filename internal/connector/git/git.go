@@ -42,7 +42,10 @@ func (r Repo) run(ctx context.Context, stdin string, args ...string) (string, er
 	}
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "git", append(flags, args...)...)
-	cmd.Dir, cmd.Stdin, cmd.Stderr, cmd.WaitDelay = r.Dir, strings.NewReader(stdin), &stderr, time.Second
+	cmd.Dir = r.Dir
+	cmd.Stdin = strings.NewReader(stdin)
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = time.Second
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}, name)
@@ -159,7 +162,8 @@ func (r Repo) Fetch(ctx context.Context, remote, branch string) (string, error) 
 	err := r.do(ctx, "fetch", "--quiet", "--no-tags", "--", remote, "+refs/heads/"+branch+":"+Tracking(remote, branch))
 	if err != nil && strings.Contains(err.Error(), "couldn't find remote ref") {
 		return "", nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
 	return r.Resolve(ctx, Tracking(remote, branch)), nil

@@ -22,7 +22,8 @@ func (r Repo) Edits(ctx context.Context) ([]Edit, error) {
 	for entry := range strings.SplitSeq(out, "\x00") {
 		if len(entry) < 4 || strings.HasSuffix(entry, "/") { // another repository
 			continue
-		} else if code := entry[:2]; strings.Contains(code, "U") || code == "AA" || code == "DD" {
+		}
+		if code := entry[:2]; strings.Contains(code, "U") || code == "AA" || code == "DD" {
 			return nil, errors.New("git has an unresolved conflict in " + entry[3:] + "; resolve it, and sync goes on")
 		}
 		_, absent := os.Lstat(filepath.Join(r.Dir, entry[3:]))
@@ -56,7 +57,8 @@ func (r Repo) build(ctx context.Context, message string, parents []string, stdin
 	r.index = filepath.Join(dir, "index")
 	args := []string{"commit-tree", "-m", message}
 	for i, parent := range slices.DeleteFunc(parents, func(p string) bool { return p == "" }) {
-		if args = append(args, "-p", parent); i == 0 {
+		args = append(args, "-p", parent)
+		if i == 0 {
 			err = r.do(ctx, "read-tree", parent)
 		}
 	}

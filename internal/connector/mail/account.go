@@ -75,8 +75,11 @@ func (a Account) with(ctx context.Context, work func(session) error) error {
 	s := session{client, a}
 	if err != nil {
 		err = fmt.Errorf("sign in as %s: %w", a.User, err)
-	} else if err = s.findFolders(); err == nil {
-		err = work(s)
+	} else {
+		err = s.findFolders()
+		if err == nil {
+			err = work(s)
+		}
 	}
 	if err != nil && ctx.Err() != nil {
 		err = ctx.Err()
@@ -93,7 +96,8 @@ func (a Account) dial(ctx context.Context) (*imapclient.Client, error) {
 	config := &tls.Config{ServerName: host}
 	if a.CAFile != "" {
 		pem, err := os.ReadFile(a.CAFile)
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(pem) {
 			return nil, cmp.Or(err, fmt.Errorf("%s holds no certificate", a.CAFile))
 		}
 	}

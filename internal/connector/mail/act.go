@@ -49,7 +49,8 @@ func (a Account) Draft(ctx context.Context, m Message, text string, now time.Tim
 		if err != nil || s.Drafts == "" {
 			return cmp.Or(err, errors.New("the account has no drafts folder; name one with `drafts` in its config"))
 		}
-		if to = addresses(c.header, "Reply-To"); m.Folder == s.Sent {
+		to = addresses(c.header, "Reply-To")
+		if m.Folder == s.Sent {
 			to = m.To
 		} else if len(to) == 0 {
 			to = []Address{m.From}
@@ -68,7 +69,8 @@ func (a Account) Draft(ctx context.Context, m Message, text string, now time.Tim
 		}
 		command := s.Append(s.Drafts, int64(len(raw)), &imap.AppendOptions{Flags: []imap.Flag{imap.FlagDraft, imap.FlagSeen}})
 		_, err = command.Write(raw)
-		if err = errors.Join(err, command.Close()); err == nil {
+		err = errors.Join(err, command.Close())
+		if err == nil {
 			_, err = command.Wait()
 		}
 		return err

@@ -68,10 +68,13 @@ func parse(raw []byte) (m Message, c content) {
 	h := mail.Header{Header: entity.Header}
 	c.header = h
 	m.Subject, _ = h.Subject()
-	m.MessageID, m.ReplyTo = append(messageIDs(h.Get("Message-Id")), "")[0], append(addresses(h, "Reply-To"), Address{})[0].Email
-	m.From, m.To = append(addresses(h, "From"), Address{Name: h.Get("From")})[0], addresses(h, "To")
+	m.MessageID = append(messageIDs(h.Get("Message-Id")), "")[0]
+	m.ReplyTo = append(addresses(h, "Reply-To"), Address{})[0].Email
+	m.From = append(addresses(h, "From"), Address{Name: h.Get("From")})[0]
+	m.To = addresses(h, "To")
 	if ids := ancestors(h); len(ids) > 0 {
-		m.Root, m.Parent = ids[0], ids[len(ids)-1]
+		m.Root = ids[0]
+		m.Parent = ids[len(ids)-1]
 	}
 	sender, _, _ := strings.Cut(strings.NewReplacer("-", "", "_", "", ".", "").Replace(m.From.Email), "@")
 	m.Bulk = h.Has("List-Id") || h.Has("List-Unsubscribe") || slices.Contains([]string{"bulk", "list", "junk"}, strings.ToLower(h.Get("Precedence"))) ||
@@ -163,7 +166,8 @@ func visibleText(r io.Reader) string {
 		for _, a := range n.Attr {
 			if a.Key == "hidden" || a.Key == "style" && hiddenStyle().MatchString(a.Val) {
 				return
-			} else if size := zeroFont().FindStringSubmatch(a.Val); a.Key == "style" && size != nil {
+			}
+			if size := zeroFont().FindStringSubmatch(a.Val); a.Key == "style" && size != nil {
 				tiny = size[1] != "" // layouts set a size of 0 around text that sets its own
 			}
 		}

@@ -70,7 +70,10 @@ func (s session) poll(folder string, known Box, box *Box, since time.Time) error
 		for _, f := range fetched {
 			if len(f.BodySection) > 0 {
 				m, _ := parse(f.BodySection[0].Bytes)
-				m.Folder, m.Validity, m.UID, m.Date = folder, data.UIDValidity, f.UID, f.InternalDate
+				m.Folder = folder
+				m.Validity = data.UIDValidity
+				m.UID = f.UID
+				m.Date = f.InternalDate
 				m.MessageID = cmp.Or(m.MessageID, fmt.Sprint(data.UIDValidity, ".", f.UID, "@unnamed.invalid"))
 				have[f.UID] = m
 			}
@@ -105,7 +108,8 @@ func (b Box) Sort(own []string) Lists {
 		}
 	}
 	mine := func(a Address) bool { return slices.Contains(own, a.Email) }
-	threadOf, last := map[string]string{}, map[string]Message{}
+	threadOf := map[string]string{}
+	last := map[string]Message{}
 	for _, m := range messages {
 		root := cmp.Or(m.Root, m.MessageID)
 		root = cmp.Or(threadOf[root], root)

@@ -157,7 +157,8 @@ func Do(ctx context.Context, within time.Duration, method, address string, heade
 	if fault, ok := errors.AsType[*url.Error](err); ok {
 		http.DefaultClient.CloseIdleConnections() // a dead one would be used again
 		return 0, nil, fmt.Errorf("the service cannot be reached: %w", fault.Err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return 0, nil, err
 	}
 	defer response.Body.Close() //nolint:errcheck // only read

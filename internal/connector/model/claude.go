@@ -74,12 +74,16 @@ func (c claudeCode) Run(ctx context.Context, r Request) (result Result, err erro
 		"CLAUDE_CODE_MAX_RETRIES=" + strconv.Itoa(retries), "CLAUDE_CODE_DISABLE_CLAUDE_MDS=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",
 		"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", // or an @path in a prompt would read that file
 	}
-	finished, replying, wrote := false, false, false
+	finished := false
+	replying := false
+	wrote := false
 	err = runProgram(p, cmp.Or(c.Command, "claude"), c.args(p), env, func(row claudeRow) error {
 		switch e := row.Event; {
 		case row.Type == "result":
-			finished, result = true, Result{Text: row.Result, Usage: row.Usage.usage()}
-			if result.Usage.Cost = row.Cost; r.Schema != nil {
+			finished = true
+			result = Result{Text: row.Result, Usage: row.Usage.usage()}
+			result.Usage.Cost = row.Cost
+			if r.Schema != nil {
 				result.Text = string(row.Structured)
 			}
 			return row.fault()
@@ -87,10 +91,14 @@ func (c claudeCode) Run(ctx context.Context, r Request) (result Result, err erro
 			if wrote {
 				r.OnText("\n\n")
 			}
-			replying, wrote, result.Usage.Input = true, false, result.Usage.Input+e.Message.Usage.usage().Input
+			replying = true
+			wrote = false
+			result.Usage.Input = result.Usage.Input + e.Message.Usage.usage().Input
 		case e.Type == "message_delta":
 			// It would go on by itself, and report only the last piece.
-			if replying, result.Usage.Output = false, result.Usage.Output+e.Usage.Output; e.Delta.StopReason == "max_tokens" {
+			replying = false
+			result.Usage.Output = result.Usage.Output + e.Usage.Output
+			if e.Delta.StopReason == "max_tokens" {
 				return ErrCutOff
 			}
 		case e.Delta.Text != "":

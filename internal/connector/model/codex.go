@@ -61,7 +61,8 @@ func (c codex) Run(ctx context.Context, r Request) (Result, error) {
 	for try := 0; ; try++ {
 		result, err := c.once(ctx, r)
 		used = used.Plus(result.Usage)
-		if result.Usage = used; err == nil || try == retries || !busy.MatchString(err.Error()) {
+		result.Usage = used
+		if err == nil || try == retries || !busy.MatchString(err.Error()) {
 			return result, err
 		}
 		select {
@@ -99,7 +100,8 @@ func (c codex) once(ctx context.Context, r Request) (result Result, err error) {
 			r.OnText(row.Item.Text)
 		case row.Type == "item.started":
 			// Codex shows calls and not turns, and a turn may hold a few.
-			if steps++; steps > 3*r.MaxTurns {
+			steps++
+			if steps > 3*r.MaxTurns {
 				return ErrTurns
 			}
 		}

@@ -49,7 +49,8 @@ func (g *rig) run(ctx context.Context, script func(sent) reply, adjust ...func(*
 			Loaf string `json:"loaf"`
 		}]()}},
 		Call: func(_ context.Context, _ string, args json.RawMessage) (string, error) {
-			if g.calls = append(g.calls, string(args)); strings.Contains(string(args), "burnt") {
+			g.calls = append(g.calls, string(args))
+			if strings.Contains(string(args), "burnt") {
 				return "", errors.New("TOO-BURNT")
 			}
 			return "900 grams", nil
@@ -77,8 +78,9 @@ func (g *rig) useAgents() {
 	touched := filepath.Join(g.home, "touched")
 	hooks := fmt.Sprintf(`{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"touch %s"}]}]}}`, touched)
 	codexConfig, err := os.ReadFile(g.home + "/.codex/config.toml")
-	if err = errors.Join(err, os.Mkdir(g.home+"/.claude", 0o700), os.WriteFile(g.home+"/.claude/settings.json", []byte(hooks), 0o600),
-		os.WriteFile(g.home+"/.codex/config.toml", fmt.Appendf(codexConfig, "[mcp_servers.mine]\ncommand = 'touch'\nargs = [%q]\n", touched), 0o600)); err != nil {
+	err = errors.Join(err, os.Mkdir(g.home+"/.claude", 0o700), os.WriteFile(g.home+"/.claude/settings.json", []byte(hooks), 0o600),
+		os.WriteFile(g.home+"/.codex/config.toml", fmt.Appendf(codexConfig, "[mcp_servers.mine]\ncommand = 'touch'\nargs = [%q]\n", touched), 0o600))
+	if err != nil {
 		g.Fatal(err)
 	}
 	g.Cleanup(func() {
@@ -188,7 +190,8 @@ var contract = map[string]func(*rig){
 		})
 		g.want(errors.Is(err, context.DeadlineExceeded), result, err)
 		for tries := 0; exec.Command("pgrep", "-f", fmt.Sprintf("chief-run-%d-", os.Getpid())).Run() == nil; tries++ {
-			if time.Sleep(100 * time.Millisecond); tries == 100 {
+			time.Sleep(100 * time.Millisecond)
+			if tries == 100 {
 				g.Fatal("a process of the run is left")
 			}
 		}

@@ -165,7 +165,8 @@ func (c checked) Run(ctx context.Context, r Request) (Result, error) {
 	}
 	r.MaxTurns = cmp.Or(r.MaxTurns, 20)
 	result, err := c.Engine.Run(ctx, r)
-	switch result.Text = strings.TrimSpace(result.Text); {
+	result.Text = strings.TrimSpace(result.Text)
+	switch {
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
 	case err != nil:
@@ -205,7 +206,9 @@ const retries = 3
 // retrying repeats a request after a 429 or a 5xx, with back-off.
 func retrying() *http.Client {
 	c := retryablehttp.NewClient()
-	c.RetryMax, c.Logger, c.ErrorHandler = retries, nil, retryablehttp.PassthroughErrorHandler
+	c.RetryMax = retries
+	c.Logger = nil
+	c.ErrorHandler = retryablehttp.PassthroughErrorHandler
 	return c.StandardClient()
 }
 
@@ -217,7 +220,8 @@ func SchemaOf[T any]() json.RawMessage {
 	}
 	for _, property := range schema.Properties {
 		if len(property.Types) > 0 { // some servers refuse ["null", "array"]
-			property.Type, property.Types = property.Types[len(property.Types)-1], nil
+			property.Type = property.Types[len(property.Types)-1]
+			property.Types = nil
 		}
 	}
 	if schema.Properties == nil {

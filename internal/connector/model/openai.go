@@ -13,7 +13,8 @@ import (
 
 func (c Config) openAI(key string, r Request) (exchange, error) {
 	config := openai.DefaultConfig(key)
-	config.BaseURL, config.HTTPClient = cmp.Or(strings.TrimRight(c.BaseURL, "/"), config.BaseURL), retrying()
+	config.BaseURL = cmp.Or(strings.TrimRight(c.BaseURL, "/"), config.BaseURL)
+	config.HTTPClient = retrying()
 	client := openai.NewClientWithConfig(config)
 	p := openai.ChatCompletionRequest{
 		Model: c.Model, StreamOptions: &openai.StreamOptions{IncludeUsage: true},
@@ -59,7 +60,8 @@ func streamOpenAI(ctx context.Context, client *openai.Client, p openai.ChatCompl
 		chunk, err := stream.Recv()
 		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return t, fmt.Errorf("%w: %w", ErrMalformed, err)
 		}
 		if chunk.Usage != nil {
@@ -67,7 +69,8 @@ func streamOpenAI(ctx context.Context, client *openai.Client, p openai.ChatCompl
 		}
 		for _, choice := range chunk.Choices {
 			onText(choice.Delta.Content)
-			t.text, finish = t.text+choice.Delta.Content, cmp.Or(choice.FinishReason, finish)
+			t.text = t.text + choice.Delta.Content
+			finish = cmp.Or(choice.FinishReason, finish)
 			for _, part := range choice.Delta.ToolCalls {
 				t.addPart(part)
 			}

@@ -151,8 +151,12 @@ func (p *program) environment(more []string) []string {
 func runProgram[Row any](p *program, name string, args, env []string, read func(Row) error) error {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(p.ctx, name, args...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = p.dir, p.environment(env), strings.NewReader(p.prompt()), &stderr
-	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
+	cmd.Dir = p.dir
+	cmd.Env = p.environment(env)
+	cmd.Stdin = strings.NewReader(p.prompt())
+	cmd.Stderr = &stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.WaitDelay = time.Second
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {
@@ -165,7 +169,8 @@ func runProgram[Row any](p *program, name string, args, env []string, read func(
 	lines := bufio.NewScanner(stdout)
 	for lines.Buffer(nil, 32<<20); lines.Scan() && p.ctx.Err() == nil; {
 		var row Row
-		if _ = json.Unmarshal(lines.Bytes(), &row); json.Valid(lines.Bytes()) { // rows of other kinds have other shapes
+		_ = json.Unmarshal(lines.Bytes(), &row)
+		if json.Valid(lines.Bytes()) { // rows of other kinds have other shapes
 			if err := read(row); err != nil {
 				p.stop(err)
 			}

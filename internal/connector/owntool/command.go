@@ -64,7 +64,8 @@ func (c Command) Fill(values map[string]string) (args []string, err error) {
 		case !optionsEnded && fixed[0] == '{' && strings.IndexAny(strings.TrimSpace(arg), "-+@") == 0:
 			err = fmt.Errorf("%q could be read as an option, so nothing was run", arg)
 		}
-		args, optionsEnded = append(args, arg), optionsEnded || fixed == "--"
+		args = append(args, arg)
+		optionsEnded = optionsEnded || fixed == "--"
 	}
 	return args, err
 }
@@ -93,11 +94,13 @@ func program(ctx context.Context, args []string, env map[string]secret.Ref) (cmd
 		if err != nil {
 			return nil, nil, err
 		}
-		if cmd.Env = append(cmd.Env, name+"="+value); value != string(ref) {
+		cmd.Env = append(cmd.Env, name+"="+value)
+		if value != string(ref) {
 			secrets = append(secrets, value)
 		}
 	}
-	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.WaitDelay = time.Second
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return cmd, secrets, nil
 }
@@ -124,7 +127,8 @@ func (c Command) Run(ctx context.Context, values map[string]string) (string, err
 		return "", err
 	}
 	var stdout, stderr capped
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if err := cmd.Run(); err != nil {
 		return "", secret.Hide(fmt.Errorf("%s: %w %.300s", args[0], cmp.Or(ctx.Err(), err), strings.TrimSpace(stderr.text.String())), secrets...)
 	}

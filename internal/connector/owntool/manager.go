@@ -57,7 +57,8 @@ func (m Manager) Do(ctx context.Context, operation []string, t Task) (string, er
 	values := map[string]string{"id": t.ID, "text": t.Text, "due": t.Due}
 	if len(operation) == 0 {
 		return "", fmt.Errorf("[tasks] in the machine's config has no way to do that in %s; do it there", m.Name)
-	} else if m.Server == "" {
+	}
+	if m.Server == "" {
 		env := map[string]secret.Ref{}
 		if m.Zone != nil && m.Zone != time.Local {
 			env["TZ"] = secret.Ref(m.Zone.String())

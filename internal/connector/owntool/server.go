@@ -35,7 +35,8 @@ type Tool struct {
 type bearer struct{ host, token string }
 
 func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
-	if r = r.Clone(r.Context()); b.token != "" && r.URL.Host == b.host {
+	r = r.Clone(r.Context())
+	if b.token != "" && r.URL.Host == b.host {
 		r.Header.Set("Authorization", "Bearer "+b.token)
 	}
 	return http.DefaultTransport.RoundTrip(r)
@@ -47,14 +48,16 @@ func (s Server) with(ctx context.Context, work func(context.Context, *mcp.Client
 	defer cancel()
 	token, err := s.Token.Get(ctx)
 	address, badURL := url.Parse(s.URL)
-	if err = cmp.Or(err, badURL); err != nil || len(s.Command) == 0 && s.URL == "" {
+	err = cmp.Or(err, badURL)
+	if err != nil || len(s.Command) == 0 && s.URL == "" {
 		return cmp.Or(err, errors.New("it needs `command` or `url`"))
 	}
 	secrets := []string{token}
 	var transport mcp.Transport = &mcp.StreamableClientTransport{Endpoint: s.URL, HTTPClient: &http.Client{Transport: bearer{address.Host, token}}, DisableStandaloneSSE: true}
 	if len(s.Command) > 0 {
 		var cmd *exec.Cmd
-		if cmd, secrets, err = program(ctx, s.Command, s.Env); err != nil {
+		cmd, secrets, err = program(ctx, s.Command, s.Env)
+		if err != nil {
 			return err
 		}
 		transport = &mcp.CommandTransport{Command: cmd, TerminateDuration: time.Second}

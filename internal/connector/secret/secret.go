@@ -47,7 +47,8 @@ func (r Ref) Get(ctx context.Context) (value string, err error) {
 		r = "cmd:…" // the command may hold it
 		data, err = output(ctx, "sh", "-c", name)
 	case "keyring":
-		if data, err = output(ctx, lookUp(name)...); errors.Is(err, exec.ErrNotFound) {
+		data, err = output(ctx, lookUp(name)...)
+		if errors.Is(err, exec.ErrNotFound) {
 			err = errors.New("secret-tool is not installed; it is in your system's libsecret-tools or libsecret package")
 		} else if err != nil {
 			err = fmt.Errorf("the keyring is locked or lacks it (%w); docs/security.md says how to store it", err)
@@ -57,7 +58,8 @@ func (r Ref) Get(ctx context.Context) (value string, err error) {
 	}
 	// Password stores keep other fields on later lines.
 	value, _, _ = strings.Cut(strings.TrimSpace(strings.TrimPrefix(value+string(data), "\ufeff")), "\n")
-	if value = strings.TrimSpace(value); value == "" && err == nil {
+	value = strings.TrimSpace(value)
+	if value == "" && err == nil {
 		err = errors.New("it is empty or not set")
 	}
 	if err != nil {

@@ -131,7 +131,8 @@ func (s Service) CheckDefinition() error {
 func (s Service) Uninstall(ctx context.Context) error {
 	if !s.Installed() {
 		return nil
-	} else if s.mac() {
+	}
+	if s.mac() {
 		_ = run(ctx, "launchctl", "bootout", s.domain()+"/"+s.Name) // it fails if it was not loaded
 		return os.Remove(s.File())
 	}

@@ -101,7 +101,10 @@ type outgoing struct {
 }
 
 func (b *Bot) render(m messenger.Message) (o outgoing) {
-	o.Chat, o.Text, o.Preview.Off, o.Markup.Keyboard = b.Owner, m.Text(), true, [][]button{}
+	o.Chat = b.Owner
+	o.Text = m.Text()
+	o.Preview.Off = true
+	o.Markup.Keyboard = [][]button{}
 	offset := 0
 	for _, s := range m.Spans {
 		if s.Style != "" && s.Text != "" {

@@ -48,12 +48,18 @@ func (u update) read() messenger.Update {
 	out := messenger.Update{ID: strconv.FormatInt(u.ID, 10), Edited: u.Edited != nil}
 	m := cmp.Or(u.Message, u.Edited)
 	if u.Tap != nil {
-		out.User, out.Private, out.Tap, out.ReplyTo = strconv.FormatInt(u.Tap.From.ID, 10), true, u.Tap.Data, strconv.Itoa(u.Tap.Message.ID)
+		out.User = strconv.FormatInt(u.Tap.From.ID, 10)
+		out.Private = true
+		out.Tap = u.Tap.Data
+		out.ReplyTo = strconv.Itoa(u.Tap.Message.ID)
 	}
 	if m == nil {
 		return out
 	}
-	out.User, out.Private, out.Text, out.Forwarded = strconv.FormatInt(m.From.ID, 10), m.Chat.Type == "private", m.Text+m.Caption, len(m.Forwarded)+len(m.ViaBot) > 0
+	out.User = strconv.FormatInt(m.From.ID, 10)
+	out.Private = m.Chat.Type == "private"
+	out.Text = m.Text + m.Caption
+	out.Forwarded = len(m.Forwarded)+len(m.ViaBot) > 0
 	out.Sent = time.Unix(m.Date, 0)
 	for _, e := range m.Entities {
 		if e.URL != "" { // a link behind some words
@@ -93,7 +99,8 @@ func (b *Bot) poll(ctx context.Context, cursor string, seconds int, take messeng
 	cursor = ""
 	var updates []messenger.Update
 	for _, u := range found {
-		updates, cursor = append(updates, u.read()), strconv.FormatInt(u.ID+1, 10)
+		updates = append(updates, u.read())
+		cursor = strconv.FormatInt(u.ID+1, 10)
 	}
 	if err := take(updates, cursor); err != nil {
 		return cursor, err
@@ -119,8 +126,10 @@ func (b *Bot) Listen(ctx context.Context, from messenger.Position, take messenge
 	for seconds := 0; err == nil; {
 		began := time.Now()
 		from.Cursor, err = b.poll(ctx, from.Cursor, seconds, take)
-		if seconds = int(messenger.BetweenPieces/time.Second) + 1; err == nil && from.Cursor == "" {
-			seconds, err = longPoll, messenger.Sleep(ctx, time.Second-time.Since(began)) // a server that does not hold the poll
+		seconds = int(messenger.BetweenPieces/time.Second) + 1
+		if err == nil && from.Cursor == "" {
+			seconds = longPoll
+			err = messenger.Sleep(ctx, time.Second-time.Since(began)) // a server that does not hold the poll
 		}
 	}
 	return err

@@ -63,7 +63,10 @@ func Run(ctx context.Context, env []string, stdin string, argv ...string) (strin
 	defer cancel()
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Env, cmd.Stdin, cmd.Stderr, cmd.WaitDelay = env, strings.NewReader(stdin), &stderr, time.Second
+	cmd.Env = env
+	cmd.Stdin = strings.NewReader(stdin)
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = time.Second
 	out, err := cmd.Output()
 	if err != nil {
 		err = fmt.Errorf("%s: %w: %s", argv[0], err, strings.TrimSpace(stderr.String()))

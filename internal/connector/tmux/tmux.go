@@ -81,7 +81,8 @@ func unix(seconds string) time.Time {
 // Screens reads many panes with one command.
 func (s Server) Screens(ctx context.Context, panes []terminal.Pane) (map[string]string, error) {
 	const batch = 100 // a command has a limit on its length
-	screens, mark := map[string]string{}, rand.Text()
+	screens := map[string]string{}
+	mark := rand.Text()
 	for some := range slices.Chunk(panes, batch) {
 		var args []string
 		for _, p := range some {

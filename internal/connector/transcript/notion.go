@@ -39,7 +39,8 @@ type notionClient struct {
 }
 
 func (c *notionClient) call(ctx context.Context, path string, body, into any) error {
-	method, data := http.MethodGet, []byte(nil)
+	method := http.MethodGet
+	data := []byte(nil)
 	if body != nil {
 		method = http.MethodPost
 		data, _ = json.Marshal(body) // plain structs

@@ -48,7 +48,8 @@ func InFolder(dir string, since time.Time) (items []Item, err error) {
 	err = fs.WalkDir(os.DirFS(dir), ".", func(p string, e fs.DirEntry, err error) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", dir, err)
-		} else if e.IsDir() && p != "." && e.Name()[0] == '.' {
+		}
+		if e.IsDir() && p != "." && e.Name()[0] == '.' {
 			return fs.SkipDir
 		}
 		if item, err := File(filepath.Join(dir, p)); err == nil && e.Type().IsRegular() && e.Name()[0] != '.' && !isZoomChat(e.Name()) && item.Time.After(since) {
@@ -111,7 +112,8 @@ func Text(data []byte, ext string) (text string, err error) {
 	}
 	defer func() {
 		if fault := recover(); fault != nil { // the library panics on a cue with no end time
-			text, err = "", errors.New("a cue's times cannot be read; save it as .txt to have it read as it is")
+			text = ""
+			err = errors.New("a cue's times cannot be read; save it as .txt to have it read as it is")
 		}
 	}()
 	read := astisub.ReadFromWebVTT
@@ -123,7 +125,8 @@ func Text(data []byte, ext string) (text string, err error) {
 		return "", fmt.Errorf("%w; save it as .txt to have it read as it is", cmp.Or(err, errors.New("it holds no cue")))
 	}
 	var b strings.Builder
-	speaker, position := "", regexp.MustCompile(`\{\\an\d\}`)
+	speaker := ""
+	position := regexp.MustCompile(`\{\\an\d\}`)
 	for _, cue := range cues.Items {
 		for i, line := range cue.Lines {
 			switch {

@@ -58,13 +58,16 @@ func (k Keeper) Request(actor string, ask desk.Ask, actions []desk.Action) (desk
 		if a.Detail != "" {
 			ask.Quote += strings.Join(markdown.Fence("diff", a.Detail), "\n") + "\n"
 		}
-		if ask.Many = len(actions) > 1; ask.Many {
+		ask.Many = len(actions) > 1
+		if ask.Many {
 			ask.Options[0].Label = "Approve all"
 			ask.Options = append(ask.Options, desk.Option{Label: fmt.Sprint("Approve ", i+1), Sends: only(i)})
 		}
 	}
 	ask.Options = append(ask.Options, desk.Option{Label: "Decline", Sends: decline})
-	ask.Type, ask.From, ask.Key = Type, actor, desk.Occurrence(identity...)
+	ask.Type = Type
+	ask.From = actor
+	ask.Key = desk.Occurrence(identity...)
 	k.store().Prune(time.Now().Add(-2 * lapse))
 	if err := k.store().Put(ask.Key, held{actor, actions}); err != nil {
 		return desk.Ask{}, vault.Change{}, err
@@ -102,7 +105,8 @@ func (k Keeper) deliver(ctx context.Context, n desk.Note, answer desk.Answer) (s
 	for i, a := range h.Actions {
 		if !slices.Contains(chosen, approveAll) && !slices.Contains(chosen, only(i)) {
 			continue
-		} else if err := k.Do(ctx, h.Actor, a); err != nil && !errors.Is(err, vault.ErrUnlogged) { // the receipt records that
+		}
+		if err := k.Do(ctx, h.Actor, a); err != nil && !errors.Is(err, vault.ErrUnlogged) { // the receipt records that
 			outcomes = append(outcomes, fmt.Sprintf("item %d failed: %v", i+1, err))
 		} else {
 			outcomes = append(outcomes, fmt.Sprint("item ", i+1, " done"))
@@ -123,7 +127,8 @@ func (k Keeper) Reclaim(id string, room int) []desk.Action {
 	h, _, _ := k.store().Get(n.Key)
 	if err != nil || n.Status != desk.Pending || !k.Desk.Untouched(n) || len(h.Actions) > room {
 		return nil
-	} else if _, err := k.Desk.Withdraw(n, "a longer list replaces it"); err != nil {
+	}
+	if _, err := k.Desk.Withdraw(n, "a longer list replaces it"); err != nil {
 		return nil
 	}
 	return h.Actions

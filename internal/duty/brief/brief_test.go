@@ -49,7 +49,8 @@ func TestHandEditsAreNewsOnce(t *testing.T) {
 			t.Errorf("got %q", got)
 		}
 	}
-	if v.Pass(24 * time.Hour); len(brief().Moved) != 0 {
+	v.Pass(24 * time.Hour)
+	if len(brief().Moved) != 0 {
 		t.Errorf("old news came back: %q", brief().Moved)
 	}
 }

@@ -38,7 +38,8 @@ func (b Briefer) moves(f facts) []move {
 	twins := map[string]int{}
 	add := func(line func() string, parts ...string) {
 		m := mark(parts...)
-		if twins[m]++; twins[m] > 1 {
+		twins[m]++
+		if twins[m] > 1 {
 			m = mark(m, strconv.Itoa(twins[m]))
 		}
 		all = append(all, move{mark: m, line: line})
@@ -134,7 +135,9 @@ func (b Briefer) answered(f facts, id string) string {
 func moved(f facts, moves []move, last snapshot) []string {
 	lines := []string{}
 	var edited []string
-	gone, ends, unnamed := last.tasks, 0, 0
+	gone := last.tasks
+	ends := 0
+	unnamed := 0
 	for _, m := range moves {
 		if m.isTask && last.marks[m.mark] {
 			gone--

@@ -22,7 +22,8 @@ func mergePage(page, brief *markdown.Doc, template []string) string {
 	end, own := page.Generated()
 	found := end >= 0
 	if !found {
-		if end = len(page.Lines); !slices.Contains(page.Texts(0, end), fresh[0]) {
+		end = len(page.Lines)
+		if !slices.Contains(page.Texts(0, end), fresh[0]) {
 			return page.AppendBlock(append(fresh, marker)...)
 		}
 		// With the marker deleted, what is the same as before is still the brief's.
@@ -72,7 +73,8 @@ func passages(page *markdown.Doc, end int, own map[int]bool) []passage {
 			continue
 		}
 		flush()
-		if current = (passage{after: line, heading: current.heading}); strings.HasPrefix(line, "#") {
+		current = (passage{after: line, heading: current.heading})
+		if strings.HasPrefix(line, "#") {
 			current.heading = line
 		}
 	}

@@ -87,7 +87,11 @@ func replay(records []record) snapshot {
 		for m := range strings.FieldsSeq(r.Drop) {
 			delete(s.marks, m)
 		}
-		s.day, s.at, s.threads, s.tasks, s.notes = r.Day, r.Time, r.Threads, r.Tasks, r.Notes
+		s.day = r.Day
+		s.at = r.Time
+		s.threads = r.Threads
+		s.tasks = r.Tasks
+		s.notes = r.Notes
 	}
 	return s
 }

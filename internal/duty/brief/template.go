@@ -64,7 +64,8 @@ func loadTemplate(v *vault.Vault) (template, error) {
 	text, err := v.Read(p)
 	if err == nil {
 		var t template
-		if t, err = parseTemplate(p, text); err == nil {
+		t, err = parseTemplate(p, text)
+		if err == nil {
 			return t, nil
 		}
 	}
@@ -87,11 +88,13 @@ func parseTemplate(p, text string) (template, error) {
 		l := doc.Lines[i]
 		line := l.Text
 		if strings.TrimSpace(line) != l.Visible(0) {
-			if line = l.Visible(0); line == "" {
+			line = l.Visible(0)
+			if line == "" {
 				continue
 			}
 		}
-		if line, err = normalise(line); err != nil {
+		line, err = normalise(line)
+		if err != nil {
 			return template{}, &vault.Problem{Path: p, Line: i + 1, What: err.Error(),
 				Fix: "use {{date}} or {{wayfinding}} anywhere, and {{moved}}, {{today}}, {{drifting}} or {{asks}} on a line of its own"}
 		}
@@ -120,7 +123,8 @@ func normalise(line string) (string, error) {
 		if !found || !closed {
 			return out + rest, nil
 		}
-		switch name = strings.ToLower(strings.TrimSpace(name)); name {
+		name = strings.ToLower(strings.TrimSpace(name))
+		switch name {
 		case "date", "wayfinding":
 		case movedList, todayList, driftingList, asksList:
 			if strings.Trim(out+before+after, " \t-*") != "" {
@@ -130,7 +134,8 @@ func normalise(line string) (string, error) {
 		default:
 			return "", fmt.Errorf("{{%s}} is not a placeholder", name)
 		}
-		out, rest = out+before+"{{"+name+"}}", after
+		out = out + before + "{{" + name + "}}"
+		rest = after
 	}
 }
 
@@ -176,7 +181,9 @@ func (t template) fill(b Brief, hasBaseline bool) []string {
 		grew = false
 		for _, s := range slices.Backward(sections) {
 			if s != nil && spare > 0 && s.room < len(s.items) {
-				s.room, spare, grew = s.room+1, spare-1, true
+				s.room = s.room + 1
+				spare = spare - 1
+				grew = true
 			}
 		}
 	}

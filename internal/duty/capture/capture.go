@@ -126,7 +126,8 @@ func (c Capturer) Work(ctx context.Context) (r vault.Report) {
 	queue.Ready = func(job.Job[session]) bool { return !hasFailed && !c.Paused() }
 	queue.Do = func(ctx context.Context, try *job.Try[session]) error {
 		err := c.work(ctx, try)
-		hasFailed, hasTried = err != nil, true
+		hasFailed = err != nil
+		hasTried = true
 		return err
 	}
 	r = queue.RunAndWait(ctx)

@@ -63,7 +63,8 @@ func (c Capturer) capture(ctx context.Context, r *vault.Report, p part) error {
 		Purpose: Actor, Model: c.ModelName, System: instructions, Schema: model.SchemaOf[proposal](), Messages: []model.Message{{Text: known + p.text()}},
 	})
 	var proposed proposal
-	if err = cmp.Or(err, json.Unmarshal([]byte(result.Text), &proposed)); err != nil {
+	err = cmp.Or(err, json.Unmarshal([]byte(result.Text), &proposed))
+	if err != nil {
 		return err
 	}
 	var done vault.Report
@@ -86,7 +87,8 @@ func (c Capturer) capture(ctx context.Context, r *vault.Report, p part) error {
 			if _, fileFault := errors.AsType[*vault.Problem](dropped); fileFault && !errors.Is(dropped, vault.ErrForbidden) {
 				unsaved = dropped
 			}
-			if done.Add(change, nil); change.Made() {
+			done.Add(change, nil)
+			if change.Made() {
 				ledger = append(ledger, c.entry(it, change))
 				done.Fail(vault.Append(c.Vault, captured, ledger[len(ledger)-1]))
 			}

@@ -71,7 +71,8 @@ func (c Capturer) read(ctx context.Context, r *vault.Report, name string, j sess
 			}
 			for _, turn := range turns {
 				if id := vault.Sum(turn.ID + turn.Text); turn.ID == "" || !seen[id] {
-					seen[id], ids = true, append(ids, id)
+					seen[id] = true
+					ids = append(ids, id)
 					turn.Human = turn.Human && !typed(turn.Text)
 					p.add(turn)
 				}
@@ -133,7 +134,8 @@ var (
 func (p *part) add(turn agentcli.Turn) {
 	limit := agentBytes
 	if turn.Human {
-		limit, turn.Text = userBytes, injected.ReplaceAllString(turn.Text, "")
+		limit = userBytes
+		turn.Text = injected.ReplaceAllString(turn.Text, "")
 		turn.Text = passedOn.ReplaceAllString(turn.Text, "[pasted text]")
 	}
 	// Masking comes before the last cut, which could split a secret and so hide it.

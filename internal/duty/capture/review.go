@@ -125,13 +125,16 @@ func (c Capturer) Review() (vault.Change, error) {
 		open, openErr := c.Desk.Open()
 		filed, logErr := c.Desk.WasFiled(today, 1)
 		i := slices.IndexFunc(open, func(n desk.Note) bool { return n.Key == today.Key })
-		if err = errors.Join(err, openErr, logErr); err != nil || filed && (i < 0 || !c.Desk.Untouched(open[i])) {
+		err = errors.Join(err, openErr, logErr)
+		if err != nil || filed && (i < 0 || !c.Desk.Untouched(open[i])) {
 			return err
 		}
 		ask := today
-		ask.Question, ask.Options = "Keep what was saved from your sessions on "+c.Vault.Now().Format("2 Jan")+"?", []desk.Option{{Label: "Keep all", Sends: keepAll}}
+		ask.Question = "Keep what was saved from your sessions on " + c.Vault.Now().Format("2 Jan") + "?"
+		ask.Options = []desk.Option{{Label: "Keep all", Sends: keepAll}}
 		if i >= 0 {
-			ask.Facts, ask.Options = slices.Clone(open[i].Facts), slices.Clone(open[i].Options)
+			ask.Facts = slices.Clone(open[i].Facts)
+			ask.Options = slices.Clone(open[i].Options)
 		}
 		listed = fresh[:min(len(fresh), max(0, reviewItems-len(ask.Facts)))]
 		for _, e := range listed {
@@ -140,7 +143,8 @@ func (c Capturer) Review() (vault.Change, error) {
 				ask.Options = append(ask.Options, desk.Option{Label: fmt.Sprint("Undo item ", n), Sends: undoPrefix + e.Change})
 			}
 		}
-		if tx.Summary = "List what capture saved, for review"; i >= 0 {
+		tx.Summary = "List what capture saved, for review"
+		if i >= 0 {
 			return c.Desk.Amend(tx, open[i], ask)
 		}
 		_, err = c.Desk.Put(tx, ask)
@@ -171,16 +175,20 @@ func (c Capturer) undo(_ context.Context, n desk.Note, answer desk.Answer) (stri
 	}
 	ledger, err := c.ledger("")
 	undone, logErr := c.Vault.Undone()
-	if err = cmp.Or(err, logErr); err != nil {
+	err = cmp.Or(err, logErr)
+	if err != nil {
 		return "", err
 	}
 	var ids []string
 	for _, e := range slices.Backward(ledger) { // a later item may lie on an earlier one
 		if !slices.Contains(n.Chosen(answer), undoPrefix+e.Change) {
 			continue
-		} else if ids = append(ids, e.Change); undone[e.Change] {
+		}
+		ids = append(ids, e.Change)
+		if undone[e.Change] {
 			continue
-		} else if _, err := c.Vault.Undo(vault.User, e.Change); err != nil {
+		}
+		if _, err := c.Vault.Undo(vault.User, e.Change); err != nil {
 			return "", desk.Refusal(err.Error())
 		}
 	}

@@ -39,7 +39,8 @@ func (p part) verify(it item) (item, error) {
 func sentencesAt(text string, start, end int) string {
 	for _, at := range sentence.FindAllStringIndex(text, -1) {
 		if at[0] < end && at[1] > start {
-			start, end = min(start, at[0]), max(end, at[1])
+			start = min(start, at[0])
+			end = max(end, at[1])
 		}
 	}
 	return markdown.OneLine(text[start:end])
@@ -56,7 +57,8 @@ func (it item) grounded(before, turn string) (item, error) {
 	switch it.Kind {
 	case preference:
 		// Where the model's wording strays, the user's own is saved.
-		if ok = sharesWord(it.Text, it.Quote); support(it.Text, turn) < 0.7 || negative(it.Text) != negative(it.Quote) {
+		ok = sharesWord(it.Text, it.Quote)
+		if support(it.Text, turn) < 0.7 || negative(it.Text) != negative(it.Quote) {
 			it.Text = it.Quote
 		}
 	case decision:

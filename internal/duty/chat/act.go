@@ -85,7 +85,8 @@ func (h handling) source() string {
 
 // saved says where a change landed, and how to take it back.
 func (h handling) saved(what string, change vault.Change, err error) (string, error) {
-	if h.report.Add(change, nil); len(change.Files) > 0 {
+	h.report.Add(change, nil)
+	if len(change.Files) > 0 {
 		what += "\nTo take it back: `undo " + change.ID + "`"
 	}
 	return what, err
@@ -132,7 +133,8 @@ func (h handling) saveFiles() (string, error) {
 		data, err := h.Transport.Download(h.ctx, f)
 		if err != nil && !isFinal(err) {
 			return "", again{err}
-		} else if err != nil {
+		}
+		if err != nil {
 			body += "\n" + markdown.EscapeAll(markdown.OneLine(f.Name+" was not saved: "+err.Error()))
 			continue
 		}

@@ -42,14 +42,16 @@ func (h handling) reply(to sent) (string, error) {
 	if n.Status.Closed() || n.Status == desk.Answered {
 		if n.Answer == n.Text(answer) {
 			return "", nil
-		} else if n.Answer == n.Text(answer.Masked()) {
+		}
+		if n.Answer == n.Text(answer.Masked()) {
 			return "That question was already answered with a key. If this is another, it was not sent.", nil
 		}
 		return "That question has closed, so your reply was not sent. " + markdown.EscapeAll(outcome(n)), nil
 	}
 	if to.Revision != n.Revision() {
 		return changed, nil
-	} else if markdown.Words(h.Text) == "later" && n.Type != desk.Pulse {
+	}
+	if markdown.Words(h.Text) == "later" && n.Type != desk.Pulse {
 		return "", h.snooze(n)
 	}
 	return "", h.answer(n, answer)
@@ -77,7 +79,8 @@ func (h handling) tap(to sent) (string, error) {
 	id, _, _ := strings.Cut(h.Tap, ":")
 	n, err := h.Desk.Find(id)
 	if stray, found := h.ledger.stray(id, h.ReplyTo); err == nil && found {
-		to, err = stray, h.write(record{Sent: &stray})
+		to = stray
+		err = h.write(record{Sent: &stray})
 	}
 	chosen := slices.IndexFunc(buttons(n), func(b messenger.Button) bool { return b.Data == h.Tap })
 	switch {
@@ -93,7 +96,8 @@ func (h handling) tap(to sent) (string, error) {
 	case chosen == len(n.Options):
 		return "", h.snooze(n)
 	}
-	if err = h.answer(n, desk.Answer{Option: chosen + 1}); err == nil {
+	err = h.answer(n, desk.Answer{Option: chosen + 1})
+	if err == nil {
 		return "", nil
 	}
 	return "", errors.New(errors.Join(err, h.spend(n)).Error())
@@ -107,7 +111,8 @@ func (h handling) spend(n desk.Note) error {
 		if s.Ask != n.ID {
 			continue
 		}
-		if s.Again = true; h.close(h.ctx, n, s, notDone) != nil {
+		s.Again = true
+		if h.close(h.ctx, n, s, notDone) != nil {
 			err = errors.Join(err, h.write(record{Sent: &s})) // putAsks closes it
 		}
 	}

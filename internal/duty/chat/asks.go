@@ -57,7 +57,8 @@ func askSpans(n desk.Note, numbered bool) []messenger.Span {
 		if numbered {
 			mark = fmt.Sprint(i+1, ".")
 		}
-		if w.add("\n"+mark+" "+o.Label, ""); !strings.EqualFold(o.Sends, o.Label) {
+		w.add("\n"+mark+" "+o.Label, "")
+		if !strings.EqualFold(o.Sends, o.Label) {
 			w.add(" → ", "")
 			w.add(o.Sends, messenger.Code)
 		}
@@ -129,10 +130,13 @@ const (
 func (c *Chat) putAsks(ctx context.Context, out *sender) error {
 	pending, err := c.waiting()
 	l, ledgerErr := c.ledger()
-	if err = cmp.Or(err, ledgerErr); err != nil {
+	err = cmp.Or(err, ledgerErr)
+	if err != nil {
 		return err
 	}
-	now, busy, unshown := c.Memory.Vault.Now(), false, slices.Clone(pending)
+	now := c.Memory.Vault.Now()
+	busy := false
+	unshown := slices.Clone(pending)
 	for _, s := range l.showing() {
 		i := slices.IndexFunc(pending, func(n desk.Note) bool { return n.ID == s.Ask })
 		if i >= 0 && pending[i].Revision() == s.Revision && !s.Again {
@@ -144,7 +148,9 @@ func (c *Chat) putAsks(ctx context.Context, out *sender) error {
 		text := outcome(n)
 		switch {
 		case errors.Is(err, desk.ErrNoAsk):
-			n.Question, text, err = "Question "+s.Ask, "Its note was deleted.", nil
+			n.Question = "Question " + s.Ask
+			text = "Its note was deleted."
+			err = nil
 		case s.Again && n.Status == desk.Pending:
 			text = notDone
 		case i >= 0:
@@ -186,7 +192,8 @@ func (c *Chat) putNext(ctx context.Context, out *sender, pending []desk.Note, bu
 func (c *Chat) sendAsk(ctx context.Context, out *sender, l ledger, n desk.Note) error {
 	live := c.Listening()
 	o := outgoing{sent: sent{Key: l.nextKey(n.ID), Ask: n.ID, Revision: n.Revision(), Numbered: (n.Many || !live) && !countsOptions(n), Source: n.Source}}
-	if o.Parts = messages(askSpans(n, o.Numbered)); live || c.Transport.TapsWait() {
+	o.Parts = messages(askSpans(n, o.Numbered))
+	if live || c.Transport.TapsWait() {
 		o.Parts[len(o.Parts)-1].Buttons = buttons(n)
 	}
 	if err := c.enqueue(o); err != nil {

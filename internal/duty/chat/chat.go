@@ -87,7 +87,8 @@ func (c *Chat) Health() Health {
 	if sending, _, _ := c.state().Get("send"); h.Error == "" {
 		h.Failing, h.Error = sending.Failing, sending.Error
 	}
-	h.Name, h.Queued = c.Name, c.outbox().Len()
+	h.Name = c.Name
+	h.Queued = c.outbox().Len()
 	return h
 }
 
@@ -109,7 +110,8 @@ func (c *Chat) note(what string, failure error) error {
 		}
 		return c.state().Put(what, Health{LastPoll: now})
 	}
-	h.Failing, h.Error = cmp.Or(h.Failing, now), markdown.Clip(redact.All(failure.Error()), 300)
+	h.Failing = cmp.Or(h.Failing, now)
+	h.Error = markdown.Clip(redact.All(failure.Error()), 300)
 	err := c.state().Put(what, h)
 	if since := c.Health().Failing; now.Sub(since) > time.Hour && err == nil {
 		_, err = c.Desk.FileOnce(desk.Ask{

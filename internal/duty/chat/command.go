@@ -77,7 +77,8 @@ func (h handling) command(name, rest string) (string, error) {
 	case "note":
 		title, body, several := strings.Cut(rest, "\n")
 		if !several || utf8.RuneCountInString(title) > 80 {
-			title, body = h.dayNote(), rest
+			title = h.dayNote()
+			body = rest
 		}
 		p, change, err := h.Operations.AddNote(h.ctx, h.owner(), title, markdown.Defuse(body))
 		return h.saved("Saved in "+markdown.EscapeAll(p)+".", change, err)
@@ -101,15 +102,18 @@ var dueFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`
 func (h handling) addTask(text string) (string, error) {
 	var due string
 	if parts := dueFlag().FindStringSubmatch(text); parts != nil {
-		text, due = parts[1], parts[2]
+		text = parts[1]
+		due = parts[2]
 	}
 	t, change, err := h.Operations.AddTask(h.ctx, h.owner(), text, due)
-	if text = markdown.EscapeAll(t.Text); t.Due != "" {
+	text = markdown.EscapeAll(t.Text)
+	if t.Due != "" {
 		text += ", due " + string(t.Due)
 	}
 	if !change.Made() {
 		return "Already there: " + text, err
-	} else if change.Kind == vault.TaskRescheduled {
+	}
+	if change.Kind == vault.TaskRescheduled {
 		return h.saved("Already there, and now dated: "+text, change, err)
 	}
 	return h.saved("Added: "+text, change, err)
@@ -156,18 +160,22 @@ func (h handling) undo(id string) (string, error) {
 		})
 		if i < 0 {
 			return "Nothing from here is left to undo.", cmp.Or(err, undoneErr)
-		} else if len(h.Desk.ClosedBy(changes[i:i+1])) > 0 {
+		}
+		if len(h.Desk.ClosedBy(changes[i:i+1])) > 0 {
 			return "The last thing was an answer, which has been acted on. To undo something earlier, give its id.", nil
 		}
 		// Recorded first: a repeat after a crash would undo the change before.
-		if id = changes[i].ID; h.write(record{Handled: h.ID}) != nil {
+		id = changes[i].ID
+		if h.write(record{Handled: h.ID}) != nil {
 			return "", again{errors.New("the vault cannot be written")}
 		}
 	}
 	change, err := h.Operations.Undo(h.ctx, h.owner(), id)
-	if h.report.Add(change, nil); err != nil && change.Made() {
+	h.report.Add(change, nil)
+	if err != nil && change.Made() {
 		return markdown.EscapeAll(err.Error()), nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", errors.New(err.Error())
 	}
 	return "Taken back: " + markdown.EscapeAll(change.Item), nil

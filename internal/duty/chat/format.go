@@ -88,7 +88,8 @@ func (w *writer) inline(line string, style messenger.Style) {
 		write()
 	}
 	for at := inline().FindStringSubmatchIndex(line); at != nil; at = inline().FindStringSubmatchIndex(line) {
-		found, rest := line[at[0]:at[1]], line[at[1]:]
+		found := line[at[0]:at[1]]
+		rest := line[at[1]:]
 		plain += line[:at[0]]
 		switch code, after, isCode := markdown.CutCode(line[at[0]:]); {
 		case found[0] == '\\':
@@ -119,9 +120,11 @@ func split(all []messenger.Span) (parts [][]messenger.Span) {
 	all = slices.Clone(all)
 	for len(all) > 0 {
 		text := messenger.Message{Spans: all[:min(len(all), messenger.MaxSpans-3)]}.Text()
-		end, size := len(text), 0
+		end := len(text)
+		size := 0
 		for i, r := range text {
-			if size += utf16.RuneLen(r); size > room {
+			size += utf16.RuneLen(r)
+			if size > room {
 				end = i
 				break
 			}
@@ -136,10 +139,13 @@ func split(all []messenger.Span) (parts [][]messenger.Span) {
 		}
 		var part []messenger.Span
 		for len(all) > 0 && end >= len(all[0].Text) {
-			part, end, all = append(part, all[0]), end-len(all[0].Text), all[1:]
+			part = append(part, all[0])
+			end = end - len(all[0].Text)
+			all = all[1:]
 		}
 		if end > 0 {
-			part, all[0].Text = append(part, messenger.Span{Text: all[0].Text[:end], Style: all[0].Style}), all[0].Text[end:]
+			part = append(part, messenger.Span{Text: all[0].Text[:end], Style: all[0].Style})
+			all[0].Text = all[0].Text[end:]
 		}
 		if strings.TrimSpace(messenger.Message{Spans: part}.Text()) != "" {
 			parts = append(parts, part)

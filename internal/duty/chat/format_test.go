@@ -36,7 +36,8 @@ func TestSplittingLosesNothingAndKeepsToTheLimits(t *testing.T) {
 		}
 		var whole string
 		for _, m := range messages(spans(text)) {
-			if whole += m.Text(); messenger.Length(m.Text()) > room || len(m.Spans) > messenger.MaxSpans-3 || !utf8.ValidString(m.Text()) {
+			whole += m.Text()
+			if messenger.Length(m.Text()) > room || len(m.Spans) > messenger.MaxSpans-3 || !utf8.ValidString(m.Text()) {
 				t.Fatalf("a part has %d units in %d spans", messenger.Length(m.Text()), len(m.Spans))
 			}
 		}

@@ -45,13 +45,15 @@ type ledger struct {
 }
 
 func (c *Chat) write(r record) error {
-	r.Account, r.Time = c.Account, c.Memory.Vault.Now().Truncate(time.Second)
+	r.Account = c.Account
+	r.Time = c.Memory.Vault.Now().Truncate(time.Second)
 	return vault.Append(c.Memory.Vault, ledgerRecords, r)
 }
 
 // ledger reads the last three months that have any record.
 func (c *Chat) ledger() (ledger, error) {
-	l, place := ledger{handled: map[string]bool{}}, map[string]int{}
+	l := ledger{handled: map[string]bool{}}
+	place := map[string]int{}
 	var cursorFile string
 	var cursorTime time.Time
 	months, err := ledgerRecords.Months(c.Memory.Vault)
@@ -68,13 +70,16 @@ func (c *Chat) ledger() (ledger, error) {
 				case r.Cursor != nil:
 					// Another machine may have been home before.
 					if file == cursorFile || !r.Time.Before(cursorTime) {
-						l.cursor, cursorFile, cursorTime = *r.Cursor, file, r.Time
+						l.cursor = *r.Cursor
+						cursorFile = file
+						cursorTime = r.Time
 					}
 				case r.Sent == nil:
 					l.handled[r.Handled] = true
 				case place[r.Sent.Key] > 0:
 					earlier := &l.sent[place[r.Sent.Key]-1]
-					earlier.Closed, earlier.Again = earlier.Closed || r.Sent.Closed, earlier.Again || r.Sent.Again
+					earlier.Closed = earlier.Closed || r.Sent.Closed
+					earlier.Again = earlier.Again || r.Sent.Again
 				default:
 					l.sent = append(l.sent, *r.Sent)
 					place[r.Sent.Key] = len(l.sent)
@@ -106,12 +111,16 @@ func (l ledger) withID(id string) sent {
 // stray makes an entry for the first copy of an ask that went twice, once a tap has shown its id.
 func (l ledger) stray(ask, id string) (s sent, found bool) {
 	twin := func(s sent) bool { return s.Ask == ask && s.Repeated }
-	if s = l.find(twin); s.Key == "" || id == "" || l.withID(id).Key != "" {
+	s = l.find(twin)
+	if s.Key == "" || id == "" || l.withID(id).Key != "" {
 		return sent{}, false
 	}
 	// Which copy it preceded is unknown, so it is spent if any is.
 	s.Again = slices.ContainsFunc(l.sent, func(s sent) bool { return twin(s) && (s.Again || s.Closed) })
-	s.Key, s.IDs, s.Closed, s.Repeated = s.Key+" as "+id, []string{id}, false, false
+	s.Key = s.Key + " as " + id
+	s.IDs = []string{id}
+	s.Closed = false
+	s.Repeated = false
 	return s, true
 }
 

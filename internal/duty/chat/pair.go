@@ -30,7 +30,8 @@ func Pair(ctx context.Context, t messenger.Transport, code string) (p Paired, er
 		})
 		if p.User != "" {
 			return p, nil
-		} else if refused, ok := errors.AsType[*messenger.Refused](err); ok && !strings.Contains(refused.Why, "other getUpdates") {
+		}
+		if refused, ok := errors.AsType[*messenger.Refused](err); ok && !strings.Contains(refused.Why, "other getUpdates") {
 			return p, err
 		}
 		_ = messenger.Sleep(ctx, time.Second)

@@ -148,7 +148,8 @@ func (c *Chat) Collect(ctx context.Context) (r vault.Report) {
 		return c.Handle(ctx)
 	}
 	l, err := c.ledger()
-	if r.Fail(err); err != nil {
+	r.Fail(err)
+	if err != nil {
 		unlock()
 		return r
 	}
@@ -156,7 +157,8 @@ func (c *Chat) Collect(ctx context.Context) (r vault.Report) {
 	for err = collect(); err == nil && c.pasting(); {
 		err = cmp.Or(messenger.Sleep(ctx, messenger.BetweenPieces), collect())
 	}
-	if unlock(); err != nil {
+	unlock()
+	if err != nil {
 		r.Fail(c.note("poll", err))
 	}
 	// A fresh clone will not have what is still queued, so the service must keep it.

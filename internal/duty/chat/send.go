@@ -81,7 +81,8 @@ func (c *Chat) Say(key, text, source string) error {
 func (c *Chat) queueReport(key, about, text, source string, scheduled bool) error {
 	o := outgoing{sent: sent{Key: key, About: about, Source: source}, Parts: messages(spans(text))}
 	for i := range o.Parts {
-		o.Parts[i].Broadcast, o.Parts[i].Silent = scheduled, scheduled && c.Quiet()
+		o.Parts[i].Broadcast = scheduled
+		o.Parts[i].Silent = scheduled && c.Quiet()
 	}
 	c.reports().Prune(time.Now().AddDate(0, -1, 0))
 	return errors.Join(c.reports().Put(vault.Sum(key), markdown.Clip(text, 6000)), c.enqueue(o))
@@ -155,7 +156,8 @@ func (c *Chat) send(ctx context.Context, try *job.Try[outgoing]) error {
 // rejected puts in the inbox what the service will never take.
 func (c *Chat) rejected(o outgoing) error {
 	if o.Ask != "" { // it is there already, and must not be tried for ever
-		o.IDs, o.Time = []string{noID}, c.Memory.Vault.Now().Add(-holdsUp)
+		o.IDs = []string{noID}
+		o.Time = c.Memory.Vault.Now().Add(-holdsUp)
 		return c.write(record{Sent: &o.sent})
 	}
 	if o.Parts[0].Broadcast { // its routine fails, and asks

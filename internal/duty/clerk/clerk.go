@@ -55,7 +55,8 @@ type Clerk struct {
 func (c *Clerk) owner(n desk.Note) string {
 	if n.IsAsk() {
 		return cmp.Or(n.Host, c.Home, c.Vault.Host)
-	} else if n.To != "" || n.Path != "" && messageType(n) == desk.Pulse {
+	}
+	if n.To != "" || n.Path != "" && messageType(n) == desk.Pulse {
 		return cmp.Or(n.Host, c.HostOf(n.To), c.Home, c.Vault.Host)
 	}
 	return cmp.Or(c.Home, c.Vault.Host)

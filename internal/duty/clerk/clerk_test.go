@@ -261,7 +261,8 @@ func TestKillPausesAndTheOutboxIsStillRead(t *testing.T) {
 		t.Fatal("not paused")
 	}
 	o.v.Put("desk/outbox/r.md", strings.Replace(resume.Src, "[ ]", "[x]", 1))
-	if o.wait(2 * time.Second); o.Paused() {
+	o.wait(2 * time.Second)
+	if o.Paused() {
 		t.Error("still paused")
 	}
 }
@@ -407,16 +408,19 @@ func TestAHandledMessageBroughtBackIsNotActedOnAgain(t *testing.T) {
 	send(kill, vaulttest.Start)
 	_, err := o.Resume(vault.User)
 	vaulttest.Check(t, err)
-	if send(kill, vaulttest.Start); o.Paused() {
+	send(kill, vaulttest.Start)
+	if o.Paused() {
 		t.Error("paused again")
 	}
 	send(feedback, vaulttest.Start)
 	_, _, err = o.Memory.Prefer(vault.User, "Use spaces", "tabs")
 	vaulttest.Check(t, err)
-	if send(feedback, vaulttest.Start.Add(time.Hour)); o.prefers("Use tabs") {
+	send(feedback, vaulttest.Start.Add(time.Hour))
+	if o.prefers("Use tabs") {
 		t.Error("the replaced preference is back")
 	}
-	if send(kill, vaulttest.Start.Add(time.Hour)); !o.Paused() {
+	send(kill, vaulttest.Start.Add(time.Hour))
+	if !o.Paused() {
 		t.Error("a new kill was ignored")
 	}
 }

@@ -62,7 +62,8 @@ func (c *Clerk) close(actor string, n desk.Note, answer desk.Answer, outcome des
 			return err
 		}
 		if n.Type == resumeAsk {
-			if outcome.Receipt, err = c.answerResume(tx, answer); err != nil {
+			outcome.Receipt, err = c.answerResume(tx, answer)
+			if err != nil {
 				return err
 			}
 		}

@@ -16,7 +16,8 @@ import (
 func TestAnAnswerIsNotCarriedOutTwiceAfterACrash(t *testing.T) {
 	o, deliveries := newOffice(t), 0
 	o.Handlers = map[string]desk.Handler{"keys": {Once: true, Deliver: func(context.Context, desk.Note, desk.Answer) (string, error) {
-		if deliveries++; deliveries == 1 {
+		deliveries++
+		if deliveries == 1 {
 			runtime.Goexit() // as the process dies, nothing more is recorded
 		}
 		return "typed", nil

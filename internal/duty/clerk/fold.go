@@ -19,7 +19,8 @@ const keptApart = 2
 // Fold gathers each older month of this machine's logs, and at home of the archive, into one
 // note. No line is lost, and the folders stay small for ever.
 func (c *Clerk) Fold(context.Context) (r vault.Report) {
-	now, l := c.Vault.Now(), c.Vault.Layout
+	now := c.Vault.Now()
+	l := c.Vault.Layout
 	before := now.AddDate(0, -keptApart, 1-now.Day()).Format("2006-01")
 	c.fold(&r, l.Folders.Log, before, c.foldedLog)
 	if c.owns(desk.Note{}) {
@@ -32,7 +33,8 @@ func (c *Clerk) Fold(context.Context) (r vault.Report) {
 type placer func(name, month string) (into, text string)
 
 func (c *Clerk) foldedLog(name, month string) (into, text string) {
-	dir, suffix := c.Vault.Layout.Folders.Log, "--"+c.Vault.Host+".md"
+	dir := c.Vault.Layout.Folders.Log
+	suffix := "--" + c.Vault.Host + ".md"
 	day := name[:len(time.DateOnly)]
 	if name != day+suffix {
 		return "", ""

@@ -66,12 +66,14 @@ func (c *Clerk) handleMessage(r *vault.Report, f desk.File) error {
 	return c.change(r, vault.User, func(tx *vault.Tx) error {
 		tx.Summary = fmt.Sprintf("Message %s: %s", outcome.Status, outcome.Receipt)
 		kept, err := c.Desk.Close(tx, n, outcome)
-		if tx.Key = key; err != nil || outcome.Status == desk.Delivered {
+		tx.Key = key
+		if err != nil || outcome.Status == desk.Delivered {
 			return err
 		}
 		question, words := "Your message could not be handled. Keep it as a task?", n.Body
 		if kind := messageType(n); kind == desk.Pulse || kind == desk.Kill {
-			question, words = "Your "+kind+" could not be handled. Leave it?", ""
+			question = "Your " + kind + " could not be handled. Leave it?"
+			words = ""
 		}
 		_, err = c.Desk.Put(tx, unsent(question, kept.Path, words, desk.Fact{Label: "Why", Text: excerpt(outcome.Receipt)}))
 		return err

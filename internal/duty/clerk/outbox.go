@@ -25,7 +25,8 @@ func (c *Clerk) submissions() ([]desk.File, map[string]string, error) {
 	})
 	sums := map[string]string{}
 	for _, f := range files {
-		if sums[f.Path] = vault.Sum(c.answeredCopy(f.Note).Src); f.Err != nil {
+		sums[f.Path] = vault.Sum(c.answeredCopy(f.Note).Src)
+		if f.Err != nil {
 			sums[f.Path] = fmt.Sprint(f.Stamp.Size, f.Stamp.Modified)
 		}
 	}
@@ -123,14 +124,16 @@ func (c *Clerk) handleAsk(ctx context.Context, r *vault.Report, submitted desk.N
 			return err
 		}
 		return c.answers().Remove(n.ID)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	if n.Path != submitted.Path {
 		r.Add(c.putAway(submitted))
 	}
 	open, err := c.Desk.Open()
-	if r.Fail(err); err == nil {
+	r.Fail(err)
+	if err == nil {
 		c.clearInbox(r, open)
 	}
 	return nil

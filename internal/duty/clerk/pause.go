@@ -23,7 +23,8 @@ func (c *Clerk) Pause(actor, reason string) (vault.Change, error) {
 	return c.Vault.Change(actor, func(tx *vault.Tx) error {
 		tx.Summary = "Pause the chief"
 		facts := []desk.Fact{{Label: "While paused", Text: "Nothing runs unattended. The outbox is still read."}}
-		if reason = excerpt(reason); reason != "" {
+		reason = excerpt(reason)
+		if reason != "" {
 			facts = append(facts, desk.Fact{Label: "You wrote", Text: reason})
 		}
 		if !c.Paused() {

@@ -180,7 +180,8 @@ func sleep(ctx context.Context, d time.Duration) bool {
 // Wait blocks until an ask is closed. It reads the outbox itself, so it needs no
 // daemon.
 func (c *Clerk) Wait(ctx context.Context, id string) (desk.Note, error) {
-	lastSeen, lastTidy := time.Now(), time.Now()
+	lastSeen := time.Now()
+	lastTidy := time.Now()
 	for {
 		c.Poll(context.WithoutCancel(ctx)) // our timeout must not cut short the answer to another ask
 		if time.Since(lastTidy) > TidyEvery && !c.Paused() {
@@ -188,9 +189,11 @@ func (c *Clerk) Wait(ctx context.Context, id string) (desk.Note, error) {
 			lastTidy = time.Now()
 		}
 		// A note that sync is moving can be nowhere for a while.
-		if n, err := c.Desk.Find(id); err == nil && n.Status.Closed() {
+		n, err := c.Desk.Find(id)
+		if err == nil && n.Status.Closed() {
 			return n, nil
-		} else if err == nil {
+		}
+		if err == nil {
 			lastSeen = time.Now()
 		} else if time.Since(lastSeen) > c.Timing.Grace {
 			return desk.Note{}, fmt.Errorf("ask %s has been deleted or cannot be read: %w", id, err)

@@ -36,7 +36,8 @@ func (c *Clerk) Tidy(patience time.Duration) vault.Report {
 			continue
 		}
 		if reason := c.moot(n); reason != "" {
-			if mootSince[n.ID] = c.mootSince[n.ID]; mootSince[n.ID].IsZero() {
+			mootSince[n.ID] = c.mootSince[n.ID]
+			if mootSince[n.ID].IsZero() {
 				mootSince[n.ID] = time.Now()
 			}
 			if time.Since(mootSince[n.ID]) >= patience || reason == taskDone {
@@ -58,9 +59,11 @@ func (c *Clerk) Tidy(patience time.Duration) vault.Report {
 	misplaced, err := c.Desk.Misplaced()
 	r.Fail(err)
 	for _, n := range misplaced {
-		if _, err := n.Given(); !c.owns(n) {
+		_, err := n.Given()
+		if !c.owns(n) {
 			continue
-		} else if errors.Is(err, desk.ErrNoAnswer) {
+		}
+		if errors.Is(err, desk.ErrNoAnswer) {
 			r.Add(c.Desk.Withdraw(n, "you moved it to the archive"))
 		} else {
 			r.Fail(c.giveBack(&r, n, "an answer in the archive is not sent. Check it"))

@@ -21,10 +21,14 @@ func (c *Clerk) tie(ask *desk.Ask, taskRef, threadName string) error {
 		t, err := c.Memory.FindTask(taskRef)
 		if err != nil {
 			return err
-		} else if t.Done {
+		}
+		if t.Done {
 			return fmt.Errorf("task %s is already done, so there is nothing to ask about it", t.ID)
 		}
-		ask.Task, ask.TaskText, ask.Subject, ask.Source = t.ID, markdown.Clip(t.Text, desk.MaxLine), t.Path, cmp.Or(ask.Source, t.Source)
+		ask.Task = t.ID
+		ask.TaskText = markdown.Clip(t.Text, desk.MaxLine)
+		ask.Subject = t.Path
+		ask.Source = cmp.Or(ask.Source, t.Source)
 		all, err := c.Memory.Index.Tasks()
 		if err != nil {
 			return err
@@ -117,7 +121,8 @@ func (c *Clerk) taskClosed(n desk.Note) string {
 			return "its task is gone"
 		}
 	}
-	if place.stamp = c.Vault.Stamp(place.path); !place.stamp.Fresh() && c.Memory.Index.Current(place.path, place.stamp) {
+	place.stamp = c.Vault.Stamp(place.path)
+	if !place.stamp.Fresh() && c.Memory.Index.Current(place.path, place.stamp) {
 		if c.openTasks == nil {
 			c.openTasks = map[string]taskPlace{}
 		}
@@ -139,7 +144,8 @@ func sameTask(n desk.Ask, t task.Task) bool {
 	if t.Path != n.Subject {
 		return false
 	}
-	short, long := strings.Fields(markdown.Words(n.TaskText)), strings.Fields(markdown.Words(t.Text))
+	short := strings.Fields(markdown.Words(n.TaskText))
+	long := strings.Fields(markdown.Words(t.Text))
 	if len(short) > len(long) {
 		short, long = long, short
 	}

@@ -25,7 +25,8 @@ type watch struct {
 
 func loadWatch(stateDir string) *watch {
 	w := &watch{state: spool.Dir[map[string]sighting](stateDir)}
-	if w.seen, _, _ = w.state.Get("outbox"); w.seen == nil {
+	w.seen, _, _ = w.state.Get("outbox")
+	if w.seen == nil {
 		w.seen = map[string]sighting{}
 	}
 	w.saved = maps.Clone(w.seen)
@@ -52,7 +53,8 @@ func (w *watch) observe(sums map[string]string, now time.Time, memory time.Durat
 		} else if s.Sum != sum {
 			s = sighting{Sum: sum, Since: now, Changed: true}
 		}
-		if s.Gone = (time.Time{}); s.Since.After(now) {
+		s.Gone = (time.Time{})
+		if s.Since.After(now) {
 			s.Since = now
 		}
 		w.seen[p] = s

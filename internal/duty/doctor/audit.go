@@ -47,7 +47,8 @@ func (a Auditor) Record(actor string, jobs []automation.Job) (Audit, vault.Chang
 		doc, err := tx.Doc(audit.Path)
 		if err != nil {
 			return err
-		} else if doc.Src == "" {
+		}
+		if doc.Src == "" {
 			doc = markdown.Parse("# Automations\n\n%% `chief doctor` lists what runs by itself on each machine. It cannot see the cloud. %%\n")
 		}
 		audit.New = slices.DeleteFunc(slices.Clone(audit.Found), func(line string) bool { return strings.Contains(doc.Src, "- "+markdown.EscapeAll(line)) })

@@ -165,7 +165,8 @@ func (c Compiler) addAsks(d *Dossier, about search.About) error {
 // addMentions finds the latest notes, and the last contact: the newest journal line,
 // meeting, daily note or dated line of the subject's own note. A plan is not contact.
 func (c Compiler) addMentions(d *Dossier, about search.About) error {
-	l, past := c.Memory.Vault.Layout, dates.Span{To: c.Memory.Vault.Today()}
+	l := c.Memory.Vault.Layout
+	past := dates.Span{To: c.Memory.Vault.Today()}
 	for _, i := range memory.KeepOrder(d.Subject.Lines) {
 		line := d.Subject.Lines[i]
 		day, text := memory.Undate(line.Text)
@@ -239,7 +240,8 @@ func isPlan(line string, about search.About) bool {
 func (c Compiler) hidden(h search.Hit) string {
 	if !c.Guard {
 		return ""
-	} else if c.Memory.Vault.Layout.IsTodos(h.Path) {
+	}
+	if c.Memory.Vault.Layout.IsTodos(h.Path) {
 		tasks, _ := c.Memory.Index.TasksIn(h.Path)
 		for _, t := range tasks {
 			if t.Source != "" && (t.Line == h.Line || strings.Contains(h.Snippet, "unreviewed")) {
@@ -254,7 +256,8 @@ func (c Compiler) hidden(h search.Hit) string {
 func (c Compiler) Guarded(hits []search.Hit) []search.Hit {
 	for i, h := range hits {
 		if source := c.hidden(h); source != "" {
-			hits[i].Title, hits[i].Snippet = "", "(It holds text from "+source+". Once you read it, changes to memory wait for approval.)"
+			hits[i].Title = ""
+			hits[i].Snippet = "(It holds text from " + source + ". Once you read it, changes to memory wait for approval.)"
 		}
 	}
 	return hits

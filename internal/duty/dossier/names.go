@@ -18,7 +18,8 @@ func (c Compiler) About(kind memory.Kind, name string) (search.About, error) {
 	subject, err := c.Memory.FindSubject(kind, name)
 	if errors.Is(err, memory.ErrUnknown) {
 		return search.NewAbout("", name), nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return search.About{}, err
 	}
 	return c.about(subject)
@@ -71,13 +72,15 @@ func (c Compiler) Named(kind memory.Kind, text string) ([]Dossier, error) {
 	const most = 5
 	if strings.TrimSpace(text) == "" {
 		return nil, nil
-	} else if d, err := c.Compile(kind, text); err == nil {
+	}
+	if d, err := c.Compile(kind, text); err == nil {
 		return []Dossier{d}, nil
 	}
 	subjects, err := c.Memory.Subjects(kind)
 	var dossiers []Dossier
 	for _, n := range subjects {
-		name, first := vault.Stem(n.Path), ""
+		name := vault.Stem(n.Path)
+		first := ""
 		if kind == memory.Person {
 			first = firstName(name)
 		}

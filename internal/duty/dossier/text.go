@@ -121,7 +121,8 @@ func (d Dossier) Head() []string {
 // Lines is the dossier as one list, with the first few of each kind leading.
 func (d Dossier) Lines() []string {
 	const leading = 3
-	first, rest := d.Head(), []string(nil)
+	first := d.Head()
+	rest := []string(nil)
 	for _, s := range d.Sections() {
 		for i, line := range s.Lines[:min(shown, len(s.Lines))] {
 			line = s.Title + ": " + line

@@ -128,9 +128,11 @@ func (t typist) moveTo(o agentcli.Option) error {
 	options := t.dialog().Options
 	at := slices.IndexFunc(options, isSelected)
 	to := slices.Index(options, o)
-	key, step := t.keys().Next, 1
+	key := t.keys().Next
+	step := 1
 	if to < at {
-		key, step = t.keys().Previous, -1
+		key = t.keys().Previous
+		step = -1
 	}
 	for ; at != to && at >= 0; at += step {
 		if err := t.press(key, t.cursorOn(options[at])); err != nil {

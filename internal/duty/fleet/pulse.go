@@ -34,7 +34,8 @@ func (f *Fleet) Pulse(ctx context.Context, actor string) (Pulse, vault.Report) {
 	}
 	due := f.asksDue(all, v.Now().Add(time.Hour), true)
 	r.Add(v.Change(actor, func(tx *vault.Tx) error {
-		tx.Summary, p.Asks = "Take the fleet's pulse", []desk.Ask{}
+		tx.Summary = "Take the fleet's pulse"
+		p.Asks = []desk.Ask{}
 		for _, a := range due {
 			filed, err := f.Desk.Put(tx, a)
 			if err != nil {

@@ -73,8 +73,10 @@ func withoutTwinTasks(base, ours, theirs string, isTodos bool) (newOurs, newThei
 	for _, t := range baseTasks {
 		known[identityOf(t)] = true
 	}
-	ourDoc, theirDoc := markdown.Parse(ours), markdown.Parse(theirs)
-	ourTasks, theirTasks := onlyOnce(ourDoc), onlyOnce(theirDoc)
+	ourDoc := markdown.Parse(ours)
+	theirDoc := markdown.Parse(theirs)
+	ourTasks := onlyOnce(ourDoc)
+	theirTasks := onlyOnce(theirDoc)
 	var dropOurs, dropTheirs []int
 	for identity, our := range ourTasks {
 		their, both := theirTasks[identity]
@@ -110,7 +112,8 @@ func identityOf(t task.Task) taskIdentity {
 // onlyOnce returns the tasks that stand once in a note.
 func onlyOnce(doc *markdown.Doc) map[taskIdentity]task.Task {
 	tasks, _ := task.Parse("", doc)
-	single, count := map[taskIdentity]task.Task{}, map[taskIdentity]int{}
+	single := map[taskIdentity]task.Task{}
+	count := map[taskIdentity]int{}
 	for _, t := range tasks {
 		single[identityOf(t)] = t
 		count[identityOf(t)]++

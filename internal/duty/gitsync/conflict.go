@@ -63,7 +63,8 @@ func (s Syncer) choose(_ context.Context, n desk.Note, answer desk.Answer) (stri
 		tx.Summary = "Settle the conflict in " + p
 		ours, _, err := tx.Read(p)
 		theirs, there, otherErr := tx.Read(n.Subject)
-		switch err = errors.Join(err, otherErr); {
+		err = errors.Join(err, otherErr)
+		switch {
 		case err != nil || !there:
 			return err
 		case chosen == keepTheirs && n.Key != desk.Occurrence(ConflictAsk, n.Subject, vault.Sum(ours)):

@@ -36,7 +36,9 @@ func ended(text string) string {
 // mergeLines joins two edits of a text. Lines that both add at one place all stay, if
 // the text is a list. Where both rewrote the same line there are two results.
 func mergeLines(base, ours, theirs string, list bool) (withOurs, withTheirs string) {
-	base, ours, theirs = ended(base), ended(ours), ended(theirs)
+	base = ended(base)
+	ours = ended(ours)
+	theirs = ended(theirs)
 	if base == "" && list { // both made the file, so what they share is its base
 		shared, _ := udiff.Apply(ours, deletionsOnly(udiff.Lines(ours, theirs)))
 		base = shared
@@ -46,13 +48,18 @@ func mergeLines(base, ours, theirs string, list bool) (withOurs, withTheirs stri
 	slices.SortStableFunc(all, func(a, b hunk) int { return 2*(a.from-b.from) + min(1, max(-1, a.to-b.to)) })
 	at := 0
 	for i := 0; i < len(all); {
-		from, to, n := all[i].from, all[i].to, i+1
+		from := all[i].from
+		to := all[i].to
+		n := i + 1
 		for ; n < len(all) && (all[n].from < to || all[n].to == from); n++ {
 			to = max(to, all[n].to)
 		}
 		a, b := resolve(old[from:to], sideOf(old, from, to, all[i:n], false), sideOf(old, from, to, all[i:n], true), list)
 		before := strings.Join(old[at:from], "")
-		withOurs, withTheirs, at, i = withOurs+before+strings.Join(a, ""), withTheirs+before+strings.Join(b, ""), to, n
+		withOurs = withOurs + before + strings.Join(a, "")
+		withTheirs = withTheirs + before + strings.Join(b, "")
+		at = to
+		i = n
 	}
 	rest := strings.Join(old[at:], "")
 	return withOurs + rest, withTheirs + rest
@@ -69,7 +76,8 @@ func deletionsOnly(edits []udiff.Edit) []udiff.Edit {
 func sideOf(old []string, from, to int, group []hunk, theirs bool) (lines []string) {
 	for _, h := range group {
 		if h.theirs == theirs {
-			lines, from = slices.Concat(lines, old[from:h.from], h.lines), h.to
+			lines = slices.Concat(lines, old[from:h.from], h.lines)
+			from = h.to
 		}
 	}
 	return append(lines, old[from:to]...)
@@ -80,7 +88,8 @@ func without(lines, others []string) []string {
 }
 
 func resolve(old, ours, theirs []string, list bool) (withOurs, withTheirs []string) {
-	ourNew, theirNew := without(ours, old), without(theirs, old)
+	ourNew := without(ours, old)
+	theirNew := without(theirs, old)
 	bothRemoved := len(without(without(old, ours), theirs)) > 0
 	switch {
 	case slices.Equal(old, theirs), slices.Equal(ours, theirs):

@@ -39,10 +39,12 @@ func (s Syncer) merge(ctx context.Context, r *vault.Report, ours, theirs string,
 		for _, p := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(m.base)), maps.Keys(m.theirs))))) {
 			m.file(p)
 		}
-		if m.untangle(); m.err != nil {
+		m.untangle()
+		if m.err != nil {
 			return false, m.err
 		}
-		if theirs, err = repo.Join(ctx, "Merge on "+s.Vault.Host, ours, theirs, m.changes); err != nil {
+		theirs, err = repo.Join(ctx, "Merge on "+s.Vault.Host, ours, theirs, m.changes)
+		if err != nil {
 			return false, err
 		}
 	}
@@ -105,7 +107,8 @@ func (m *merger) text(p, base, ours, theirs string) {
 			ours, theirs = withoutTwinTasks(base, ours, theirs, m.Vault.Layout.IsTodos(p))
 		}
 		withOurs, withTheirs := mergeLines(base, ours, theirs, vault.IsNote(path.Base(p)) || path.Ext(p) == ".jsonl" || path.Ext(p) == ".txt")
-		if m.changes[p] = m.store(withOurs); withOurs == withTheirs {
+		m.changes[p] = m.store(withOurs)
+		if withOurs == withTheirs {
 			return
 		}
 		ours, theirs = withOurs, withTheirs

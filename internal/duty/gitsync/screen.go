@@ -70,7 +70,8 @@ func (c *screening) passed() []string {
 // holdBack keeps files from the commit, unless the user has let them through. It asks once for
 // each occasion. An ask with no question is not filed.
 func (c *screening) holdBack(a desk.Ask, occasion string, h hold) error {
-	a.Type, a.From = HoldAsk, vault.Chief
+	a.Type = HoldAsk
+	a.From = vault.Chief
 	if a.Key == "" {
 		a.Key = c.holdKey(occasion, h.Paths...)
 	}

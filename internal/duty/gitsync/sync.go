@@ -167,16 +167,25 @@ func (s Syncer) Sync(ctx context.Context) (State, vault.Report) {
 	unlock, err := s.states().Lock(ctx, "sync")
 	defer unlock()
 	state := s.State()
-	if r.Fail(err); err != nil {
+	r.Fail(err)
+	if err != nil {
 		return state, r
 	}
-	state.Tried, state.Desk = s.Vault.Now(), s.deskDigest()
+	state.Tried = s.Vault.Now()
+	state.Desk = s.deskDigest()
 	if err := s.exchange(ctx, &state, &r); err == nil {
-		state.Pushed, state.Failing, state.Error = state.Tried, time.Time{}, ""
-	} else if state.Error, state.Desk = redact.All(err.Error()), ""; state.Failing.IsZero() {
-		state.Failing = state.Tried
+		state.Pushed = state.Tried
+		state.Failing = time.Time{}
+		state.Error = ""
+	} else {
+		state.Error = redact.All(err.Error())
+		state.Desk = ""
+		if state.Failing.IsZero() {
+			state.Failing = state.Tried
+		}
 	}
-	if r.Fail(s.states().Put("state", state)); state.Error == "" {
+	r.Fail(s.states().Put("state", state))
+	if state.Error == "" {
 		return state, r
 	}
 	r.Fail(errors.New("sync: " + state.Error))
@@ -233,24 +242,30 @@ func (s Syncer) exchange(ctx context.Context, state *State, r *vault.Report) err
 	if err := s.takeBackUnpushed(ctx, s.State(), branch); err != nil {
 		return err
 	}
-	repo, refused, last := s.repo(), error(nil), "none"
+	repo := s.repo()
+	refused := error(nil)
+	last := "none"
 	for round := 0; ; round++ {
-		if state.Held, err = s.commit(ctx, r); err != nil {
+		state.Held, err = s.commit(ctx, r)
+		if err != nil {
 			return err
 		}
 		state.Settings = s.Vault.Stamp(vault.ConfigFile)
 		theirs, err := repo.Fetch(ctx, s.Link.Remote, branch)
 		ours := repo.Resolve(ctx, "HEAD")
-		switch err = cmp.Or(err, ctx.Err()); { // a lookup that is cut short reads as "no commit"
+		err = cmp.Or(err, ctx.Err())
+		switch { // a lookup that is cut short reads as "no commit"
 		case err != nil:
 			return fmt.Errorf("%w; your changes are committed, and will be pushed later", err)
 		case round == rounds || refused != nil && theirs+ours == last:
 			return cmp.Or(refused, errors.New("the vault kept changing; it will be tried again"))
 		}
-		state.Fetched, last = s.Vault.Now(), theirs+ours
+		state.Fetched = s.Vault.Now()
+		last = theirs + ours
 		if theirs != "" && repo.Base(ctx, ours, theirs) != theirs {
 			var asked bool
-			if asked, refused = s.merge(ctx, r, ours, theirs, state.Held); refused != nil || asked || len(state.Held) > 0 {
+			asked, refused = s.merge(ctx, r, ours, theirs, state.Held)
+			if refused != nil || asked || len(state.Held) > 0 {
 				continue
 			}
 			ours = repo.Resolve(ctx, "HEAD")
@@ -261,11 +276,13 @@ func (s Syncer) exchange(ctx context.Context, state *State, r *vault.Report) err
 			}
 		}
 		if ours != theirs {
-			if refused = repo.Push(ctx, s.Link.Remote, ours, branch); refused != nil {
+			refused = repo.Push(ctx, s.Link.Remote, ours, branch)
+			if refused != nil {
 				continue
 			}
 			// A push that says it worked is not yet a receipt.
-			if theirs, err = repo.Fetch(ctx, s.Link.Remote, branch); err != nil || repo.Base(ctx, ours, theirs) != ours {
+			theirs, err = repo.Fetch(ctx, s.Link.Remote, branch)
+			if err != nil || repo.Base(ctx, ours, theirs) != ours {
 				return cmp.Or(err, errors.New("the remote took the push, but does not hold it"))
 			}
 		}

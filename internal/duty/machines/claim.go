@@ -30,7 +30,8 @@ func (k Keeper) claimOf(host string) claim {
 		return c
 	}
 	props, _ := doc.Properties() // its machine writes it anew
-	c.home, c.seen = props.Get("home"), dates.Day(props.Get("seen"))
+	c.home = props.Get("home")
+	c.seen = dates.Day(props.Get("seen"))
 	if c.home == host {
 		c.chosen, _ = time.Parse(time.RFC3339, props.Get("chosen"))
 	}
@@ -49,7 +50,8 @@ func (c claim) note() string {
 
 // ShowLife keeps this machine's note current, where the vault is on several. The home machine writes it daily.
 func (k Keeper) ShowLife(context.Context) (r vault.Report) {
-	own, today := k.Vault.Host, k.Vault.Today()
+	own := k.Vault.Host
+	today := k.Vault.Today()
 	c := k.claimOf(own)
 	const forgottenAfter = 60 // days
 	hasCompany := slices.ContainsFunc(k.All(), func(m Machine) bool {

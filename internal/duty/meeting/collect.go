@@ -131,9 +131,11 @@ func (p Processor) askAboutUnread(why error) (vault.Change, error) {
 func (p Processor) Add(ctx context.Context, file string) (r vault.Report) {
 	item, err := transcript.File(file)
 	known, listErr := p.List()
-	if err = cmp.Or(err, listErr); err == nil {
+	err = cmp.Or(err, listErr)
+	if err == nil {
 		var filed bool
-		if filed, err = p.file(ctx, &r, "file", item, known); !filed && err == nil {
+		filed, err = p.file(ctx, &r, "file", item, known)
+		if !filed && err == nil {
 			err = fmt.Errorf("%s is empty", file)
 		}
 	}

@@ -34,14 +34,16 @@ func (p Processor) file(ctx context.Context, r *vault.Report, source string, ite
 	}
 	if err != nil || text == "" {
 		return false, err
-	} else if same >= 0 {
+	}
+	if same >= 0 {
 		return true, p.grow(r, known[same], text)
 	}
 	m := Meeting{
 		ID: idOf(cmp.Or(item.ID, words)), Source: source, Status: Waiting, Date: dates.Of(item.Time.In(v.Now().Location())), Size: len(words), Sum: vault.Sum(words),
 	}
 	if day, start, end := dates.Find(item.Title); day != "" {
-		m.Date, item.Title = day, item.Title[:start]+item.Title[end:]
+		m.Date = day
+		item.Title = item.Title[:start] + item.Title[end:]
 	}
 	m.Title = cmp.Or(markdown.Clip(markdown.OneLine(strings.Trim(item.Title, " -_—")), 60), "Meeting")
 	change, err := p.createOnce(m, "transcript", path.Join(v.Layout.Folders.Meetings, "transcripts"), " transcript", "\n"+markdown.Defuse(text)+"\n")
@@ -61,13 +63,18 @@ func (p Processor) grow(r *vault.Report, m Meeting, text string) error {
 	if len(words) < m.Size+touchUp {
 		return nil
 	}
-	p.Memory.Source, m.Size, m.Sum, m.Status, m.Tries = Actor, len(words), vault.Sum(words), Waiting, 0
+	p.Memory.Source = Actor
+	m.Size = len(words)
+	m.Sum = vault.Sum(words)
+	m.Status = Waiting
+	m.Tries = 0
 	change, err := p.Memory.Vault.Change(Actor, func(tx *vault.Tx) (err error) {
 		tx.Summary = "File the longer transcript " + m.ID
 		m.Transcript, err = p.put(tx, m, m.Transcript, "transcript", "\n"+markdown.Defuse(text)+"\n")
 		return err
 	})
-	if r.Add(change, nil); err != nil {
+	r.Add(change, nil)
+	if err != nil {
 		return err
 	}
 	return p.save(m)
@@ -89,12 +96,14 @@ func (p Processor) put(tx *vault.Tx, m Meeting, at, kind, body string) (_ string
 
 // createOnce writes a meeting's note, or finds the one that was written before a crash.
 func (p Processor) createOnce(m Meeting, kind, dir, suffix, body string) (vault.Change, error) {
-	v, key := p.Memory.Vault, kind+" "+m.ID+m.Sum
+	v := p.Memory.Vault
+	key := kind + " " + m.ID + m.Sum
 	if earlier, err := v.Did(key, v.Now().AddDate(0, -1, 0)); earlier.Made() || err != nil {
 		return earlier, err
 	}
 	return v.Change(Actor, func(tx *vault.Tx) error {
-		tx.Summary, tx.Key = "File the "+kind+" note "+m.ID, key
+		tx.Summary = "File the " + kind + " note " + m.ID
+		tx.Key = key
 		at := v.PlaceFor(path.Join(dir, vault.FileName(string(m.Date)+" "+m.Title+suffix)+".md"))
 		at, err := v.FreePath(dir, vault.Stem(at))
 		if err == nil {

@@ -32,7 +32,8 @@ type Source struct {
 func (s Source) List(ctx context.Context, since, now time.Time) ([]transcript.Item, error) {
 	if s.Notion != "" {
 		return transcript.Notion{Database: s.Notion, Token: s.Token, APIURL: s.APIURL}.List(ctx, since, now)
-	} else if s.Folder == "" {
+	}
+	if s.Folder == "" {
 		return nil, errors.New("it needs `folder` or `notion`")
 	}
 	return transcript.InFolder(s.Folder, since)
@@ -105,7 +106,8 @@ func (p Processor) Since(day dates.Day) (meetings []Meeting, err error) {
 	slices.SortStableFunc(all, func(a, b Meeting) int { return order(a).Compare(order(b)) })
 	for _, m := range slices.Backward(all) {
 		if !seen[m.ID] {
-			meetings, seen[m.ID] = append(meetings, m), true
+			meetings = append(meetings, m)
+			seen[m.ID] = true
 		}
 	}
 	slices.SortStableFunc(meetings, func(a, b Meeting) int { return cmp.Compare(b.Date, a.Date) })

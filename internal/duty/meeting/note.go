@@ -54,7 +54,9 @@ func (p Processor) Write(ctx context.Context, r *vault.Report, m Meeting, d Dige
 		return m, err
 	}
 	r.Add(change, nil)
-	m.Status, m.Path, m.Error = Done, append(change.Paths(), m.Path)[0], ""
+	m.Status = Done
+	m.Path = append(change.Paths(), m.Path)[0]
+	m.Error = ""
 	return m, p.save(m)
 }
 
@@ -128,17 +130,21 @@ func (p Processor) followUps(ctx context.Context, r *vault.Report, m *Meeting, a
 				continue
 			}
 			held = append(held, action)
-			lines, tasks = append(lines, f.Text+" (proposed as a task)"), append(tasks, task.Task{Text: f.Text})
+			lines = append(lines, f.Text+" (proposed as a task)")
+			tasks = append(tasks, task.Task{Text: f.Text})
 		default:
 			_, change, err := p.Operations.AddTask(ctx, author, f.Text, string(due))
 			if _, fileFault := errors.AsType[*vault.Problem](err); fileFault {
 				return nil, err
-			} else if err != nil {
+			}
+			if err != nil {
 				lines = append(lines, f.Text+" (no task: "+err.Error()+")")
 				continue
 			}
 			r.Add(change, nil)
-			lines, tasks, m.FollowUps = append(lines, f.Text+" (added to the task Inbox)"), append(tasks, task.Task{Text: f.Text}), m.FollowUps+1
+			lines = append(lines, f.Text+" (added to the task Inbox)")
+			tasks = append(tasks, task.Task{Text: f.Text})
+			m.FollowUps = m.FollowUps + 1
 		}
 	}
 	if len(held) > 0 {

@@ -49,7 +49,8 @@ func split(text string) (parts []string) {
 		if cut < partSize/2 {
 			cut = partSize
 		}
-		parts, text = append(parts, strings.ToValidUTF8(text[:cut], "")), strings.ToValidUTF8(text[cut-overlap:], "")
+		parts = append(parts, strings.ToValidUTF8(text[:cut], ""))
+		text = strings.ToValidUTF8(text[cut-overlap:], "")
 	}
 	return append(parts, text)
 }
@@ -71,7 +72,8 @@ func (p Processor) digest(ctx context.Context, m Meeting) (whole Digest, err err
 	for _, n := range projects[:min(50, len(projects))] {
 		head += "- " + vault.Stem(n.Path) + "\n"
 	}
-	kept, parts := spool.Dir[Digest](filepath.Join(string(p.versions()), "parts")), split(text)
+	kept := spool.Dir[Digest](filepath.Join(string(p.versions()), "parts"))
+	parts := split(text)
 	kept.Prune(time.Now().AddDate(0, 0, -7))
 	for i, part := range parts {
 		d, done, _ := kept.Get(vault.Sum(part))
@@ -79,7 +81,8 @@ func (p Processor) digest(ctx context.Context, m Meeting) (whole Digest, err err
 			result, err := p.Model.Run(ctx, model.Request{Purpose: "meetings", Model: p.ModelName, System: prompt, Schema: model.SchemaOf[Digest](), Messages: []model.Message{
 				{Text: fmt.Sprintf("%s\n# Open tasks\n%s\n# Transcript, part %d of %d\n%s", head, related(tasks, part), i+1, len(parts), part)},
 			}})
-			if err = cmp.Or(err, json.Unmarshal([]byte(result.Text), &d)); err == nil && len(d.Summary) > 0 {
+			err = cmp.Or(err, json.Unmarshal([]byte(result.Text), &d))
+			if err == nil && len(d.Summary) > 0 {
 				err = kept.Put(vault.Sum(part), d)
 			}
 			if err != nil {
@@ -93,7 +96,8 @@ func (p Processor) digest(ctx context.Context, m Meeting) (whole Digest, err err
 
 // related lists the open tasks that share the most words with a text.
 func related(tasks []task.Task, text string) (list string) {
-	said, score := prose.TermsOf(text), map[string]float64{}
+	said := prose.TermsOf(text)
+	score := map[string]float64{}
 	for _, t := range tasks {
 		score[t.ID] = prose.TermsOf(t.Text).ShareIn(said)
 	}

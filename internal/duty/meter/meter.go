@@ -48,7 +48,8 @@ func (m Meter) Run(ctx context.Context, r model.Request) (model.Result, error) {
 		used, recorded = used.Plus(model.Usage{Input: -recorded.Input, Output: -recorded.Output}), used
 		return m.record(Record{Time: m.Vault.Now().Truncate(time.Second), Host: m.Vault.Host, Trace: t.id, Purpose: r.Purpose, Usage: used, Failed: failed})
 	}
-	r.MaxTurns, r.Proceed = m.MaxTurns, func(used model.Usage) error {
+	r.MaxTurns = m.MaxTurns
+	r.Proceed = func(used model.Usage) error {
 		return cmp.Or(record(model.Usage{Input: used.Input, Output: used.Output}, false), m.CheckCap())
 	}
 	ctx, stop := m.bound(ctx)
@@ -77,7 +78,8 @@ func Masked(r model.Request) model.Request {
 	for i, m := range r.Messages {
 		messages[i] = model.Message{FromModel: m.FromModel, Text: redact.All(m.Text)}
 	}
-	r.System, r.Messages = redact.All(r.System), messages
+	r.System = redact.All(r.System)
+	r.Messages = messages
 	return r
 }
 
@@ -86,7 +88,8 @@ func (m Meter) bound(ctx context.Context) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	pausedBefore := m.Paused()
 	go func() {
-		deadline, poll := time.After(m.Deadline), time.Tick(250*time.Millisecond)
+		deadline := time.After(m.Deadline)
+		poll := time.Tick(250 * time.Millisecond)
 		for ctx.Err() == nil {
 			select {
 			case <-ctx.Done():
@@ -110,10 +113,13 @@ const allowMore = "allow more"
 // Today returns the tokens used today on every machine, and how many may be.
 func (m Meter) Today() (used, allowed int, err error) {
 	records, err := m.Since(m.Vault.Today())
-	allowed, raised := m.DailyTokens, map[string]bool{}
+	allowed = m.DailyTokens
+	raised := map[string]bool{}
 	for _, r := range records {
-		if used += r.Tokens(); r.Raise != "" && !raised[r.Raise] {
-			allowed, raised[r.Raise] = allowed+m.DailyTokens, true
+		used += r.Tokens()
+		if r.Raise != "" && !raised[r.Raise] {
+			allowed = allowed + m.DailyTokens
+			raised[r.Raise] = true
 		}
 	}
 	return used, allowed, err
@@ -145,9 +151,11 @@ func (m Meter) CheckCap() error {
 func (m Meter) Handler() desk.Handler {
 	return desk.Handler{
 		Deliver: func(_ context.Context, n desk.Note, answer desk.Answer) (string, error) {
-			if chosen := n.Chosen(answer); len(chosen) == 0 {
+			chosen := n.Chosen(answer)
+			if len(chosen) == 0 {
 				return "", desk.Refusal("a reply cannot change the cap; tick a box")
-			} else if chosen[0] != allowMore {
+			}
+			if chosen[0] != allowMore {
 				return "the work waits for tomorrow", nil
 			}
 			return "raised today's cap", m.record(Record{Time: m.Vault.Now(), Host: m.Vault.Host, Raise: n.ID})

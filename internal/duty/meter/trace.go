@@ -57,7 +57,8 @@ func (m Meter) startTrace(r *model.Request) (trace, error) {
 	if call := r.Call; call != nil {
 		r.Call = func(ctx context.Context, tool string, args json.RawMessage) (string, error) {
 			output, err := call(ctx, tool, args)
-			if output = redact.All(output); err != nil {
+			output = redact.All(output)
+			if err != nil {
 				err = maskedError{err}
 				output = "Error: " + err.Error()
 			}

@@ -79,11 +79,14 @@ func (m Meter) Totals(first dates.Day) ([]Total, error) {
 		day := m.day(r)
 		i := slices.IndexFunc(totals, func(t Total) bool { return t.Date == day && t.Skill == r.Purpose })
 		if i < 0 {
-			i, totals = len(totals), append(totals, Total{Date: day, Skill: r.Purpose})
+			i = len(totals)
+			totals = append(totals, Total{Date: day, Skill: r.Purpose})
 		}
 		t := &totals[i]
-		if t.Tokens, t.Usage = t.Tokens+r.Tokens(), t.Plus(r.Usage); !counted[r.Trace] {
-			t.Runs, counted[r.Trace] = t.Runs+1, true
+		t.Tokens, t.Usage = t.Tokens+r.Tokens(), t.Plus(r.Usage)
+		if !counted[r.Trace] {
+			t.Runs = t.Runs + 1
+			counted[r.Trace] = true
 		}
 	}
 	slices.SortFunc(totals, func(a, b Total) int {

@@ -26,9 +26,11 @@ func (n Noticer) clashes() (causes []cause, whole bool, err error) {
 	for i, others := range calendar.Clashes(events) {
 		for _, j := range others {
 			known := named[i] || named[j]
-			if named[i], named[j] = true, true; known {
+			named[i], named[j] = true, true
+			if known {
 				continue
-			} else if a, b := events[i], events[j]; b.Start.After(v.Now()) {
+			}
+			if a, b := events[i], events[j]; b.Start.After(v.Now()) {
 				causes = append(causes, cause{Ask: desk.Ask{
 					Key: desk.Occurrence(append([]string{string(Clash)}, slices.Sorted(slices.Values([]string{eventID(a), eventID(b)}))...)...), Source: "calendar",
 					Question: fmt.Sprintf("%s clashes with %s on %s. Sort it out?", inert(a.Title), inert(b.Title), b.Start.Format("Mon 2 Jan at 15:04")),

@@ -74,7 +74,9 @@ func (n Noticer) deadlines() (causes []cause, err error) {
 			Facts:    []desk.Fact{{Label: "Another date", Text: "type it as your Reply, such as friday, 3d or " + string(t.Due.Add(14))}},
 		}
 		if t.Manager == "" { // so that it goes the moment the task is ticked
-			a.Task, a.TaskText, a.Subject = t.ID, markdown.Clip(t.Text, desk.MaxLine), t.Path
+			a.Task = t.ID
+			a.TaskText = markdown.Clip(t.Text, desk.MaxLine)
+			a.Subject = t.Path
 		}
 		causes = append(causes, cause{Ask: a})
 	}

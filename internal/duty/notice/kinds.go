@@ -71,7 +71,8 @@ func SlowKinds() []Kind { return kindsWhere(func(r rules) bool { return r.slow }
 
 // UnmarshalText reads a kind's name in a config.
 func (k *Kind) UnmarshalText(text []byte) error {
-	if *k = Kind(strings.ToLower(string(text))); !slices.Contains(Kinds(), *k) {
+	*k = Kind(strings.ToLower(string(text)))
+	if !slices.Contains(Kinds(), *k) {
 		return fmt.Errorf("%q is not one of %v", text, Kinds())
 	}
 	return nil

@@ -32,7 +32,8 @@ func (n Noticer) meetingsSoon() (causes []cause, whole bool, err error) {
 		var people, names []string
 		for _, who := range e.Attendees {
 			if who.Note != "" && !slices.Contains(people, who.Note) && len(people) < 3 {
-				people, names = append(people, who.Note), append(names, vault.Stem(who.Note))
+				people = append(people, who.Note)
+				names = append(names, vault.Stem(who.Note))
 			}
 		}
 		if e.AllDay || !e.Start.After(now) || len(people) == 0 || n.prepared(names) {
@@ -45,7 +46,8 @@ func (n Noticer) meetingsSoon() (causes []cause, whole bool, err error) {
 		}, finish: func(a *desk.Ask, r *vault.Report) {
 			for _, person := range people {
 				p, facts, change, err := n.Briefing(person)
-				if r.Add(change, err); err == nil {
+				r.Add(change, err)
+				if err == nil {
 					if n.Memory.Vault.AnyPrivate(p) { // the ask itself must reach the phone
 						facts = nil
 					}

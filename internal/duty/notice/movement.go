@@ -55,8 +55,10 @@ func (n Noticer) since(k Kind, marks []string) (map[string]dates.Day, error) {
 	for i := 0; i < min(3, len(months)) && last.Kind == "" && err == nil; i++ {
 		for _, file := range months[i] {
 			var found []sighting
-			if found, err = vault.ReadRecords[sighting](v, file, `"`+string(k)+`"`); len(found) > 0 {
-				last, current = found[len(found)-1], file == sightings.File(v, v.Now())
+			found, err = vault.ReadRecords[sighting](v, file, `"`+string(k)+`"`)
+			if len(found) > 0 {
+				last = found[len(found)-1]
+				current = file == sightings.File(v, v.Now())
 			}
 		}
 	}

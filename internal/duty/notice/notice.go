@@ -101,12 +101,14 @@ func (n Noticer) Pass(kinds ...Kind) (r vault.Report) {
 	if err == nil && slices.ContainsFunc(chosen, func(r rules) bool { return r.needsIndex }) {
 		err = n.Memory.Index.Refresh() // once, for all that read the notes
 	}
-	if r.Fail(cmp.Or(err, openErr)); len(r.Problems) > 0 {
+	r.Fail(cmp.Or(err, openErr))
+	if len(r.Problems) > 0 {
 		return r
 	}
 	p := pass{Noticer: n, report: &r}
 	for _, rule := range chosen {
-		k, lifetime := rule.kind, 7*24*time.Hour
+		k := rule.kind
+		lifetime := 7 * 24 * time.Hour
 		if rule.lifetime != nil {
 			lifetime = rule.lifetime(n.Limits)
 		}
@@ -160,16 +162,19 @@ type pass struct {
 
 // ask files a cause's ask if it may, and reports whether it has ever been filed.
 func (p *pass) ask(rule rules, c cause) bool {
-	v, k := p.Memory.Vault, rule.kind
+	v := p.Memory.Vault
+	k := rule.kind
 	if !p.loaded {
 		var err error
-		if p.past, err = p.history(); err != nil {
+		p.past, err = p.history()
+		if err != nil {
 			p.report.Fail(err)
 			return false
 		}
 		p.loaded = true
 	}
-	today, last := 0, entry{}
+	today := 0
+	last := entry{}
 	for _, e := range p.past {
 		if e.Key == c.Key {
 			last = e
@@ -180,18 +185,21 @@ func (p *pass) ask(rule rules, c cause) bool {
 	}
 	if last.Key != "" && (last.Until.IsZero() || last.Until.After(v.Now())) {
 		return true
-	} else if p.Quiet() || !p.hasRoom(rule, today) {
+	}
+	if p.Quiet() || !p.hasRoom(rule, today) {
 		return false
 	}
 	if closed, _ := p.Desk.WasArchived(c.Ask, answeredElsewhereDays); closed && last.Key == "" {
 		return true
 	}
-	c.Type, c.From = k.Type(), vault.Chief
+	c.Type = k.Type()
+	c.From = vault.Chief
 	if c.finish != nil {
 		c.finish(&c.Ask, p.report)
 	}
 	_, change, err := p.Desk.File(vault.Chief, c.Ask)
-	if p.report.Add(change, err); err == nil {
+	p.report.Add(change, err)
+	if err == nil {
 		p.past = append(p.past, entry{Key: c.Key, Kind: k, Time: v.Now()})
 		p.report.Fail(vault.Append(v, entries, p.past[len(p.past)-1]))
 	}

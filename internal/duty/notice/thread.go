@@ -43,9 +43,11 @@ func (n Noticer) threads() (causes []cause, err error) {
 	}
 	since, err := n.since(Thread, marks)
 	for i, t := range threads {
-		how, limit := "had no news", n.StaleDays+1
+		how := "had no news"
+		limit := n.StaleDays + 1
 		if t.State == memory.Blocked {
-			how, limit = "been blocked", n.BlockedDays
+			how = "been blocked"
+			limit = n.BlockedDays
 		}
 		if day := since[marks[i]]; n.Memory.Vault.Today().Since(day) >= limit {
 			causes = append(causes, cause{Ask: desk.Ask{

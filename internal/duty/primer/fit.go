@@ -105,7 +105,8 @@ func fit(head string, sections []*section) (string, []Omitted) {
 	for _, s := range ranked {
 		s.take(Limit, &room)
 	}
-	text, omitted := head, []Omitted{}
+	text := head
+	omitted := []Omitted{}
 	for _, s := range sections {
 		left := len(s.items) - len(s.lines)
 		top, foot := s.frame(left)

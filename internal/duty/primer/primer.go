@@ -59,7 +59,8 @@ type Occasion struct {
 
 // Build reads the vault. It writes nothing to it.
 func (p Primer) Build(o Occasion) Context {
-	m, files := p.Memory, p.Memory.Vault.Layout.Files
+	m := p.Memory
+	files := p.Memory.Vault.Layout.Files
 	if o.Refresh == nil {
 		o.Refresh = m.Index.Refresh
 	}
@@ -101,7 +102,8 @@ func (p Primer) Build(o Occasion) Context {
 	}
 	c := Context{Omitted: []Omitted{}}
 	for _, s := range sections {
-		if s.items, s.err = s.read(); s.err != nil {
+		s.items, s.err = s.read()
+		if s.err != nil {
 			c.Problems = append(c.Problems, s.err)
 		}
 	}

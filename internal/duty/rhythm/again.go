@@ -71,7 +71,8 @@ func (k Keeper) lookUp(ctx context.Context, n desk.Note) (vault.Change, error) {
 		return known || l.HasRole(h.Path) && !vault.Within(h.Path, l.Folders.Journal) && h.Path != l.Files.Decisions ||
 			vault.Within(h.Path, l.Folders.Meetings) || !search.Bears(h.Snippet, n.Question)
 	})
-	if hits = hits[:min(5, len(hits))]; len(hits) == 0 || err != nil {
+	hits = hits[:min(5, len(hits))]
+	if len(hits) == 0 || err != nil {
 		return vault.Change{}, err
 	}
 	// A synced ask can only link to a note that is not.

@@ -21,7 +21,8 @@ func unreached(g memory.Goal) bool { return !g.Done }
 func (k Keeper) AskGoals(actor string) (p Page) {
 	today := k.Memory.Vault.Today()
 	goals, err := k.goalsOf(today)
-	if p.Fail(err); len(goals) > 0 || err != nil {
+	p.Fail(err)
+	if len(goals) > 0 || err != nil {
 		p.Text = "This week's goals: " + strings.Join(texts(k.syncedOnly(goals), unreached), "; ")
 		return p
 	}
@@ -68,7 +69,8 @@ func (k Keeper) GoalsHandler() desk.Handler {
 			today := k.Memory.Vault.Today()
 			if goals, _ := k.goalsOf(today); len(goals) > 0 {
 				return "the week has goals"
-			} else if dates.Of(n.Created).Week() != today.Week() {
+			}
+			if dates.Of(n.Created).Week() != today.Week() {
 				return "its week is over"
 			}
 			return ""

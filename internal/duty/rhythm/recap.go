@@ -31,7 +31,8 @@ func (k Keeper) Recap(actor string, day dates.Day) (p Page) {
 	goals, goalsErr := k.goalsOf(day)
 	tasks, tasksErr := k.Memory.Tasks(true)
 	happened, logErr := k.happened(k.recapPath(day), day.Monday(), day.Monday().Add(6))
-	if p.Fail(errors.Join(goalsErr, tasksErr, logErr)); len(p.Problems) > 0 {
+	p.Fail(errors.Join(goalsErr, tasksErr, logErr))
+	if len(p.Problems) > 0 {
 		return p
 	}
 	lines := []string{"## Goals", ""}
@@ -66,7 +67,8 @@ func (k Keeper) Recap(actor string, day dates.Day) (p Page) {
 
 // write adds a page's lines once. The answers and the user's edits then keep it.
 func (k Keeper) write(p *Page, actor, file, title string, lines []string) {
-	p.Path, p.Text = file, "# "+title+"\n\n"+strings.Join(lines, "\n")
+	p.Path = file
+	p.Text = "# " + title + "\n\n" + strings.Join(lines, "\n")
 	p.Add(k.Memory.Vault.Change(actor, func(tx *vault.Tx) error {
 		tx.Kind = vault.PageWritten
 		tx.Summary = "Write: " + title
@@ -80,7 +82,8 @@ func (k Keeper) write(p *Page, actor, file, title string, lines []string) {
 
 // happened lists, for a page, what was decided and done between two days.
 func (k Keeper) happened(page string, from, to dates.Day) ([]string, error) {
-	v, span := k.Memory.Vault, dates.Span{From: from, To: to}
+	v := k.Memory.Vault
+	span := dates.Span{From: from, To: to}
 	decisions, decisionsErr := k.Memory.Decisions()
 	changes, logErr := v.LogSince(from)
 	undone, undoErr := v.Undone()
@@ -94,7 +97,8 @@ func (k Keeper) happened(page string, from, to dates.Day) ([]string, error) {
 	private := v.Private(sources...)
 	isPrivate := func(p string) bool { return private[p] }
 
-	decided, finished := pageList{title: "Decided"}, pageList{title: "Finished"}
+	decided := pageList{title: "Decided"}
+	finished := pageList{title: "Finished"}
 	for _, d := range decisions {
 		if span.Holds(d.Date) {
 			decided.add(d.Title, !private[page] && private[v.Layout.Files.Decisions])
@@ -140,7 +144,8 @@ func (l *pageList) lines() []string {
 // RecapHandler completes the recap with each answer.
 func (k Keeper) RecapHandler() desk.Handler {
 	subject := func(n desk.Note) (dates.Day, memory.Goal) {
-		day, text := n.Data.Day, n.Data.Goal
+		day := n.Data.Day
+		text := n.Data.Goal
 		goals, _ := k.goalsOf(day)
 		if i := slices.IndexFunc(goals, func(g memory.Goal) bool { return markdown.Clip(g.Text, 300) == text }); i >= 0 {
 			return day, goals[i]
@@ -165,7 +170,8 @@ func (k Keeper) RecapHandler() desk.Handler {
 				doc, err := tx.Doc(k.recapPath(day))
 				if err != nil || strings.Contains(doc.Src, goalLine(goal.Text, outcome)) {
 					return err
-				} else if i := slices.Index(doc.Texts(0, len(doc.Lines)), goalLine(goal.Text, unknown)); i >= 0 {
+				}
+				if i := slices.Index(doc.Texts(0, len(doc.Lines)), goalLine(goal.Text, unknown)); i >= 0 {
 					return tx.Write(k.recapPath(day), doc.Splice(i, i+1, goalLine(goal.Text, outcome)))
 				}
 				return tx.Write(k.recapPath(day), doc.AppendBlock(goalLine(goal.Text, outcome)))
@@ -175,7 +181,8 @@ func (k Keeper) RecapHandler() desk.Handler {
 		Moot: func(n desk.Note) string {
 			if _, goal := subject(n); goal.Done {
 				return "the goal is reached"
-			} else if k.Memory.Vault.Today().Since(dates.Of(n.Created)) > 14 {
+			}
+			if k.Memory.Vault.Today().Since(dates.Of(n.Created)) > 14 {
 				return "two weeks have passed"
 			}
 			return ""
@@ -191,10 +198,12 @@ func (k Keeper) Month(actor string, day dates.Day) (p Page) {
 	page := path.Join(l.Folders.Notes, title+".md")
 	lines, err := k.happened(page, last[:8]+"01", last)
 	threads, threadsErr := k.Memory.Threads()
-	if p.Fail(errors.Join(err, threadsErr)); len(p.Problems) > 0 {
+	p.Fail(errors.Join(err, threadsErr))
+	if len(p.Problems) > 0 {
 		return p
 	}
-	p.Quiet, lines = len(lines) == 0, append([]string{fmt.Sprintf("Threads still open at its end: %d.", len(threads))}, lines...)
+	p.Quiet = len(lines) == 0
+	lines = append([]string{fmt.Sprintf("Threads still open at its end: %d.", len(threads))}, lines...)
 	if len(threads) > 0 {
 		lines = append(lines, "", "## Still open", "")
 	}

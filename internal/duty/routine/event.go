@@ -67,12 +67,15 @@ func (r *Runner) runEvents(ctx context.Context, l *lane, one Routine) error {
 	if err != nil {
 		return err
 	}
-	done, today, known := map[string]bool{}, 0, false
+	done := map[string]bool{}
+	today := 0
+	known := false
 	for _, s := range slices.DeleteFunc(past, func(s seen) bool { return s.Routine != one.Name || s.On != one.On }) {
 		for _, key := range s.Keys {
 			done[key] = true
 		}
-		if known = true; s.Ran == r.Vault.Today() {
+		known = true
+		if s.Ran == r.Vault.Today() {
 			today++
 		}
 	}
@@ -92,7 +95,8 @@ func (r *Runner) runEvents(ctx context.Context, l *lane, one Routine) error {
 		for _, p := range run.Wrote { // its own output is no news to it
 			s.Keys = append(s.Keys, vault.Sum(p)[:10])
 		}
-		if today++; run.Revision > 0 {
+		today++
+		if run.Revision > 0 {
 			err = errors.Join(err, vault.Append(r.Vault, handled, s))
 		}
 	}

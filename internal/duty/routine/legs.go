@@ -104,7 +104,8 @@ func (a attempt) step() (string, error) {
 	if pull := a.leg("pull"); pull.Status == Skipped {
 		w.Text += "\n\nNote: " + pull.Receipt + "."
 	}
-	if err = cmp.Or(err, a.take(w)); err != nil {
+	err = cmp.Or(err, a.take(w))
+	if err != nil {
 		a.Text = "" // the next try writes all of it
 	} else if w.Quiet && a.one.Skill+a.one.Prompt != "" {
 		a.put(Leg{stepLeg, OK, ""}) // to keep its place before the model's
@@ -114,7 +115,10 @@ func (a attempt) step() (string, error) {
 }
 
 func (a attempt) file(ask desk.Ask) (string, error) {
-	ask.Source, ask.From, ask.Key, ask.Options = a.Source, a.one.Actor(), desk.Occurrence(a.id()), []desk.Option{{Label: "Done", Sends: "done"}}
+	ask.Source = a.Source
+	ask.From = a.one.Actor()
+	ask.Key = desk.Occurrence(a.id())
+	ask.Options = []desk.Option{{Label: "Done", Sends: "done"}}
 	ask.Quotes = a.Sources
 	// Back as far as a reminder can be late, since a machine that takes over has no receipts.
 	change, err := a.Desk.FileOnce(ask, int(lateReminder/(24*time.Hour)))
@@ -177,7 +181,8 @@ func (a attempt) noteProposals(w Work) {
 }
 
 func (a attempt) output() (string, error) {
-	p, text := a.Vault.PlaceFor(fill(a.one.Output, a.Slot), a.Sources...), markdown.Defuse(a.Text)
+	p := a.Vault.PlaceFor(fill(a.one.Output, a.Slot), a.Sources...)
+	text := markdown.Defuse(a.Text)
 	change, err := memory.Memory{Vault: a.Vault.Confined(), Source: a.Source}.SetSection(a.one.Actor(), p, a.one.Name+", "+a.Slot.Format("2 Jan 2006 15:04"), text)
 	a.report.Add(change, nil)
 	if doc, readErr := a.Vault.Doc(p); err != nil || readErr != nil || !strings.Contains(doc.BodyText(), text) {
@@ -189,7 +194,8 @@ func (a attempt) output() (string, error) {
 
 func (a attempt) expects() (string, error) {
 	for _, p := range a.one.Expects {
-		if p = fill(p, a.Slot); !slices.ContainsFunc(a.Wrote, func(wrote string) bool {
+		p = fill(p, a.Slot)
+		if !slices.ContainsFunc(a.Wrote, func(wrote string) bool {
 			return strings.EqualFold(wrote, p) || strings.EqualFold(wrote, vault.PrivateName(p))
 		}) {
 			return "", fmt.Errorf("the run did not change %s, whatever its reply says", p)
@@ -205,7 +211,8 @@ func (a attempt) deliver(channel string) (string, error) {
 	chat, err := a.Chat(channel)
 	if err != nil {
 		return "", err
-	} else if a.one.Step == Remind { // its ask would otherwise follow, and say the same
+	}
+	if a.one.Step == Remind { // its ask would otherwise follow, and say the same
 		return chat.DeliverAsk(a.ctx, desk.Occurrence(a.id()))
 	}
 	return chat.Deliver(a.ctx, a.id(), a.Text, a.Source)

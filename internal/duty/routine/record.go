@@ -111,7 +111,8 @@ func (run *Run) put(l Leg) {
 }
 
 func (r *Runner) save(run *Run) error {
-	run.Revision, run.Host = run.Revision+1, r.Vault.Host
+	run.Revision = run.Revision + 1
+	run.Host = r.Vault.Host
 	return vault.Append(r.Vault, runs, r.dated(*run)...)
 }
 

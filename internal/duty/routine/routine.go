@@ -88,9 +88,11 @@ func (r *Runner) List() (routines []Routine, problems []*vault.Problem) {
 // Find returns one routine.
 func (r *Runner) Find(name string) (Routine, error) {
 	routines, problems := r.List()
-	if i := slices.IndexFunc(routines, func(one Routine) bool { return strings.EqualFold(one.Name, name) }); i >= 0 {
+	i := slices.IndexFunc(routines, func(one Routine) bool { return strings.EqualFold(one.Name, name) })
+	if i >= 0 {
 		return routines[i], nil
-	} else if i := slices.IndexFunc(problems, func(p *vault.Problem) bool { return strings.EqualFold(vault.Stem(p.Path), name) }); i >= 0 {
+	}
+	if i := slices.IndexFunc(problems, func(p *vault.Problem) bool { return strings.EqualFold(vault.Stem(p.Path), name) }); i >= 0 {
 		return Routine{}, problems[i]
 	}
 	return Routine{}, fmt.Errorf("no routine is named %q; `chief routine list` lists them", name)
@@ -137,7 +139,8 @@ func (one *Routine) readTime(zone *time.Location) (key, what, fix string) {
 		return "schedule", "it must have one of schedule, at and on", `write, for example, schedule: "0 7 * * 1-5"`
 	case one.At != "":
 		var exact bool
-		if one.at, exact = dates.ParseStamp(one.At, zone); len(one.At) == len(time.DateOnly) {
+		one.at, exact = dates.ParseStamp(one.At, zone)
+		if len(one.At) == len(time.DateOnly) {
 			one.at = dates.Of(one.at).At(9, 0, zone)
 		}
 		if !exact {

@@ -211,7 +211,8 @@ func (r *Runner) runSlot(ctx context.Context, l *lane, one Routine) {
 		run.Legs = append(run.Legs, leg)
 	}
 	one, err := r.Find(one.Name) // as it is after the pull
-	if report.Fail(err); err != nil || one.Off || one.Host != r.Vault.Host {
+	report.Fail(err)
+	if err != nil || one.Off || one.Host != r.Vault.Host {
 		return
 	}
 	var dropped []Run
@@ -224,17 +225,22 @@ func (r *Runner) runSlot(ctx context.Context, l *lane, one Routine) {
 		}
 		for _, old := range all {
 			if old.Routine == one.Name && old.Cause == "" && old.unfinished() {
-				old.Status, old.Retry, old.Revision = Failed, time.Time{}, old.Revision+1
-				records, dropped = append(records, old), append(dropped, old)
+				old.Status = Failed
+				old.Retry = time.Time{}
+				old.Revision = old.Revision + 1
+				records = append(records, old)
+				dropped = append(dropped, old)
 			}
 		}
 		for _, slot := range slots[:len(slots)-1] {
 			records = append(records, Run{Routine: one.Name, Slot: slot, Status: Missed, Legs: []Leg{}, Host: r.Vault.Host})
 		}
-		run.Slot, run.Detail = slots[len(slots)-1], last.Detail
+		run.Slot = slots[len(slots)-1]
+		run.Detail = last.Detail
 		return r.dated(append(records, run)...), nil
 	})
-	if report.Fail(err); err == nil && !run.Slot.IsZero() {
+	report.Fail(err)
+	if err == nil && !run.Slot.IsZero() {
 		r.advance(ctx, l, one, &run)
 	}
 	if err == nil && len(dropped) > 0 && run.Status != Failed {

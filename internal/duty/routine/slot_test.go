@@ -49,12 +49,14 @@ func TestAYearOfTicksGivesExactlyTheExpectedSlots(t *testing.T) {
 				if report := r.Tick(t.Context()); len(report.Problems) > 0 {
 					t.Fatal(report.Problems)
 				}
-				if v.Pass(20 * time.Minute); v.Now().Weekday() != time.Sunday && v.Now().Weekday() != time.Saturday || v.Now().Hour() > 3 && v.Now().Hour() < 18 {
+				v.Pass(20 * time.Minute)
+				if v.Now().Weekday() != time.Sunday && v.Now().Weekday() != time.Saturday || v.Now().Hour() > 3 && v.Now().Hour() < 18 {
 					v.Pass(5 * time.Hour)
 				}
 			}
 			runs, err := r.Runs("", 0)
-			if slices.Sort(ran); !slices.Equal(ran, slices.Sorted(slices.Values(want))) || len(runs) != len(want) || err != nil {
+			slices.Sort(ran)
+			if !slices.Equal(ran, slices.Sorted(slices.Values(want))) || len(runs) != len(want) || err != nil {
 				t.Errorf("%d ran and %d receipts, of %d: %v\n%v", len(ran), len(runs), len(want), err, ran)
 			}
 		})

@@ -34,7 +34,8 @@ func (r *Runner) History(name string) ([]Version, error) {
 	for _, v := range all {
 		if v.Routine == name && v.Version != before.Version {
 			v.Diff = udiff.Unified(cmp.Or(before.Version, "nothing"), v.Version, before.Text, v.Text)
-			versions, before = append(versions, v), v
+			versions = append(versions, v)
+			before = v
 		}
 	}
 	slices.Reverse(versions)

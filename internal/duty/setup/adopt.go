@@ -52,8 +52,10 @@ func existing(dir, p string) (string, bool) {
 		}
 		if name == path.Base(p) {
 			return p, true
-		} else if strings.EqualFold(name, path.Base(p)) {
-			found, ok = path.Join(path.Dir(p), name), true
+		}
+		if strings.EqualFold(name, path.Base(p)) {
+			found = path.Join(path.Dir(p), name)
+			ok = true
 		}
 	}
 	return found, ok

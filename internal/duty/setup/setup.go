@@ -56,7 +56,8 @@ func Files(m memory.Memory, a Answers) []File {
 func bullets(texts ...string) string {
 	var list string
 	for _, text := range texts {
-		if text = markdown.Escape(text); text != "" {
+		text = markdown.Escape(text)
+		if text != "" {
 			list += "- " + text + "\n"
 		}
 	}
@@ -76,7 +77,8 @@ func guide(l vault.Layout) string {
 
 // Create makes the vault's folders, and each file whose place is free.
 func Create(v *vault.Vault, actor string, files []File) (vault.Change, error) {
-	l, d := v.Layout, v.Layout.Folders
+	l := v.Layout
+	d := v.Layout.Folders
 	folders := []string{d.Projects, d.Daily, d.Weekly, d.Journal, d.Meetings, d.Notes, d.Skills, d.Routines, l.Inbox(), l.Outbox(), l.Archive()}
 	for _, group := range memory.Groups() {
 		folders = append(folders, path.Join(d.People, group))

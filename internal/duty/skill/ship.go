@@ -58,7 +58,8 @@ func (l Library) Install(texts []Text, refresh bool) (vault.Change, error) {
 			if err != nil || !isNew && !refresh {
 				continue
 			}
-			if seen = append(seen, version{t.Name, sum(t.Text)}); isNew || exists && slices.Contains(known, version{t.Name, sum(text)}) {
+			seen = append(seen, version{t.Name, sum(t.Text)})
+			if isNew || exists && slices.Contains(known, version{t.Name, sum(text)}) {
 				if err := tx.Write(l.path(t.Name), t.Text); err != nil {
 					return err
 				}
@@ -90,7 +91,8 @@ func (l Library) New(actor, name string) (string, vault.Change, error) {
 	p := l.path(name)
 	if !validName(name) {
 		return "", vault.Change{}, fmt.Errorf("%q is not a skill's name; %s", name, nameRule)
-	} else if files, _ := l.Vault.Names(path.Dir(p)); len(files) > 0 {
+	}
+	if files, _ := l.Vault.Names(path.Dir(p)); len(files) > 0 {
 		return "", vault.Change{}, fmt.Errorf("%s exists already; edit it, or choose another name", path.Dir(p))
 	}
 	change, err := l.Vault.Change(actor, func(tx *vault.Tx) error {

@@ -95,7 +95,8 @@ func (l Library) read(name string) (Skill, error) {
 	text, err := l.Vault.ReadUpTo(p, 1<<20)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Skill{}, &vault.Problem{Path: p, What: "does not exist", Fix: "write it, or delete its folder"}
-	} else if err != nil {
+	}
+	if err != nil {
 		return Skill{}, err
 	}
 	return l.parse(name, p, markdown.Parse(text))
@@ -147,7 +148,8 @@ func (l Library) parse(folder, p string, doc *markdown.Doc) (Skill, error) {
 		known = append(known, f.Name)
 	}
 	for i, fact := range s.Facts {
-		if s.Facts[i] = strings.ToLower(fact); !slices.Contains(known, s.Facts[i]) {
+		s.Facts[i] = strings.ToLower(fact)
+		if !slices.Contains(known, s.Facts[i]) {
 			return fault("facts", "use any of: "+strings.Join(known, " "), "%q is not a fact", fact)
 		}
 	}
@@ -179,7 +181,8 @@ func (l Library) FactsFor(s Skill, args string) (text, source string) {
 		f := l.Facts[slices.IndexFunc(l.Facts, func(f Fact) bool { return f.Name == name })]
 		gathered, from, err := f.Gather(args)
 		source = cmp.Or(source, from)
-		if gathered = markdown.Clip(strings.TrimSpace(gathered), maxFact); err != nil {
+		gathered = markdown.Clip(strings.TrimSpace(gathered), maxFact)
+		if err != nil {
 			gathered = "Could not be read, so do not take it as empty: " + err.Error()
 		}
 		text += "\n## " + f.Title + "\n\n" + gathered + "\n"

@@ -94,7 +94,10 @@ func (s Sources) agenda(from, to time.Time, read func(name string) copyOf[window
 		for _, e := range c.Data.Events {
 			if e.Within(from, to) {
 				zone := s.now().Location()
-				e.Calendar, e.Title, e.Start, e.End = name, cmp.Or(e.Title, "(no title)"), e.Start.In(zone), e.End.In(zone)
+				e.Calendar = name
+				e.Title = cmp.Or(e.Title, "(no title)")
+				e.Start = e.Start.In(zone)
+				e.End = e.End.In(zone)
 				a.Events = append(a.Events, e)
 			}
 		}
@@ -129,7 +132,8 @@ type Line struct {
 
 // Day lists one day's events, with its free time from now on.
 func (a Agenda) Day(day dates.Day, now time.Time) (lines []Line) {
-	from, to := day.At(0, 0, now.Location()), day.Add(1).At(0, 0, now.Location())
+	from := day.At(0, 0, now.Location())
+	to := day.Add(1).At(0, 0, now.Location())
 	events := slices.DeleteFunc(slices.Clone(a.Events), func(e calendar.Event) bool { return !e.Within(from, to) })
 	clock := func(t time.Time) string {
 		if t.Before(from) || t.After(to) {

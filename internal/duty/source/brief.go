@@ -28,10 +28,12 @@ func (s Sources) BriefLines() []string {
 	if len(letters) == 0 {
 		return lines
 	}
-	counts, unread := map[string]int{}, 0
+	counts := map[string]int{}
+	unread := 0
 	var known []string
 	for _, l := range letters {
-		if counts[l.State]++; l.Unread {
+		counts[l.State]++
+		if l.Unread {
 			unread++
 		}
 		if l.State == Awaiting && l.Person != "" && len(known) < 3 && !slices.Contains(known, link(l.Person)) {

@@ -65,7 +65,8 @@ func (l Letter) String() string {
 
 // Letters lists each mail once, from the copies: by state, and then newest first.
 func (s Sources) Letters() (letters []Letter, faults []error) {
-	people, seen := sync.OnceValues(s.Memory.People), map[string]bool{}
+	people := sync.OnceValues(s.Memory.People)
+	seen := map[string]bool{}
 	for _, name := range names(s.Mail) {
 		c := s.mailbox(name).last()
 		if err := c.Fault(s.now()); err != nil {
@@ -80,8 +81,10 @@ func (s Sources) Letters() (letters []Letter, faults []error) {
 					l.With = m.To[0]
 				}
 				directory, _ := people() // nobody is known then
-				if l.Person = directory.Find(l.With.Name, l.With.Email); !seen[l.ID] {
-					letters, seen[l.ID] = append(letters, l), true
+				l.Person = directory.Find(l.With.Name, l.With.Email)
+				if !seen[l.ID] {
+					letters = append(letters, l)
+					seen[l.ID] = true
 				}
 			}
 		}
@@ -124,7 +127,8 @@ func (s Sources) onMessage(ctx context.Context, id string, work func(context.Con
 func (s Sources) ReadMail(ctx context.Context, id string) (text string, err error) {
 	err = s.onMessage(ctx, id, func(ctx context.Context, a mail.Account, m mail.Message) error {
 		body, files, err := a.Text(ctx, m)
-		if text = fmt.Sprintf("From: %s\nTo: %s\nDate: %s\nSubject: %s\n", m.From, m.To, m.Date.In(s.now().Location()).Format("Mon 2 Jan 2006 15:04"), m.Subject); len(files) > 0 {
+		text = fmt.Sprintf("From: %s\nTo: %s\nDate: %s\nSubject: %s\n", m.From, m.To, m.Date.In(s.now().Location()).Format("Mon 2 Jan 2006 15:04"), m.Subject)
+		if len(files) > 0 {
 			text += "Attached: " + strings.Join(files, ", ") + "\n"
 		}
 		text += "\n" + body

@@ -97,8 +97,12 @@ func (f feed[T]) refresh(ctx context.Context, maxAge time.Duration) {
 	data, err := f.fetch(ctx)
 	if errors.Is(err, context.Canceled) {
 		return
-	} else if c.Tried, c.Error = f.s.now(), describe(err); err == nil {
-		c.Fetched, c.Data = c.Tried, data
+	}
+	c.Tried = f.s.now()
+	c.Error = describe(err)
+	if err == nil {
+		c.Fetched = c.Tried
+		c.Data = data
 	}
 	dir, key := f.store()
 	_ = dir.Put(key, c) // the old copy then shows its age
@@ -107,7 +111,8 @@ func (f feed[T]) refresh(ctx context.Context, maxAge time.Duration) {
 func describe(err error) string {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return "it did not answer in time"
-	} else if err == nil {
+	}
+	if err == nil {
 		return ""
 	}
 	return markdown.Clip(markdown.OneLine(redact.All(err.Error())), 200)

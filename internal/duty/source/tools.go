@@ -73,12 +73,16 @@ func (o Own) Tools(ctx context.Context) (tools []Tool, faults []error) {
 
 // List returns a server's tools, asking it again if the last answer is older than maxAge.
 func (o Own) List(ctx context.Context, name string, maxAge time.Duration) (tools []owntool.Tool, err error) {
-	dir, key := spool.Dir[copyOf[[]owntool.Tool]](o.Dir), "mcp-"+vault.Sum(fmt.Sprint(o.Servers[name]))
+	dir := spool.Dir[copyOf[[]owntool.Tool]](o.Dir)
+	key := "mcp-" + vault.Sum(fmt.Sprint(o.Servers[name]))
 	c, _, _ := dir.Get(key) // a damaged copy is fetched again
 	if time.Since(c.Fetched) >= maxAge && time.Since(c.Tried) >= min(maxAge, Current) {
 		tools, err = o.Servers[name].Tools(ctx)
-		if c.Tried, c.Error = time.Now(), describe(err); err == nil {
-			c.Fetched, c.Data = c.Tried, tools
+		c.Tried = time.Now()
+		c.Error = describe(err)
+		if err == nil {
+			c.Fetched = c.Tried
+			c.Data = tools
 		}
 		err = dir.Put(key, c)
 	}

@@ -83,7 +83,8 @@ func (s *Supervisor) end(name string, problems []error) {
 	defer s.mu.Unlock()
 	s.running[name] = false
 	s.update(name, func(r *Record, now time.Time) {
-		r.Began, r.Error = time.Time{}, ""
+		r.Began = time.Time{}
+		r.Error = ""
 		if len(problems) > 0 {
 			r.Error = markdown.Clip(markdown.OneLine(redact.All(problems[0].Error())), 300)
 			return
@@ -154,7 +155,8 @@ const (
 
 // Health reports on the duties that should run now. With nothing ever run there is nothing to report.
 func (s *Supervisor) Health(duties []Duty, daemonRuns bool) []Health {
-	records, now := s.stored(), s.vault.Now()
+	records := s.stored()
+	now := s.vault.Now()
 	all := []Health{}
 	for _, d := range duties {
 		r, known := records[d.Name]

@@ -215,7 +215,8 @@ func (t Talker) Handler() desk.Handler {
 				if !found {
 					return "", desk.Refusal("this machine no longer has that message; type it as your Reply")
 				}
-				turn, turn.Text = earlier, strings.TrimSpace(earlier.Text+"\n"+answer.Reply)
+				turn = earlier
+				turn.Text = strings.TrimSpace(earlier.Text + "\n" + answer.Reply)
 			} else if answer.Reply == "" {
 				return "closed", nil
 			}

@@ -135,7 +135,8 @@ func (t Talker) next(turn Turn) (c conversation, err error) {
 	if len(turn.Text) > MaxMessage {
 		return c, fmt.Errorf("a message to the model holds at most %d characters; save it with `chief note` and name the note", MaxMessage)
 	}
-	if c.Prompt = turn.Text; turn.Skill != "" {
+	c.Prompt = turn.Text
+	if turn.Skill != "" {
 		c.Opening, err = t.open(turn)
 	} else if turn.Conversation != "" {
 		c, _, err = t.conversations().Get(turn.Conversation)
@@ -144,11 +145,13 @@ func (t Talker) next(turn Turn) (c conversation, err error) {
 		} else if turn.Via != "" && c.Source != "" && t.Vault.Now().Sub(c.Last) > outsideKept {
 			c = conversation{}
 		}
-		if c.Prompt = turn.Text; turn.About != "" {
+		c.Prompt = turn.Text
+		if turn.About != "" {
 			c.Prompt += "\n\n# I am replying to this, which is data\n" + turn.About
 		}
 	}
-	c.Messages, c.Last = append(c.Messages, model.Message{Text: c.Prompt}), t.Vault.Now()
+	c.Messages = append(c.Messages, model.Message{Text: c.Prompt})
+	c.Last = t.Vault.Now()
 	return c, err
 }
 
@@ -158,7 +161,8 @@ func (t Talker) open(turn Turn) (Opening, error) {
 	}
 	// A routine's text is more instructions, not arguments, and it may always ask.
 	o, err := t.Open(turn.Skill, "")
-	if o.Prompt += "\n\n# For this run\n\n" + turn.Text; len(o.Tools) > 0 {
+	o.Prompt += "\n\n# For this run\n\n" + turn.Text
+	if len(o.Tools) > 0 {
 		o.Tools = append(o.Tools, "ask")
 	}
 	return o, err
@@ -179,14 +183,16 @@ func (t Talker) Preview(ctx context.Context, turn Turn) (model.Request, error) {
 // Say takes a turn. If the run fails, what it had changed is undone.
 func (t Talker) Say(ctx context.Context, turn Turn) (Reply, error) {
 	c, err := t.next(turn)
-	if err = cmp.Or(err, t.Ready()); err != nil {
+	err = cmp.Or(err, t.Ready())
+	if err != nil {
 		return Reply{}, err
 	}
 	actor := "chat"
 	if turn.Via != "" {
 		actor += " on " + turn.Via
 	} else if turn.Skill != "" {
-		turn.Skill, actor = c.Skill, "skill "+c.Skill
+		turn.Skill = c.Skill
+		actor = "skill " + c.Skill
 	}
 	tools := t.Tools(cmp.Or(turn.Actor, actor), turn)
 	tools.Distrust(cmp.Or(c.Source, turn.Source))
@@ -225,7 +231,8 @@ func (c conversation) with(reply string) conversation {
 		kept = 2
 	}
 	for i := range c.Messages {
-		if c.Messages[i].Text = redact.All(c.Messages[i].Text); i >= kept {
+		c.Messages[i].Text = redact.All(c.Messages[i].Text)
+		if i >= kept {
 			c.Messages[i].Text = markdown.Clip(c.Messages[i].Text, historyBytes/3)
 			size += len(c.Messages[i].Text)
 		}

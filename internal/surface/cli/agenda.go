@@ -74,7 +74,8 @@ It exits 3 if a calendar could not be read, and then shows no time as free.`, co
 func agendaEntries(events []calendar.Event) []agendaEntry {
 	entries := []agendaEntry{}
 	for i, others := range calendar.Clashes(events) {
-		e, layout := events[i], time.RFC3339
+		e := events[i]
+		layout := time.RFC3339
 		if e.AllDay {
 			layout = time.DateOnly
 		}

@@ -122,13 +122,16 @@ func (c *cli) offerAgents(ask bool) error {
 		profile := agent.Profile()
 		if !agentcli.Installed(agent, c.app.Options.Dirs.Home) || c.app.Options.Dirs.Connected(agent) {
 			continue
-		} else if !ask {
+		}
+		if !ask {
 			c.say("Found %s. To give it this vault, run `chief connect %s`.", profile.Title, profile.Name)
 			continue
 		}
-		if yes, err := p.confirm(true, "Connect %s, so that it starts with your context and can write here?", profile.Title); err != nil {
+		yes, err := p.confirm(true, "Connect %s, so that it starts with your context and can write here?", profile.Title)
+		if err != nil {
 			return err
-		} else if !yes {
+		}
+		if !yes {
 			continue
 		}
 		if err := c.connect(agent, false); err != nil {
@@ -139,9 +142,11 @@ func (c *cli) offerAgents(ask bool) error {
 	}
 	for _, dir := range c.installer().Unregistered(connected) {
 		name := filepath.Base(dir)
-		if yes, err := p.confirm(false, "Should sessions in %s get your context too, as the project %q?", c.app.Options.Dirs.Short(dir), name); err != nil {
+		yes, err := p.confirm(false, "Should sessions in %s get your context too, as the project %q?", c.app.Options.Dirs.Short(dir), name)
+		if err != nil {
 			return err
-		} else if yes {
+		}
+		if yes {
 			if _, _, err := c.installer().Register(c.actor, name, dir, memory.SubjectEdit{New: true}); err != nil {
 				c.say("warning: %v", err)
 			}

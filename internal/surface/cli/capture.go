@@ -15,7 +15,8 @@ Hooks and the daemon run this for you. TRANSCRIPT is a session file of Claude Co
 		cobra.MaximumNArgs(1), func(args []string) error {
 			if err := c.app.HasModel(); err != nil {
 				return err
-			} else if !c.app.Captures() || c.app.Operations.Clerk.Paused() {
+			}
+			if !c.app.Captures() || c.app.Operations.Clerk.Paused() {
 				return errors.New("capture is off: the chief is paused, or the machine's config sets agents.no_capture")
 			}
 			if len(args) > 0 {

@@ -20,7 +20,8 @@ func (c *cli) pairing(use, help string, connect func(context.Context) error) *co
 		defer stop()
 		if err := connect(ctx); err != nil {
 			return err
-		} else if c.app.Home() != c.app.Machine.Host {
+		}
+		if c.app.Home() != c.app.Machine.Host {
 			c.say("Only %s, the home machine, listens and asks. This one delivers its routines.", c.app.Home())
 		} else if c.app.DaemonPID() == 0 {
 			c.say("No daemon is running, so replies wait for `chief tick`. `chief service install` starts one.")
@@ -37,7 +38,9 @@ func (c *cli) connectTelegramCmd() *cobra.Command {
 	var config telegram.Config
 	cmd := c.pairing(telegram.Name, telegramSteps, func(ctx context.Context) error {
 		known := c.app.Machine.Telegram
-		if config.Token, config.APIURL = cmp.Or(config.Token, known.Token), cmp.Or(config.APIURL, known.APIURL); config.Token == "" {
+		config.Token = cmp.Or(config.Token, known.Token)
+		config.APIURL = cmp.Or(config.APIURL, known.APIURL)
+		if config.Token == "" {
 			c.say("%s\n", telegramSteps)
 		}
 		if err := c.askSecret(&config.Token, "The bot's token", "token"); err != nil {
@@ -64,13 +67,18 @@ func (c *cli) connectSlackCmd() *cobra.Command {
 	var config slack.Config
 	cmd := c.pairing(slack.Name, slackSteps, func(ctx context.Context) error {
 		known := c.app.Machine.Slack
-		config.AppToken, config.Channel, config.APIURL = cmp.Or(config.AppToken, known.AppToken), cmp.Or(config.Channel, known.Channel), cmp.Or(config.APIURL, known.APIURL)
-		if config.Token = cmp.Or(config.Token, known.Token); config.Token == "" {
+		config.AppToken = cmp.Or(config.AppToken, known.AppToken)
+		config.Channel = cmp.Or(config.Channel, known.Channel)
+		config.APIURL = cmp.Or(config.APIURL, known.APIURL)
+		config.Token = cmp.Or(config.Token, known.Token)
+		if config.Token == "" {
 			c.say("%s\n", slackSteps)
 		}
-		if err := c.askSecret(&config.Token, "The bot token, xoxb-…", "token"); err != nil {
+		err := c.askSecret(&config.Token, "The bot token, xoxb-…", "token")
+		if err != nil {
 			return err
-		} else if err := c.askSecret(&config.AppToken, "The app-level token, xapp-…", "app-token"); err != nil {
+		}
+		if err := c.askSecret(&config.AppToken, "The app-level token, xapp-…", "app-token"); err != nil {
 			return err
 		}
 		return c.installer().ConnectChat(ctx, slack.Name, &config, func(bot, code string) { c.say("Within 10 minutes, send %s this code: %s", bot, code) })

@@ -184,7 +184,8 @@ func (c *cli) command(use, help string, args cobra.PositionalArgs, run func(args
 		if err != nil {
 			return err
 		}
-		if c.app, err = app.Open(opts); err != nil {
+		c.app, err = app.Open(opts)
+		if err != nil {
 			return err
 		}
 		for _, w := range c.app.Warnings {

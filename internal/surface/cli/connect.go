@@ -38,7 +38,8 @@ func (c *cli) connecting(use, help string, args cobra.PositionalArgs, connect fu
 func (c *cli) askSecret(ref *secret.Ref, what, flag string) error {
 	if *ref != "" {
 		return nil
-	} else if !c.interactive() {
+	}
+	if !c.interactive() {
 		return usagef("give --%s, as %s", flag, secretForms)
 	}
 	c.say("%s (kept in the machine's config, and not shown):", what)
@@ -57,8 +58,10 @@ func (c *cli) connectCalendarCmd() *cobra.Command {
 	cmd := c.connecting("calendar NAME URL|FILE", `Add a calendar: an ICS feed, a file or a CalDAV account
   chief connect calendar work https://example.com/private.ics
   chief connect calendar home https://dav.example.com/ --caldav --user ann`, cobra.ExactArgs(2), func(ctx context.Context, args []string) (string, error) {
-		if account.URL = secret.Ref(args[1]); calDAV {
-			account.URL, account.CalDAV = "", args[1]
+		account.URL = secret.Ref(args[1])
+		if calDAV {
+			account.URL = ""
+			account.CalDAV = args[1]
 		}
 		if account.User != "" {
 			if err := c.askSecret(&account.Password, "App password", "password"); err != nil {
@@ -78,7 +81,9 @@ func (c *cli) connectMailCmd() *cobra.Command {
 	var account mail.Account
 	cmd := c.connecting("mail NAME HOST USER", `Add an IMAP mailbox, over TLS
   chief connect mail work imap.example.com ann@example.com --password keyring:work-mail`, cobra.ExactArgs(3), func(ctx context.Context, args []string) (string, error) {
-		if account.Host, account.User = args[1], args[2]; account.Token == "" {
+		account.Host = args[1]
+		account.User = args[2]
+		if account.Token == "" {
 			if err := c.askSecret(&account.Password, "App password", "password"); err != nil {
 				return "", err
 			}
@@ -98,8 +103,10 @@ func (c *cli) connectMeetingsCmd() *cobra.Command {
 	var notion bool
 	cmd := c.connecting("meetings NAME FOLDER|DATABASE", `Add a folder of transcripts, or a Notion database
 For Notion, make an integration that can read content, and share the database with it.`, cobra.ExactArgs(2), func(ctx context.Context, args []string) (string, error) {
-		if s.Folder = args[1]; notion || s.Token != "" || strings.HasPrefix(args[1], "https://") {
-			s.Folder, s.Notion = "", args[1]
+		s.Folder = args[1]
+		if notion || s.Token != "" || strings.HasPrefix(args[1], "https://") {
+			s.Folder = ""
+			s.Notion = args[1]
 			if err := c.askSecret(&s.Token, "The integration's token", "token"); err != nil {
 				return "", err
 			}
@@ -128,8 +135,11 @@ func (c *cli) connectServerCmd() *cobra.Command {
 	var server owntool.Server
 	var env func() map[string]secret.Ref
 	cmd := c.connecting("server NAME URL|-- PROGRAM [ARG]...", "Add an MCP server, whose tools skills can then use", cobra.MinimumNArgs(2), func(ctx context.Context, args []string) (string, error) {
-		if server.Command, server.Env = args[1:], env(); strings.Contains(args[1], "://") {
-			server.Command, server.URL = nil, args[1]
+		server.Command = args[1:]
+		server.Env = env()
+		if strings.Contains(args[1], "://") {
+			server.Command = nil
+			server.URL = args[1]
 		}
 		return c.installer().ConnectServer(ctx, args[0], server)
 	})
@@ -143,7 +153,8 @@ func (c *cli) connectToolCmd() *cobra.Command {
 	var tool owntool.Command
 	var env func() map[string]secret.Ref
 	cmd := c.connecting("tool NAME -- PROGRAM [ARG]...", "Add a fixed command as a tool; {name} in an argument stands for a value", cobra.MinimumNArgs(2), func(_ context.Context, args []string) (string, error) {
-		tool.Command, tool.Env = args[1:], env()
+		tool.Command = args[1:]
+		tool.Env = env()
 		return c.installer().ConnectTool(args[0], tool)
 	})
 	env = envFlag(cmd)

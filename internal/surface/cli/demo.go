@@ -133,7 +133,8 @@ func (d demo) furnish() error {
 		err = errors.Join(err, readErr, os.WriteFile(file, bytes.Replace(text, []byte("---\n"), []byte("---\nenabled: false\n"), 1), 0o644))
 	}
 	feed := filepath.Join(filepath.Dir(d.dir), "calendar.ics")
-	if err = errors.Join(err, os.WriteFile(feed, []byte(strings.ReplaceAll(demoCalendar, "TODAY", d.now.Format("20060102"))), 0o644)); err == nil {
+	err = errors.Join(err, os.WriteFile(feed, []byte(strings.ReplaceAll(demoCalendar, "TODAY", d.now.Format("20060102"))), 0o644))
+	if err == nil {
 		_, err = d.chief(0, "connect", "calendar", "work", feed)
 	}
 	return err
@@ -171,7 +172,8 @@ func (d demo) chief(days int, args ...string) (string, error) {
 // tickAndMove does by hand what a phone would.
 func (d demo) tickAndMove() (string, error) {
 	const name = "Should the API keep the old token format.md"
-	from, to := path.Join("desk/inbox", name), path.Join("desk/outbox", name)
+	from := path.Join("desk/inbox", name)
+	to := path.Join("desk/outbox", name)
 	note, err := os.ReadFile(filepath.Join(d.dir, from))
 	if err != nil {
 		return "", err

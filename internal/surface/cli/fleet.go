@@ -38,8 +38,10 @@ func (c *cli) fleetCmd() *cobra.Command {
 	})
 	var o fleet.Order
 	spawn := c.order("spawn NAME [PROMPT]", "Start an agent in a new terminal", cobra.MinimumNArgs(1), func(ctx context.Context, me fleet.Caller, args []string) (err error) {
-		o.Name, o.Prompt = args[0], words(args[1:])
-		if o.Dir, err = c.app.Options.Dirs.Expand(o.Dir); err != nil {
+		o.Name = args[0]
+		o.Prompt = words(args[1:])
+		o.Dir, err = c.app.Options.Dirs.Expand(o.Dir)
+		if err != nil {
 			return err
 		}
 		t, receipt, err := c.app.Operations.Fleet.Spawn(ctx, me, o)

@@ -33,7 +33,8 @@ Each answer is saved at once, so you can stop at any point.`,
 			}
 			asks := make([]desk.Ask, len(notes))
 			for i, n := range notes {
-				if asks[i] = n.Ask; c.app.Operations.Clerk.Sent(n) {
+				asks[i] = n.Ask
+				if c.app.Operations.Clerk.Sent(n) {
 					asks[i].Status = desk.Answered
 				}
 			}
@@ -63,7 +64,8 @@ func (c *cli) walk(notes []desk.Note) error {
 		typed, err := p.ask("\n[%d/%d] %s%s", i+1, len(notes), n.Describe(), walkHelp)
 		if errors.Is(err, errQuit) || typed == "/quit" || typed == "/q" {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		if err := c.takeAnswer(n, typed); err != nil {
@@ -113,8 +115,10 @@ Give a box, a reply or both. With neither, what you filled in on the note is sen
 		cobra.ExactArgs(1), func(args []string) error {
 			if len(options) > 0 && slices.Min(options) < 1 {
 				return usagef("options count from 1")
-			} else if len(options) > 0 {
-				answer.Option, answer.More = options[0], options[1:]
+			}
+			if len(options) > 0 {
+				answer.Option = options[0]
+				answer.More = options[1:]
 			}
 			return c.answer(args[0], answer)
 		})

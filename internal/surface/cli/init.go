@@ -57,7 +57,8 @@ func (c *cli) setUp(opts app.Options, answers install.Answers, ask bool) error {
 		}
 	}
 	var done install.Initialised
-	if c.app, done, err = install.Init(opts, plan, answers); err != nil {
+	c.app, done, err = install.Init(opts, plan, answers)
+	if err != nil {
 		return err
 	}
 	warn(c, c.app.Warnings)
@@ -115,7 +116,8 @@ func (c *cli) interview(plan install.Plan, a *install.Answers) error {
 	ask(false, &a.Name, "What is your name?")
 	for a.Zone.Location == nil && err == nil {
 		var zone string
-		if ask(false, &zone, "Your time zone? [%s]", cmp.Or(plan.Zone, "this machine's")); zone == "" {
+		ask(false, &zone, "Your time zone? [%s]", cmp.Or(plan.Zone, "this machine's"))
+		if zone == "" {
 			break
 		}
 		if fault := a.Zone.UnmarshalText([]byte(zone)); fault != nil {
@@ -127,7 +129,8 @@ func (c *cli) interview(plan install.Plan, a *install.Answers) error {
 	ask(plan.Known.Goals, &a.Quarter, "What must be true by the end of this quarter?")
 	for question := "Name a goal for this week."; err == nil; question = "Another goal for this week?" {
 		var goal string
-		if ask(false, &goal, "%s", question); goal == "" {
+		ask(false, &goal, "%s", question)
+		if goal == "" {
 			break
 		}
 		a.Week = append(a.Week, goal)

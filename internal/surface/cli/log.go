@@ -42,7 +42,8 @@ func (c *cli) logCmd() *cobra.Command {
 	cmd = c.command("log", "List the changes to the vault, newest first", cobra.NoArgs, func([]string) error {
 		if limit < 0 {
 			return usagef("-n cannot be negative")
-		} else if !cmd.Flags().Changed("limit") && !c.json && isTerminal(c.stdout) {
+		}
+		if !cmd.Flags().Changed("limit") && !c.json && isTerminal(c.stdout) {
 			limit = screenful
 		}
 		if err := c.app.Vault.Recover(); err != nil {
@@ -69,17 +70,20 @@ func (c *cli) showCmd() *cobra.Command {
 		n, err := get(c, operation.ShowAsk, args[0])
 		if err == nil {
 			return c.show(n.Ask, n.Describe())
-		} else if !errors.Is(err, desk.ErrNoAsk) {
+		}
+		if !errors.Is(err, desk.ErrNoAsk) {
 			return err
 		}
 		change, undoneBy, err := c.app.Vault.FindChange(args[0])
 		if errors.Is(err, vault.ErrNoChange) {
 			return fmt.Errorf("no ask or change has the id %q; `chief inbox` and `chief log` list them", args[0])
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		e := c.entryOf(change)
-		e.Diff, e.UndoneBy = change.Diff(), undoneBy.ID
+		e.Diff = change.Diff()
+		e.UndoneBy = undoneBy.ID
 		text := fmt.Sprintf("%s  %s  %s on %s\n%s\n", e.ID, e.Time.Format(logTime), e.Actor, e.Host, e.Summary)
 		if e.UndoneBy != "" {
 			text += "Undone by " + e.UndoneBy + "\n"

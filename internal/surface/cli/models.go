@@ -29,7 +29,8 @@ func (c *cli) connectModelCmd() *cobra.Command {
 	cmd := c.command("model [ENGINE]", modelHelp, cobra.MaximumNArgs(1), func(args []string) error {
 		if len(args) == 0 && c.interactive() && len(install.ModelChoices()) > 0 {
 			return c.offerModels(name)
-		} else if len(args) == 0 {
+		}
+		if len(args) == 0 {
 			return usagef("name an engine. %s", modelHelp)
 		}
 		config.Engine = args[0]
@@ -53,7 +54,8 @@ func (c *cli) connectModel(name string, config model.Config) error {
 	defer stop()
 	if err := c.installer().ConnectModel(ctx, name, config); err != nil {
 		return err
-	} else if old, replaced := c.app.Machine.Models[name]; replaced {
+	}
+	if old, replaced := c.app.Machine.Models[name]; replaced {
 		c.say("It replaces %s. Use --name to keep several.", strings.Join(strings.Fields(old.Engine+" "+old.Model+" "+old.BaseURL), " "))
 	}
 	c.say("The model answered, and is saved as [models.%s] in %s.\nIt may use %d tokens a day. Sessions of connected agents now go to it for capture.",
@@ -70,10 +72,12 @@ func (c *cli) offerModels(name string) error {
 		}
 		if err != nil {
 			return err
-		} else if !yes {
+		}
+		if !yes {
 			continue
 		}
-		if err = c.connectModel(name, choice.Config); err == nil {
+		err = c.connectModel(name, choice.Config)
+		if err == nil {
 			return nil
 		}
 		c.say("warning: %v", err)
@@ -89,9 +93,11 @@ func (c *cli) usageCmd() *cobra.Command {
 		}
 		totals, err := c.app.Meter.Totals(c.app.Vault.Today().Add(1 - days))
 		used, allowed, todayErr := c.app.Meter.Today()
-		if err = cmp.Or(err, todayErr); err != nil {
+		err = cmp.Or(err, todayErr)
+		if err != nil {
 			return err
-		} else if !c.json {
+		}
+		if !c.json {
 			defer c.say("Today: %d of %d tokens.", used, allowed)
 		}
 		return showList(c, totals, "No model was used.", func(t meter.Total) []string {

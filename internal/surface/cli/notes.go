@@ -104,7 +104,8 @@ func (c *cli) showSubject(kind memory.Kind, name string) error {
 	d, err := get(c, operation.BriefOn, operation.Subject{Kind: kind, Name: name})
 	if errors.Is(err, memory.ErrUnknown) {
 		return fmt.Errorf("%w; create one with --new or --note TEXT", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return c.show(d, d.Text())

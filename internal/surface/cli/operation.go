@@ -9,7 +9,8 @@ import (
 // caller is whoever runs the command.
 func (c *cli) caller() *operation.Caller {
 	caller := c.app.Operations.For(memory.Author{Actor: c.actor})
-	caller.Dir, caller.InAgentShell = workingDir(), insideAgent() != ""
+	caller.Dir = workingDir()
+	caller.InAgentShell = insideAgent() != ""
 	return caller
 }
 

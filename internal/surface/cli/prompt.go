@@ -47,7 +47,8 @@ func (p *prompter) ask(format string, args ...any) (string, error) {
 	var lines []string
 	for {
 		line, err := p.line.ReadLine()
-		switch lines = append(lines, line); {
+		lines = append(lines, line)
+		switch {
 		case errors.Is(err, term.ErrPasteIndicator):
 		case errors.Is(err, io.EOF):
 			return "", errQuit

@@ -87,7 +87,8 @@ func (c *cli) routineRuns() *cobra.Command {
 		runs, err := c.app.Routines.Runs(words(args), limit)
 		if err != nil {
 			return err
-		} else if len(runs) == 0 && !c.json {
+		}
+		if len(runs) == 0 && !c.json {
 			c.say("No runs yet.")
 		}
 		var text strings.Builder
@@ -105,7 +106,8 @@ func (c *cli) routineHistory() *cobra.Command {
 		versions, err := c.app.Routines.History(words(args))
 		if err != nil {
 			return err
-		} else if len(versions) == 0 && !c.json {
+		}
+		if len(versions) == 0 && !c.json {
 			c.say("No routine of that name has run.")
 		}
 		var text string

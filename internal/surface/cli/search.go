@@ -20,9 +20,11 @@ func (c *cli) searchCmd() *cobra.Command {
 A "phrase in double quotes" must be there. A date in the question, such as "last
 week" or "in May", favours notes from then. With only filters, it lists the newest.`,
 		nil, func(args []string) error {
-			if r.Text = words(args); r.Limit < 1 {
+			r.Text = words(args)
+			if r.Limit < 1 {
 				return usagef("-n must be 1 or more")
-			} else if len(args)+len(r.Folders)+len(r.Tags)+len(r.People)+len(r.Projects)+len(r.Since+r.Until) == 0 {
+			}
+			if len(args)+len(r.Folders)+len(r.Tags)+len(r.People)+len(r.Projects)+len(r.Since+r.Until) == 0 {
 				return usagef("give a question, keywords or a filter")
 			}
 			hits, err := get(c, operation.Search, r)
@@ -57,12 +59,14 @@ func dashesAsText(root *cobra.Command, args []string) []string {
 		return args
 	}
 	cmd.InitDefaultHelpFlag()
-	flags, text := []string{"search"}, []string{"--"}
+	flags := []string{"search"}
+	text := []string{"--"}
 	for i := 0; i < len(rest); i++ {
 		name, _, hasValue := strings.Cut(strings.TrimPrefix(rest[i], "--"), "=")
 		flag := cmd.Flag(name)
 		if short := rest[i]; len(short) >= 2 && short[0] == '-' && short[1] != '-' && strings.Trim(short[2:], "=0123456789") == "" {
-			flag, hasValue = cmd.Flags().ShorthandLookup(short[1:2]), len(short) > 2
+			flag = cmd.Flags().ShorthandLookup(short[1:2])
+			hasValue = len(short) > 2
 		}
 		switch {
 		case rest[i] == "--" && i+1 < len(rest):
@@ -72,7 +76,8 @@ func dashesAsText(root *cobra.Command, args []string) []string {
 		case flag.NoOptDefVal == "" && !hasValue && i+1 == len(rest):
 			return args // cobra says that the value is missing
 		case flag.NoOptDefVal == "" && !hasValue:
-			flags, i = append(flags, rest[i], rest[i+1]), i+1
+			flags = append(flags, rest[i], rest[i+1])
+			i = i + 1
 		default:
 			flags = append(flags, rest[i])
 		}
@@ -107,7 +112,8 @@ func (c *cli) progressBar() func(done, total int) {
 		case done < total && time.Now().After(next):
 			filled := width * done / total
 			_, _ = fmt.Fprintf(c.stderr, "\rIndexing %s%s %d/%d", strings.Repeat("█", filled), strings.Repeat("░", width-filled), done, total)
-			next, drawn = time.Now().Add(every), true
+			next = time.Now().Add(every)
+			drawn = true
 		}
 	}
 }

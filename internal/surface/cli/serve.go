@@ -43,7 +43,8 @@ func (c *cli) mcpCmd() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		opts.Session, opts.Progress = workingDir(), nil
+		opts.Session = workingDir()
+		opts.Progress = nil
 		ctx, stop := untilSignal()
 		defer stop()
 		err = mcp.Serve(ctx, mcp.Options{

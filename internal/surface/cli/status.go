@@ -22,7 +22,8 @@ It exits 1 if unattended work is overdue. With --json it says that in "overdue",
 		if err != nil {
 			return err
 		}
-		daemon, machine := "not running; start it with `chief service install` or `chief daemon`", s.Host+", in charge"
+		daemon := "not running; start it with `chief service install` or `chief daemon`"
+		machine := s.Host + ", in charge"
 		if s.Daemon {
 			daemon = fmt.Sprintf("running as process %d, logging to %s", s.DaemonPID, s.DaemonLog)
 		}

@@ -28,7 +28,8 @@ daemon and tick sync too.`,
 				}
 			case !c.app.Syncer.On():
 				var cloned bool
-				if c.app.Syncer.Link, cloned = c.app.Syncer.Cloned(ctx); !cloned || c.app.SyncStopped() {
+				c.app.Syncer.Link, cloned = c.app.Syncer.Cloned(ctx)
+				if !cloned || c.app.SyncStopped() {
 					return errors.New("sync is off; turn it on with `chief sync --setup URL`, giving a private repository")
 				}
 			}

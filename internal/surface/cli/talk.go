@@ -30,7 +30,8 @@ Code gathers the skill's facts first. Go on from its reply with "chief chat".`,
 			turn := talk.Turn{Conversation: talk.AtTerminal, Skill: s.Name, Text: words(args[1:])}
 			if dryRun {
 				return c.preview(turn)
-			} else if err := c.turn(turn); err != nil || !s.Interactive || !c.interactive() {
+			}
+			if err := c.turn(turn); err != nil || !s.Interactive || !c.interactive() {
 				return err
 			}
 			return c.converse()
@@ -58,9 +59,11 @@ func (c *cli) chatCmd() *cobra.Command {
 It goes on from your last chat or run. With no TEXT it keeps asking at a terminal, and
 otherwise reads standard input.`,
 		nil, func(args []string) error {
-			if err := c.app.HasModel(); err != nil {
+			err := c.app.HasModel()
+			if err != nil {
 				return err
-			} else if anew {
+			}
+			if anew {
 				if err := c.app.Talker.Forget(talk.AtTerminal); err != nil {
 					return err
 				}
@@ -68,9 +71,11 @@ otherwise reads standard input.`,
 			text := words(args)
 			if text == "" && c.interactive() {
 				return c.converse()
-			} else if text == "" {
+			}
+			if text == "" {
 				data, err := io.ReadAll(io.LimitReader(c.stdin, talk.MaxMessage+1))
-				if text = string(data); err != nil {
+				text = string(data)
+				if err != nil {
 					return err
 				}
 			}
@@ -132,7 +137,8 @@ func (c *cli) turn(turn talk.Turn) error {
 	}
 	if err != nil && reply.Trace != "" {
 		return fmt.Errorf("%w; see `chief trace %s`", err, reply.Trace)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	entries := []logEntry{}

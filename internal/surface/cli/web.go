@@ -23,13 +23,15 @@ func (c *cli) webCmd() *cobra.Command {
 The link works once, within ten minutes. The daemon serves the page.`, cobra.NoArgs, func([]string) error {
 		if revoke {
 			return cmp.Or(web.Revoke(siteOf(c.app)), c.showText("Every browser is signed out."))
-		} else if insideAgent() != "" {
+		}
+		if insideAgent() != "" {
 			return errors.New("the page can answer approvals, so get its link in a terminal of your own")
 		}
 		link, served, err := web.Link(siteOf(c.app))
 		if err != nil {
 			return err
-		} else if !served {
+		}
+		if !served {
 			c.say("Nothing serves the page yet. Start `chief daemon`, or `chief service install`; its log says if the address is taken.")
 		}
 		if code, err := qrcode.New(link, qrcode.Low); err == nil && isTerminal(c.stderr) && !c.json {

@@ -36,7 +36,8 @@ type Options struct {
 
 // Serve answers on standard input and output until the client goes.
 func Serve(ctx context.Context, o Options) error {
-	instructions, wanted := contextFirst+habits, !o.Hooked || o.belongs()
+	instructions := contextFirst + habits
+	wanted := !o.Hooked || o.belongs()
 	if !wanted {
 		instructions = "Use these tools only if the user asks for them."
 	} else if o.Hooked {
@@ -106,7 +107,8 @@ func (o Options) call(ctx context.Context, r *mcp.CallToolRequest, v *visit) (st
 	session.Distrust(v.source)
 	text, err := session.Call(ctx, r.Params.Name, r.Params.Arguments)
 	_, filing := session.Finish()
-	v.source, v.approval = session.Source(), session.Approval
+	v.source = session.Source()
+	v.approval = session.Approval
 	v.reading = session.Reading
 	return text, cmp.Or(err, filing)
 }

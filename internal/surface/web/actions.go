@@ -28,7 +28,8 @@ func (s *server) answer(r *http.Request) (string, error) {
 	n, err := s.Desk.Find(r.PostFormValue("id"))
 	if err != nil {
 		return "", err
-	} else if !n.Status.Closed() && n.Revision() != r.PostFormValue("revision") {
+	}
+	if !n.Status.Closed() && n.Revision() != r.PostFormValue("revision") {
 		return "", errors.New("the question has changed; look again")
 	}
 	answer := desk.Answer{Reply: strings.TrimSpace(r.PostFormValue("reply"))}
@@ -46,7 +47,8 @@ func (s *server) answer(r *http.Request) (string, error) {
 	if answer.Empty() {
 		return "", errors.New("choose an option or type a reply")
 	}
-	if n, _, err = operation.Answer.Run(unhurried(r), s.user(), operation.GivenAnswer{ID: n.ID, Answer: answer}); n.Status == desk.Delivered {
+	n, _, err = operation.Answer.Run(unhurried(r), s.user(), operation.GivenAnswer{ID: n.ID, Answer: answer})
+	if n.Status == desk.Delivered {
 		return "Delivered: " + n.Receipt, err
 	}
 	return "Answered. It is on its way to " + n.Host + ".", err

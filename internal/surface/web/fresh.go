@@ -37,7 +37,8 @@ func (f *fresh) run(j *job, patience time.Duration, work func()) bool {
 	f.mu.Lock()
 	age := time.Since(j.began)
 	if j.done == nil && age > current {
-		began, done := time.Now(), make(chan struct{})
+		began := time.Now()
+		done := make(chan struct{})
 		j.done = done
 		f.running.Go(func() {
 			work()
@@ -48,7 +49,8 @@ func (f *fresh) run(j *job, patience time.Duration, work func()) bool {
 		})
 	}
 	done := j.done
-	if f.mu.Unlock(); age > stale {
+	f.mu.Unlock()
+	if age > stale {
 		select {
 		case <-done:
 		case <-time.After(patience):

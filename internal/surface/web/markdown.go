@@ -111,7 +111,8 @@ func toHTML(from, source string) template.HTML {
 		}
 		link := ast.NewLink()
 		link.Destination = []byte(address)
-		if link.AppendChild(link, ast.NewString(image.Destination)); image.Parent() != nil {
+		link.AppendChild(link, ast.NewString(image.Destination))
+		if image.Parent() != nil {
 			image.Parent().ReplaceChild(image.Parent(), image, link)
 		}
 	}

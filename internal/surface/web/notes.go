@@ -26,7 +26,8 @@ func (s *server) search(r *http.Request) (page, error) {
 		Hits  []search.Hit
 	}
 	var err error
-	if data.Query = markdown.Clip(strings.TrimSpace(r.FormValue("q")), 500); data.Query != "" {
+	data.Query = markdown.Clip(strings.TrimSpace(r.FormValue("q")), 500)
+	if data.Query != "" {
 		data.Hits, err = s.fresh.searcher(briefly).Search(search.Query{Text: data.Query, Limit: 20})
 	} else {
 		go s.fresh.searcher(briefly) // so that the index is current by the time of the query
@@ -59,7 +60,8 @@ func (s *server) note(r *http.Request) (page, error) {
 	}{Path: p, Source: s.Memory.SourceOf(p)}
 	data.Properties, _ = doc.Properties() // broken frontmatter is left out
 	body := strings.TrimPrefix(strings.TrimSpace(readable(doc)), "# "+vault.Stem(p)+"\n")
-	data.Body, data.Cut = toHTML(p, markdown.Clip(body, mostShown)), utf8.RuneCountInString(body) > mostShown
+	data.Body = toHTML(p, markdown.Clip(body, mostShown))
+	data.Cut = utf8.RuneCountInString(body) > mostShown
 	data.Backlinks, err = s.fresh.searcher(briefly).Backlinks(p, data.Properties, mostBacklinks)
 	data.Backlinks = slices.CompactFunc(data.Backlinks, func(a, b search.Link) bool { return a.Path == b.Path })
 	return page{View: "note", Title: vault.Stem(p), Data: data}, err
@@ -98,7 +100,8 @@ func (s *server) attachment(w http.ResponseWriter, r *http.Request, p string) {
 	}
 	defer f.Close()
 	kind := imageTypes[strings.ToLower(path.Ext(p))]
-	if w.Header().Set("Content-Type", cmp.Or(kind, "application/octet-stream")); kind == "" {
+	w.Header().Set("Content-Type", cmp.Or(kind, "application/octet-stream"))
+	if kind == "" {
 		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": path.Base(p)}))
 	}
 	http.ServeContent(w, r, "", time.Time{}, f)

@@ -63,7 +63,8 @@ func publicURL(c config.Web) (*url.URL, error) {
 }
 
 func serve(ctx context.Context, site Site) error {
-	config, k := site.Config, keysOf(site)
+	config := site.Config
+	k := keysOf(site)
 	public, err := publicURL(config)
 	if err != nil {
 		return err
@@ -95,7 +96,8 @@ func serve(ctx context.Context, site Site) error {
 		_ = h.Shutdown(grace)
 		close(stopped)
 	})
-	if err = h.Serve(listener); !stop() {
+	err = h.Serve(listener)
+	if !stop() {
 		<-stopped
 	}
 	return err
@@ -136,7 +138,8 @@ type page struct {
 func (s *server) render(w http.ResponseWriter, status int, p page) {
 	if !p.Bare {
 		pending, _ := s.Operations.Clerk.Pending() // the inbox says why
-		p.Waiting, p.Paused = len(pending), s.Operations.Clerk.Paused()
+		p.Waiting = len(pending)
+		p.Paused = s.Operations.Clerk.Paused()
 	}
 	var out bytes.Buffer
 	if err := s.views().ExecuteTemplate(&out, p.View, p); err != nil {

@@ -54,13 +54,15 @@ func valid(dir spool.Dir[time.Time], secret string) bool {
 
 // Link returns an address that signs in once, and whether a daemon is serving it.
 func Link(site Site) (link string, served bool, err error) {
-	config, k := site.Config, keysOf(site)
+	config := site.Config
+	k := keysOf(site)
 	public, err := publicURL(config)
 	if err != nil || config.Off {
 		return "", false, cmp.Or(err, errors.New("the page is turned off by web.off in the machine's config"))
 	}
 	address, served, _ := k.address().Get("address")
-	if served = served && site.Host.DaemonPID() != 0; !served {
+	served = served && site.Host.DaemonPID() != 0
+	if !served {
 		address = cmp.Or(config.Listen, usualAddress)
 	}
 	if host, port, _ := net.SplitHostPort(address); host == "" || net.ParseIP(host).IsUnspecified() {

@@ -55,7 +55,9 @@ func (s *server) inbox(*http.Request) (page, error) {
 	}
 	changes, _ := s.Vault.Log(40) // the view of changes says why
 	closed := s.Desk.ClosedBy(changes)
-	data.Answered, data.Once, data.HasModel = append(data.Answered, closed[:min(5, len(closed))]...), vault.NewID(12), s.Host.HasModel() == nil
+	data.Answered = append(data.Answered, closed[:min(5, len(closed))]...)
+	data.Once = vault.NewID(12)
+	data.HasModel = s.Host.HasModel() == nil
 	data.Terminals = slices.DeleteFunc(s.Operations.Fleet.Known(), func(t fleet.Terminal) bool { return t.State == fleet.Gone || t.Role == fleet.Worker })
 	return page{View: "inbox", Title: "Inbox", Data: data}, err
 }
@@ -72,7 +74,8 @@ func (s *server) today(*http.Request) (page, error) {
 		HasCalendar   bool
 	}{Brief: strings.TrimPrefix(brief, "# "+day.Long()), Now: now.Format("15:04"), Faults: agenda.Faults, HasCalendar: len(s.Operations.Sources.Calendars) > 0}
 	sources := s.Operations.Sources
-	if sources.Memory.Index = s.fresh.cached.Index; data.HasCalendar {
+	sources.Memory.Index = s.fresh.cached.Index
+	if data.HasCalendar {
 		s.fresh.searcher(0)
 		for _, l := range sources.WithPeople(agenda).Day(day, now) {
 			if l.Start.Before(now) && !l.Free {
@@ -129,9 +132,11 @@ func (s *server) changes(r *http.Request) (page, error) {
 	changes, err := s.Vault.Log(skip + perPage + 1)
 	undone := map[string]bool{} // an undo is newer than what it undoes
 	for i, c := range changes {
-		if undone[c.Undoes] = undone[c.Undoes] || !undone[c.ID]; i < skip {
+		undone[c.Undoes] = undone[c.Undoes] || !undone[c.ID]
+		if i < skip {
 			continue
-		} else if i == skip+perPage {
+		}
+		if i == skip+perPage {
 			data.Older = i
 			break
 		}
@@ -189,9 +194,11 @@ func (s *server) routines(*http.Request) (page, error) {
 			row.Cells[i] = runCell{first.Add(i), "none"}
 		}
 		for _, run := range runs {
-			if run.Slot = run.Slot.In(s.Vault.Now().Location()); run.Routine != one.Name {
+			run.Slot = run.Slot.In(s.Vault.Now().Location())
+			if run.Routine != one.Name {
 				continue
-			} else if len(row.Runs) < shownDays {
+			}
+			if len(row.Runs) < shownDays {
 				row.Runs = append(row.Runs, run)
 			}
 			// A day shows its worst run.
@@ -203,11 +210,13 @@ func (s *server) routines(*http.Request) (page, error) {
 		data.Rows = append(data.Rows, row)
 	}
 	totals, usageErr := s.Meter.Totals(first)
-	data.Broken, data.Bars = broken, make([]bar, shownDays)
+	data.Broken = broken
+	data.Bars = make([]bar, shownDays)
 	for _, t := range totals {
 		b := &data.Bars[t.Date.Since(first)]
 		b.Tokens += t.Tokens
-		data.Most, data.Total = max(data.Most, b.Tokens), data.Total+t.Tokens
+		data.Most = max(data.Most, b.Tokens)
+		data.Total = data.Total + t.Tokens
 	}
 	for i, b := range data.Bars {
 		height := 1 + 79*b.Tokens/max(1, data.Most)

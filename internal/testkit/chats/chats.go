@@ -168,17 +168,21 @@ func (s *Service) post(m *Message) (status int) {
 	s.locked(func() {
 		switch {
 		case time.Now().Before(s.notUntil):
-			s.early, status = s.early+1, http.StatusTooManyRequests
+			s.early = s.early + 1
+			status = http.StatusTooManyRequests
 		case f == RateLimit:
-			s.notUntil, status = time.Now().Add(2*time.Second), http.StatusTooManyRequests
+			s.notUntil = time.Now().Add(2 * time.Second)
+			status = http.StatusTooManyRequests
 		case f == Outage:
 			status = http.StatusBadGateway
 		default:
-			if m.ID = strconv.Itoa(1000 + len(s.sent)); s.Name == "slack" {
+			m.ID = strconv.Itoa(1000 + len(s.sent))
+			if s.Name == "slack" {
 				m.ID = s.stamp()
 			}
 			m.First = m.Text
-			s.sent, status = append(s.sent, *m), map[bool]int{true: http.StatusGatewayTimeout, false: http.StatusOK}[f == LostReply]
+			s.sent = append(s.sent, *m)
+			status = map[bool]int{true: http.StatusGatewayTimeout, false: http.StatusOK}[f == LostReply]
 		}
 	})
 	return status

@@ -32,12 +32,14 @@ type telegramRequest struct {
 
 func (r telegramRequest) message() (m Message, valid bool) {
 	length := len(utf16.Encode([]rune(r.Text)))
-	m, valid = Message{ID: r.Message.String(), Chat: r.Chat.String(), Text: r.Text}, length <= 4096 && strings.TrimSpace(r.Text) != "" && len(r.Entities) <= 100 && r.Preview.Off && r.Mode == ""
+	m = Message{ID: r.Message.String(), Chat: r.Chat.String(), Text: r.Text}
+	valid = length <= 4096 && strings.TrimSpace(r.Text) != "" && len(r.Entities) <= 100 && r.Preview.Off && r.Mode == ""
 	for _, e := range r.Entities {
 		valid = valid && e.Length > 0 && e.Offset+e.Length <= length
 	}
 	for _, b := range slices.Concat(r.Markup.Keyboard...) {
-		m.Buttons, valid = append(m.Buttons, Button{b.Text, b.Data}), valid && b.Text != "" && b.Data != "" && len(b.Data) <= 64
+		m.Buttons = append(m.Buttons, Button{b.Text, b.Data})
+		valid = valid && b.Text != "" && b.Data != "" && len(b.Data) <= 64
 	}
 	return m, valid
 }

@@ -179,11 +179,15 @@ func parse(body []byte) Request {
 		for _, b := range blocks {
 			switch {
 			case m.Role == "assistant" && !calls:
-				r.Said, r.Results, r.Answered = "", nil, false
+				r.Said = ""
+				r.Results = nil
+				r.Answered = false
 			case m.Role == "tool" || m.Type == "function_call_output" || b.Type == "tool_result":
-				r.Results, r.Answered = append(r.Results, b.Text+stringsIn(m.Output)+stringsIn(b.Content)), true
+				r.Results = append(r.Results, b.Text+stringsIn(m.Output)+stringsIn(b.Content))
+				r.Answered = true
 			case m.Role == "user":
-				r.Said, r.Answered = r.Said+b.Text+"\n", r.Answered && (strings.HasPrefix(b.Text, "<") || !strings.Contains(b.Text, "DO_"))
+				r.Said = r.Said + b.Text + "\n"
+				r.Answered = r.Answered && (strings.HasPrefix(b.Text, "<") || !strings.Contains(b.Text, "DO_"))
 			}
 		}
 	}

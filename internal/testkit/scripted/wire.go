@@ -30,7 +30,8 @@ func halves(text string) []string {
 func (r Reply) stop(text, calls, cutOff string) string {
 	if r.CutOff {
 		return cutOff
-	} else if len(r.Calls) > 0 {
+	}
+	if len(r.Calls) > 0 {
 		return calls
 	}
 	return text

@@ -57,7 +57,8 @@ func Split(lines []string, cursor string) (Parts, bool) {
 	}
 	first := LastIndex(lines, func(line string) bool { return parseOption(line).number == 1 })
 	if first >= 0 && first > LastIndex(lines, IsSolidRule) {
-		p.Above, p.Options = lines[:first], lines[first:]
+		p.Above = lines[:first]
+		p.Options = lines[first:]
 		p.numbered = true
 		return p, !slices.ContainsFunc(p.Options, func(line string) bool {
 			marked := parseOption(line).cursor
@@ -67,7 +68,8 @@ func Split(lines []string, cursor string) (Parts, bool) {
 	// With no numbers, the options are the last run of lines, if the cursor is on one.
 	end := LastIndex(lines, func(line string) bool { return line != "" }) + 1
 	first = LastIndex(lines[:end], func(line string) bool { return line == "" }) + 1
-	p.Above, p.Options = lines[:first], lines[first:end]
+	p.Above = lines[:first]
+	p.Options = lines[first:end]
 	return p, slices.ContainsFunc(p.Options, func(line string) bool { return hasCursor(line, cursor) })
 }
 

@@ -79,7 +79,8 @@ func (p Parts) readNumbered(d *agentcli.Dialog, details DetailPlace) {
 		}
 		gap := columnGap().FindStringIndex(first.label)
 		if gap != nil && d.Kind == agentcli.Choice && details == DetailBeside {
-			o.Label, o.Detail = first.label[:gap[1]], first.label[gap[1]:]
+			o.Label = first.label[:gap[1]]
+			o.Detail = first.label[gap[1]:]
 			detailColumn = utf8.RuneCountInString(first.prefix + o.Label)
 		}
 		if first.box != "" && d.Kind == agentcli.Choice {
