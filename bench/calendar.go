@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,7 +23,13 @@ func (b *bench) calendar() error {
 		feed.WriteString("END:VEVENT\r\n")
 	}
 	file := filepath.Join(b.home, "feed.ics")
-	if err := cmp.Or(b.setUp(0), os.WriteFile(file, []byte(feed.String()+"END:VCALENDAR\r\n"), 0o600), b.configure(fmt.Sprintf("[calendars.work]\nurl = %q\n", file))); err != nil {
+	if err := b.setUp(0); err != nil {
+		return err
+	}
+	if err := os.WriteFile(file, []byte(feed.String()+"END:VCALENDAR\r\n"), 0o600); err != nil {
+		return err
+	}
+	if err := b.configure(fmt.Sprintf("[calendars.work]\nurl = %q\n", file)); err != nil {
 		return err
 	}
 	var events []struct{}

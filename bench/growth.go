@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -26,16 +25,23 @@ func (b *bench) live(day int) error {
 	for i := 0; i < 5 && err == nil; i++ {
 		_, err = b.run(b.chief, "ask", fmt.Sprintf("Is matter %d of day %d settled?", i, day), "--option", "Yes", at(day, 17))
 	}
-	err = cmp.Or(err, chiefJSON(b, &open, "inbox", at(day, 17)))
+	if err != nil {
+		return err
+	}
+	if err := chiefJSON(b, &open, "inbox", at(day, 17)); err != nil {
+		return err
+	}
 	for _, ask := range open {
 		answer := []string{"--option", strconv.Itoa(len(ask.Options))}
 		if len(ask.Options) == 0 {
 			answer = []string{"--reply", "Nothing"}
 		}
-		_, answerErr := b.run(b.chief, append([]string{"answer", ask.ID, at(day, 17)}, answer...)...)
-		err = cmp.Or(err, answerErr)
+		_, err := b.run(b.chief, append([]string{"answer", ask.ID, at(day, 17)}, answer...)...)
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // growth compares a vault after one day with the same vault after five years, alone and among a user's notes.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -34,7 +33,13 @@ func (b *bench) archive() error {
 
 // web times each view, at the pace of an open page.
 func (b *bench) web() error {
-	if err := cmp.Or(b.setUp(vaultNotes), b.archive(), b.configure("[web]\nlisten = '127.0.0.1:0'\n")); err != nil {
+	if err := b.setUp(vaultNotes); err != nil {
+		return err
+	}
+	if err := b.archive(); err != nil {
+		return err
+	}
+	if err := b.configure("[web]\nlisten = '127.0.0.1:0'\n"); err != nil {
 		return err
 	}
 	var hits []struct{ Path string }

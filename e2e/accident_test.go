@@ -342,9 +342,12 @@ func TestAVaultOnAnotherDiskTakesItsStateOnlyWhenTold(t *testing.T) {
 	copying.Dir = u.home
 	check(t, copying.Run())
 	check(t, os.RemoveAll(original))
+	usual := u.env
+	u.env = append(slices.Clone(usual), "CHIEF_VAULT="+u.vault)
 	u.wantUnwell(realTime, "was at "+original, "chief init")
 	wantNotIn(t, u.chief("status"), "Sync: ")
 	u.chief("init", u.vault, "--yes")
+	u.env = usual
 	wantIn(t, u.chief("status"), "Sync: ")
 	u.wantWell(realTime)
 }

@@ -57,8 +57,10 @@ func (a *App) turnOff(k notice.Kind) error {
 		tx.Kind = vault.Configured
 		tx.Summary = "Turn off notices of the kind " + string(k)
 		text, _, err := tx.Read(vault.ConfigFile)
-		settings, _, badText := config.ParseSettings(text)
-		err = cmp.Or(err, badText)
+		if err != nil {
+			return err
+		}
+		settings, _, err := config.ParseSettings(text)
 		if err != nil || slices.Contains(settings.Notice.Off, k) {
 			return err
 		}

@@ -83,11 +83,13 @@ func (in Installer) ConnectTool(name string, c owntool.Command) (string, error) 
 	}
 	c.Command[0] = wholePath(c.Command[0])
 	_, err := c.Fill(values)
-	_, missing := exec.LookPath(c.Command[0])
+	if err == nil {
+		_, err = exec.LookPath(c.Command[0])
+	}
 	if slices.Contains(operation.ToolNames(), name) {
 		err = fmt.Errorf("chief has a tool named %s; choose another name", name)
 	}
-	return fmt.Sprintf("It takes: %s.", cmp.Or(strings.Join(c.Names(), ", "), "nothing")), saveTested(in, cmp.Or(err, missing), c, "tools", name)
+	return fmt.Sprintf("It takes: %s.", cmp.Or(strings.Join(c.Names(), ", "), "nothing")), saveTested(in, err, c, "tools", name)
 }
 
 // ConnectTaskwarrior makes it the place for new tasks.

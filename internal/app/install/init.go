@@ -147,8 +147,10 @@ func Init(opts app.Options, p Plan, answers Answers) (*app.App, Initialised, err
 	if !setup.Taken(a.Vault, a.Auditor().Path()) {
 		_, audit, err = For(a).Audit(context.Background(), vault.Chief)
 	}
-	err = cmp.Or(err, a.Routines.Notice())
 	if err != nil {
+		return a, done, err
+	}
+	if err := a.Routines.Notice(); err != nil {
 		return a, done, err
 	}
 	done.Created = slices.Concat(change.Paths(), skills.Paths(), audit.Paths())

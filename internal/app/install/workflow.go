@@ -97,7 +97,7 @@ func (in Installer) cloudConfig(w *Workflow) (m config.Machine) {
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(chats))) {
 		chats[name].UseOnRunner(func() secret.Ref { return w.secret(name + "-token") })
 	}
-	if len(in.app.Machine.Tools)+len(in.app.Machine.MCP) > 0 || in.app.Operations.Sources.HasManager() {
+	if len(in.app.Machine.Tools)+len(in.app.Machine.MCP) > 0 || in.app.Memory.Manager != nil {
 		w.Left = append(w.Left, "your own tools")
 	}
 	return m

@@ -248,21 +248,25 @@ func (m Memory) Decide(actor string, d Decision) (Decided, vault.Change, error) 
 }
 
 func (d *Decision) tidy() error {
-	err := tidy("decision", &d.Title)
+	if err := tidy("decision", &d.Title); err != nil {
+		return err
+	}
 	for _, texts := range []*[]string{&d.Why, &d.InsteadOf} {
 		*texts = slices.Clone(*texts)
 		for i := range *texts {
-			err = cmp.Or(err, tidy("reason or alternative", &(*texts)[i]))
+			if err := tidy("reason or alternative", &(*texts)[i]); err != nil {
+				return err
+			}
 		}
 	}
 	// The heading is read back the same way.
-	if day, title := Undate(d.Title); title != "" {
-		d.Date = cmp.Or(d.Date, day)
-		d.Title = title
-	} else if err == nil {
-		err = tidy("decision", &title)
+	day, title := Undate(d.Title)
+	if title == "" {
+		return tidy("decision", &title)
 	}
-	return err
+	d.Date = cmp.Or(d.Date, day)
+	d.Title = title
+	return nil
 }
 
 // among finds the newest decision with d's title.

@@ -67,8 +67,11 @@ func (m Memory) addManaged(actor string, want task.Task) (task.Task, vault.Chang
 		return t, vault.Change{}, err
 	}
 	t, err = m.managed(true, same)
+	if t.ID == "" && err != nil {
+		return t, vault.Change{}, err
+	}
 	if t.ID == "" {
-		return t, vault.Change{}, cmp.Or(err, errors.New("the task manager took the task, but does not list it in those words; look there before adding it again"))
+		return t, vault.Change{}, errors.New("the task manager took the task, but does not list it in those words; look there before adding it again")
 	}
 	change, err := m.Vault.Outside(actor, "Add task in "+t.Manager+": "+t.Text)
 	return t, change, err

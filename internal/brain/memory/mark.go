@@ -93,8 +93,11 @@ func (m Memory) Accept(actor, ref string) (vault.Change, error) {
 		tx.Kind = vault.Accepted
 		tx.Summary = "Accept " + ref
 		text, exists, err := tx.Read(ref)
+		if err != nil {
+			return err
+		}
 		if !exists {
-			return cmp.Or(err, fmt.Errorf("%s does not exist; give its path in the vault", ref))
+			return fmt.Errorf("%s does not exist; give its path in the vault", ref)
 		}
 		text, err = markdown.SetProperties(text, markdown.Prop(markKey, ""))
 		if err != nil {

@@ -151,8 +151,8 @@ type SubjectEdit struct {
 // SaveSubject creates or updates the note of a person or project.
 func (m Memory) SaveSubject(actor string, kind Kind, name string, edit SubjectEdit) (Subject, vault.Change, error) {
 	err := tidy("name", &name)
-	if edit.Note != "" {
-		err = cmp.Or(err, tidy("note", &edit.Note))
+	if err == nil && edit.Note != "" {
+		err = tidy("note", &edit.Note)
 	}
 	if edit.Group != "" && !slices.Contains(Groups(), edit.Group) {
 		err = fmt.Errorf("%q is not a group; use %s", edit.Group, strings.Join(Groups(), ", "))
@@ -163,8 +163,12 @@ func (m Memory) SaveSubject(actor string, kind Kind, name string, edit SubjectEd
 	p, err := m.locate(kind, name, false)
 	if errors.Is(err, ErrUnknown) {
 		// News about "Dana" must neither start a second note nor land on the wrong Dana.
-		if like, unknown := m.locate(kind, name, true); !edit.New && !errors.Is(unknown, ErrUnknown) {
-			return Subject{}, vault.Change{}, cmp.Or(unknown, fmt.Errorf("%q may be %q; give that full name, or set the `new` option to create a note", name, vault.Stem(like)))
+		like, likeErr := m.locate(kind, name, true)
+		if !edit.New && likeErr == nil {
+			return Subject{}, vault.Change{}, fmt.Errorf("%q may be %q; give that full name, or set the `new` option to create a note", name, vault.Stem(like))
+		}
+		if !edit.New && !errors.Is(likeErr, ErrUnknown) {
+			return Subject{}, vault.Change{}, likeErr
 		}
 		p, err = m.notePath(path.Join(m.folderOf(kind), edit.Group), name)
 	}

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -49,8 +48,11 @@ func (s Searcher) Links(name string) (Graph, error) {
 		g.Links = append(g.Links, linkOf(doc, ref, to))
 	}
 	g.Backlinks = r.backlinks(p, slices.Concat([]string{vault.Stem(p)}, props["aliases"], props["alias"]), math.MaxInt)
+	if r.err != nil {
+		return g, r.err
+	}
 	g.Related, err = s.related(g, doc, props)
-	return g, cmp.Or(err, r.err)
+	return g, err
 }
 
 func linkOf(doc *markdown.Doc, ref markdown.Ref, other string) Link {
@@ -62,7 +64,7 @@ func (r *resolver) backlinks(to string, names []string, most int) []Link {
 	var sources []string
 	for _, name := range names {
 		linking, err := r.Index.Linking(name)
-		r.err = cmp.Or(r.err, err)
+		r.keepFirst(err)
 		for _, n := range linking {
 			sources = append(sources, n.Path)
 		}

@@ -88,8 +88,10 @@ func (s Searcher) mentioned(blocks []prose.Block, add func(index.Note, string) b
 	slices.SortStableFunc(names, func(a, b string) int { return len(b) - len(a) })
 	added := 0
 	for _, name := range names {
-		notes, nameErr := s.Index.NamedAs(name)
-		err = cmp.Or(err, nameErr)
+		notes, err := s.Index.NamedAs(name)
+		if err != nil {
+			return err
+		}
 		for _, n := range notes {
 			if added < maxMentioned && add(n, "named here, but not linked") {
 				added++
@@ -147,15 +149,20 @@ func (s Searcher) tellingTerms(blocks []prose.Block) (terms []string, typed map[
 		return all[:min(n, len(all))]
 	}
 	totals, err := s.Index.Totals()
+	if err != nil {
+		return nil, typed, err
+	}
 	terms = heaviest(considered)
 	counts := maps.Clone(weight)
 	clear(weight)
 	for _, term := range terms {
-		holding, termErr := s.Index.Frequency(term)
-		err = cmp.Or(err, termErr)
+		holding, err := s.Index.Frequency(term)
+		if err != nil {
+			return nil, typed, err
+		}
 		if holding > 1 && holding <= max(5, totals.Notes/4) {
 			weight[term] = (1 + math.Log(counts[term])) * rarity(holding, totals.Notes)
 		}
 	}
-	return heaviest(tellingWords), typed, err
+	return heaviest(tellingWords), typed, nil
 }

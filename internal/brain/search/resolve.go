@@ -22,6 +22,12 @@ type resolver struct {
 	err       error
 }
 
+func (r *resolver) keepFirst(err error) {
+	if r.err == nil {
+		r.err = err
+	}
+}
+
 // resolve returns "" for a link that leads nowhere.
 func (r *resolver) resolve(from, target string) string {
 	if target == "" {
@@ -29,7 +35,7 @@ func (r *resolver) resolve(from, target string) string {
 	}
 	name := index.LinkName(target)
 	named, err := r.Index.Named(name)
-	r.err = cmp.Or(r.err, err)
+	r.keepFirst(err)
 	var files, aliased []string
 	for _, n := range named {
 		files = append(files, n.Path)

@@ -118,8 +118,11 @@ func (r *ranker) gather(text string, want int) error {
 	for _, t := range r.times {
 		then.During = append(then.During, t.spans...)
 	}
-	if err := r.readSelected(then, want/2); err != nil || len(r.terms) == 0 {
-		return cmp.Or(err, r.readSelected(then, want))
+	if err := r.readSelected(then, want/2); err != nil {
+		return err
+	}
+	if len(r.terms) == 0 {
+		return r.readSelected(then, want)
 	}
 	then.Terms = nil
 	return r.readSelected(then, want/3)

@@ -88,7 +88,11 @@ func (v *Vault) mentions(text string) (found bool) {
 }
 
 func (v *Vault) move(from, to string) error {
-	if err := cmp.Or(v.root.MkdirAll(path.Dir(to), 0o755), v.root.Rename(from, to)); err != nil {
+	err := v.root.MkdirAll(path.Dir(to), 0o755)
+	if err == nil {
+		err = v.root.Rename(from, to)
+	}
+	if err != nil {
 		return fmt.Errorf("move %s: %w; move it by hand", from, err)
 	}
 	return nil

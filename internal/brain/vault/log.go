@@ -121,7 +121,10 @@ func (v *Vault) Outside(actor, summary string) (Change, error) {
 		return nil
 	})
 	if err != nil {
-		err = fmt.Errorf("%w: %w", ErrUnlogged, cmp.Or(errors.Unwrap(err), err))
+		if cause := errors.Unwrap(err); cause != nil {
+			err = cause
+		}
+		err = fmt.Errorf("%w: %w", ErrUnlogged, err)
 	}
 	return c, err
 }

@@ -3,7 +3,6 @@ package vault
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -68,10 +67,14 @@ func readLast[T any](v *Vault, file, containing string, most int) ([]T, error) {
 		return nil, unavailable(file)
 	}
 	start, err := tail(f, most)
+	if err != nil {
+		return nil, AsProblem(file, err)
+	}
 	var records []T
 	lines := bufio.NewScanner(io.NewSectionReader(f, start, math.MaxInt64-start))
 	wanted := []byte(containing)
-	for lines.Buffer(make([]byte, 16<<10), math.MaxInt); err == nil && lines.Scan(); {
+	lines.Buffer(make([]byte, 16<<10), math.MaxInt)
+	for lines.Scan() {
 		line := lines.Bytes()
 		if !bytes.Contains(line, wanted) {
 			continue
@@ -81,8 +84,7 @@ func readLast[T any](v *Vault, file, containing string, most int) ([]T, error) {
 			records = append(records, record)
 		}
 	}
-	err = cmp.Or(err, lines.Err())
-	if err != nil {
+	if err := lines.Err(); err != nil {
 		return nil, AsProblem(file, err)
 	}
 	return records, nil

@@ -2,8 +2,6 @@
 package calendar
 
 import (
-	"chief/internal/connector/secret"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +11,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"chief/internal/connector/secret"
 
 	"github.com/emersion/go-ical"
 	"github.com/emersion/go-webdav"
@@ -62,7 +62,10 @@ func (a Account) Read(ctx context.Context, w Window) (events []Event, skipped []
 	if fault, ok := errors.AsType[*url.Error](err); ok {
 		err = fault.Err // without the address
 	}
-	return events, skipped, secret.Hide(cmp.Or(err, ctx.Err()), password)
+	if err == nil {
+		err = ctx.Err()
+	}
+	return events, skipped, secret.Hide(err, password)
 }
 
 // bounded keeps a password off a plain connection, and refuses an oversized reply.

@@ -222,7 +222,9 @@ func (x *expander) instances(master entry, margin time.Duration) ([]entry, error
 			e.start.wall = wall
 			all = append(all, e)
 		}
-		err = cmp.Or(err, ruleErr)
+		if err == nil {
+			err = ruleErr
+		}
 	}
 	return all, err
 }

@@ -1,7 +1,6 @@
 package calendar
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"sort"
@@ -99,7 +98,7 @@ func defined(c *ical.Component, until time.Time) zone {
 		start, _, err := parseWall(text(part, ical.PropDateTimeStart))
 		from, fromErr := parseOffset(text(part, ical.PropTimezoneOffsetFrom))
 		to, toErr := parseOffset(text(part, ical.PropTimezoneOffsetTo))
-		if cmp.Or(err, fromErr, toErr) != nil {
+		if err != nil || fromErr != nil || toErr != nil {
 			return nil
 		}
 		walls := []time.Time{start}

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,36 +25,49 @@ func (r Repo) Advance(ctx context.Context, commit string) error {
 		return errors.New("the commit to move on to lacks some of this machine's; it will be tried again")
 	}
 	before, err := r.Tree(ctx, head)
-	after, afterErr := r.Tree(ctx, commit)
-	root, rootErr := os.OpenRoot(r.Dir)
-	if err := cmp.Or(err, afterErr, rootErr); err != nil {
+	if err != nil {
+		return err
+	}
+	after, err := r.Tree(ctx, commit)
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(r.Dir)
+	if err != nil {
 		return err
 	}
 	defer root.Close() //nolint:errcheck // nothing is buffered
 	changed := slices.DeleteFunc(slices.Sorted(maps.Keys(after)), func(p string) bool { return after[p] == before[p] || after[p].IsSubmodule() })
 	defer root.RemoveAll(Stage) //nolint:errcheck // the next time clears it
-	err = errors.Join(root.RemoveAll(Stage), root.MkdirAll(Stage, 0o755))
-	staging := r
-	staging.index = filepath.Join(r.Dir, Stage, "index")
-	if err == nil {
-		err = staging.do(ctx, "read-tree", commit)
+	if err := r.stage(ctx, root, commit, changed); err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = staging.run(ctx, strings.Join(changed, "\x00"), "checkout-index", "--prefix="+Stage+"/files/", "-z", "--stdin")
+	if err := r.checkUnedited(ctx, head, commit); err != nil {
+		return err
 	}
-	if err == nil {
-		err = r.checkUnedited(ctx, head, commit)
+	if err := swap(root, before, after, changed); err != nil {
+		return err
 	}
-	if err == nil {
-		err = swap(root, before, after, changed)
-	}
-	if err == nil {
-		err = r.do(ctx, "update-ref", "-m", "chief sync", "HEAD", commit, head)
-	}
-	if err != nil {
+	if err := r.do(ctx, "update-ref", "-m", "chief sync", "HEAD", commit, head); err != nil {
 		return err
 	}
 	return r.do(ctx, "reset", "--quiet")
+}
+
+// stage writes a commit's versions of some files into the Stage folder.
+func (r Repo) stage(ctx context.Context, root *os.Root, commit string, paths []string) error {
+	if err := root.RemoveAll(Stage); err != nil {
+		return err
+	}
+	if err := root.MkdirAll(Stage, 0o755); err != nil {
+		return err
+	}
+	r.index = filepath.Join(r.Dir, Stage, "index")
+	if err := r.do(ctx, "read-tree", commit); err != nil {
+		return err
+	}
+	_, err := r.run(ctx, strings.Join(paths, "\x00"), "checkout-index", "--prefix="+Stage+"/files/", "-z", "--stdin")
+	return err
 }
 
 func (r Repo) checkUnedited(ctx context.Context, head, commit string) error {
@@ -120,7 +132,10 @@ func swap(root *os.Root, before, after Tree, changed []string) error {
 
 func place(root *os.Root, paths []string) error {
 	for _, p := range paths {
-		if err := cmp.Or(root.MkdirAll(path.Dir(p), 0o755), root.Rename(path.Join(Stage, "files", p), p)); err != nil {
+		if err := root.MkdirAll(path.Dir(p), 0o755); err != nil {
+			return err
+		}
+		if err := root.Rename(path.Join(Stage, "files", p), p); err != nil {
 			return err
 		}
 	}

@@ -3,7 +3,6 @@
 package mail
 
 import (
-	"chief/internal/connector/secret"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -14,6 +13,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"chief/internal/connector/secret"
 
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapclient"
@@ -96,9 +97,12 @@ func (a Account) dial(ctx context.Context) (*imapclient.Client, error) {
 	config := &tls.Config{ServerName: host}
 	if a.CAFile != "" {
 		pem, err := os.ReadFile(a.CAFile)
+		if err != nil {
+			return nil, err
+		}
 		config.RootCAs = x509.NewCertPool()
 		if !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, cmp.Or(err, fmt.Errorf("%s holds no certificate", a.CAFile))
+			return nil, fmt.Errorf("%s holds no certificate", a.CAFile)
 		}
 	}
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(host, port))

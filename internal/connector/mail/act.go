@@ -2,7 +2,6 @@ package mail
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -24,8 +23,11 @@ func (s session) read(m Message) (content, error) {
 	}
 	part := &imap.FetchItemBodySection{Peek: true, Partial: &imap.SectionPartial{Size: maxRead}}
 	fetched, err := s.Fetch(imap.UIDSetNum(m.UID), &imap.FetchOptions{BodySection: []*imap.FetchItemBodySection{part}}).Collect()
+	if err != nil {
+		return content{}, err
+	}
 	if len(fetched) == 0 || len(fetched[0].BodySection) == 0 {
-		return content{}, cmp.Or(err, errors.New("the server did not send the message"))
+		return content{}, errors.New("the server did not send the message")
 	}
 	_, c := parse(fetched[0].BodySection[0].Bytes)
 	return c, err
@@ -46,8 +48,11 @@ func (a Account) Text(ctx context.Context, m Message) (text string, files []stri
 func (a Account) Draft(ctx context.Context, m Message, text string, now time.Time) (to []Address, err error) {
 	err = a.with(ctx, func(s session) error {
 		c, err := s.read(m)
-		if err != nil || s.Drafts == "" {
-			return cmp.Or(err, errors.New("the account has no drafts folder; name one with `drafts` in its config"))
+		if err != nil {
+			return err
+		}
+		if s.Drafts == "" {
+			return errors.New("the account has no drafts folder; name one with `drafts` in its config")
 		}
 		to = addresses(c.header, "Reply-To")
 		if m.Folder == s.Sent {

@@ -44,9 +44,15 @@ func (s session) poll(folder string, known Box, box *Box, since time.Time) error
 		return err
 	}
 	all, err := s.search(imap.SearchCriteria{Since: since, NotFlag: []imap.Flag{imap.FlagDeleted, imap.FlagDraft}})
-	unread, unreadErr := s.search(imap.SearchCriteria{Since: since, NotFlag: []imap.Flag{imap.FlagSeen}})
-	answered, answeredErr := s.search(imap.SearchCriteria{Since: since, Flag: []imap.Flag{imap.FlagAnswered}})
-	if err := cmp.Or(err, unreadErr, answeredErr); err != nil {
+	if err != nil {
+		return err
+	}
+	unread, err := s.search(imap.SearchCriteria{Since: since, NotFlag: []imap.Flag{imap.FlagSeen}})
+	if err != nil {
+		return err
+	}
+	answered, err := s.search(imap.SearchCriteria{Since: since, Flag: []imap.Flag{imap.FlagAnswered}})
+	if err != nil {
 		return err
 	}
 	box.Cut = box.Cut || folder == inbox && len(all) > Most

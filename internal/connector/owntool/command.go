@@ -2,8 +2,6 @@
 package owntool
 
 import (
-	"chief/internal/connector/secret"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +14,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"chief/internal/connector/secret"
 )
 
 // Command is a program with fixed arguments, in which {name} stands for a value.
@@ -130,7 +130,10 @@ func (c Command) Run(ctx context.Context, values map[string]string) (string, err
 	cmd.Stdout = &stdout
 	cmd.Stderr = &stderr
 	if err := cmd.Run(); err != nil {
-		return "", secret.Hide(fmt.Errorf("%s: %w %.300s", args[0], cmp.Or(ctx.Err(), err), strings.TrimSpace(stderr.text.String())), secrets...)
+		if ctx.Err() != nil {
+			err = ctx.Err()
+		}
+		return "", secret.Hide(fmt.Errorf("%s: %w %.300s", args[0], err, strings.TrimSpace(stderr.text.String())), secrets...)
 	}
 	return stdout.text.String(), nil
 }

@@ -1,8 +1,6 @@
 package owntool
 
 import (
-	"chief/internal/connector/secret"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +9,8 @@ import (
 	"net/url"
 	"os/exec"
 	"time"
+
+	"chief/internal/connector/secret"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -47,10 +47,15 @@ func (s Server) with(ctx context.Context, work func(context.Context, *mcp.Client
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
 	token, err := s.Token.Get(ctx)
-	address, badURL := url.Parse(s.URL)
-	err = cmp.Or(err, badURL)
-	if err != nil || len(s.Command) == 0 && s.URL == "" {
-		return cmp.Or(err, errors.New("it needs `command` or `url`"))
+	if err != nil {
+		return err
+	}
+	address, err := url.Parse(s.URL)
+	if err != nil {
+		return err
+	}
+	if len(s.Command) == 0 && s.URL == "" {
+		return errors.New("it needs `command` or `url`")
 	}
 	secrets := []string{token}
 	var transport mcp.Transport = &mcp.StreamableClientTransport{Endpoint: s.URL, HTTPClient: &http.Client{Transport: bearer{address.Host, token}}, DisableStandaloneSSE: true}

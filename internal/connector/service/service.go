@@ -93,7 +93,13 @@ func (s Service) Install(ctx context.Context) error {
 		return err
 	}
 	if !s.mac() {
-		return cmp.Or(run(ctx, "systemctl", "--user", "daemon-reload"), run(ctx, "systemctl", "--user", "enable", s.Name), run(ctx, "systemctl", "--user", "restart", s.Name))
+		if err := run(ctx, "systemctl", "--user", "daemon-reload"); err != nil {
+			return err
+		}
+		if err := run(ctx, "systemctl", "--user", "enable", s.Name); err != nil {
+			return err
+		}
+		return run(ctx, "systemctl", "--user", "restart", s.Name)
 	}
 	if run(ctx, "launchctl", "bootout", s.domain()+"/"+s.Name) == nil {
 		time.Sleep(2 * time.Second) // it unloads in the background

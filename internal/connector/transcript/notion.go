@@ -2,7 +2,6 @@ package transcript
 
 import (
 	"bytes"
-	"chief/internal/connector/secret"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -14,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"chief/internal/connector/secret"
 )
 
 // Notion is a database of meetings.
@@ -65,7 +66,10 @@ func (c *notionClient) call(ctx context.Context, path string, body, into any) er
 		_ = response.Body.Close()
 		switch status := response.StatusCode; {
 		case status == http.StatusOK:
-			return cmp.Or(err, json.Unmarshal(reply, into))
+			if err != nil {
+				return err
+			}
+			return json.Unmarshal(reply, into)
 		case (status == http.StatusTooManyRequests || status >= 500) && try < 4:
 			seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
 			c.next = time.Now().Add(time.Duration(cmp.Or(seconds, try)) * time.Second)

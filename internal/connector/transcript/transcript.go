@@ -3,7 +3,6 @@ package transcript
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,9 +62,12 @@ func InFolder(dir string, since time.Time) (items []Item, err error) {
 // File is the transcript in one file.
 func File(path string) (Item, error) {
 	info, err := os.Stat(path)
+	if err != nil {
+		return Item{}, err
+	}
 	ext := strings.ToLower(filepath.Ext(path))
-	if err != nil || info.IsDir() || !slices.Contains([]string{".vtt", ".srt", ".txt", ".md"}, ext) {
-		return Item{}, cmp.Or(err, fmt.Errorf("%s is not a .vtt, .srt, .txt or .md file", path))
+	if info.IsDir() || !slices.Contains([]string{".vtt", ".srt", ".txt", ".md"}, ext) {
+		return Item{}, fmt.Errorf("%s is not a .vtt, .srt, .txt or .md file", path)
 	}
 	return Item{
 		Version: fmt.Sprint(path, info.Size(), info.ModTime().UnixNano()), Title: titleOf(path), File: path, Time: info.ModTime(),
@@ -121,8 +123,11 @@ func Text(data []byte, ext string) (text string, err error) {
 		read = astisub.ReadFromSRT
 	}
 	cues, err := read(strings.NewReader(strings.ReplaceAll(text, "\u00a0", " ") + "\n"))
-	if err != nil || len(cues.Items) == 0 {
-		return "", fmt.Errorf("%w; save it as .txt to have it read as it is", cmp.Or(err, errors.New("it holds no cue")))
+	if err == nil && len(cues.Items) == 0 {
+		err = errors.New("it holds no cue")
+	}
+	if err != nil {
+		return "", fmt.Errorf("%w; save it as .txt to have it read as it is", err)
 	}
 	var b strings.Builder
 	speaker := ""

@@ -98,8 +98,11 @@ func (k Keeper) deliver(ctx context.Context, n desk.Note, answer desk.Answer) (s
 		return "", desk.Refusal("words cannot approve or alter this, so nothing was done; clear the Reply and tick a box")
 	}
 	h, found, err := k.store().Get(n.Key)
+	if err != nil {
+		return "", desk.Refusal(err.Error())
+	}
 	if !found {
-		return "", desk.Refusal(cmp.Or(err, errors.New("this machine holds no such request, so nothing was done; decline it")).Error())
+		return "", desk.Refusal("this machine holds no such request, so nothing was done; decline it")
 	}
 	var outcomes []string
 	for i, a := range h.Actions {

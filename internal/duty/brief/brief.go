@@ -3,7 +3,6 @@
 package brief
 
 import (
-	"cmp"
 	"errors"
 	"path"
 	"slices"
@@ -85,11 +84,17 @@ type facts struct {
 func (b Briefer) gather() (facts, error) {
 	m := b.Memory
 	f := facts{today: m.Vault.Today(), layout: m.Vault.Layout}
-	var errs [3]error
-	f.tasks, errs[0] = m.Tasks(true)
-	f.notes, errs[1] = m.Index.Notes()
-	f.faults, errs[2] = m.Index.Problems()
-	if err := cmp.Or(errs[:]...); err != nil {
+	var err error
+	f.tasks, err = m.Tasks(true)
+	if err != nil {
+		return f, err
+	}
+	f.notes, err = m.Index.Notes()
+	if err != nil {
+		return f, err
+	}
+	f.faults, err = m.Index.Problems()
+	if err != nil {
 		return f, err
 	}
 	failed := func(err error) bool {
@@ -98,7 +103,6 @@ func (b Briefer) gather() (facts, error) {
 		}
 		return err != nil
 	}
-	var err error
 	f.goals, err = m.Goals()
 	f.goalsUnread = failed(err)
 	f.threads, err = m.Threads()

@@ -62,9 +62,11 @@ func (c Capturer) capture(ctx context.Context, r *vault.Report, p part) error {
 	result, err := c.Model.Run(ctx, model.Request{
 		Purpose: Actor, Model: c.ModelName, System: instructions, Schema: model.SchemaOf[proposal](), Messages: []model.Message{{Text: known + p.text()}},
 	})
-	var proposed proposal
-	err = cmp.Or(err, json.Unmarshal([]byte(result.Text), &proposed))
 	if err != nil {
+		return err
+	}
+	var proposed proposal
+	if err := json.Unmarshal([]byte(result.Text), &proposed); err != nil {
 		return err
 	}
 	var done vault.Report
@@ -76,7 +78,9 @@ func (c Capturer) capture(ctx context.Context, r *vault.Report, p part) error {
 		}
 		it.Kind = strings.ToLower(it.Kind)
 		it, dropped := p.verify(it)
-		dropped = cmp.Or(dropped, c.repeats(it, ledger))
+		if dropped == nil {
+			dropped = c.repeats(it, ledger)
+		}
 		if dropped == nil && len(done.Changes) == maxItems {
 			dropped = errors.New("there are too many")
 		}

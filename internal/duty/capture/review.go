@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -174,8 +173,10 @@ func (c Capturer) undo(_ context.Context, n desk.Note, answer desk.Answer) (stri
 		return "", desk.Refusal("a reply does nothing here; clear it, and tick Keep all or the items to undo")
 	}
 	ledger, err := c.ledger("")
-	undone, logErr := c.Vault.Undone()
-	err = cmp.Or(err, logErr)
+	if err != nil {
+		return "", err
+	}
+	undone, err := c.Vault.Undone()
 	if err != nil {
 		return "", err
 	}

@@ -129,8 +129,10 @@ const (
 // putAsks brings the chat in step with the desk: outcomes on what has closed, and then the next ask.
 func (c *Chat) putAsks(ctx context.Context, out *sender) error {
 	pending, err := c.waiting()
-	l, ledgerErr := c.ledger()
-	err = cmp.Or(err, ledgerErr)
+	if err != nil {
+		return err
+	}
+	l, err := c.ledger()
 	if err != nil {
 		return err
 	}

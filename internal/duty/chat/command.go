@@ -151,7 +151,13 @@ func (h handling) undo(id string) (string, error) {
 	v := h.Memory.Vault
 	if slices.Contains([]string{"", "that", "it"}, strings.ToLower(id)) {
 		changes, err := v.Log(200)
-		undone, undoneErr := v.Undone()
+		if err != nil {
+			return "", err
+		}
+		undone, err := v.Undone()
+		if err != nil {
+			return "", err
+		}
 		i := slices.IndexFunc(changes, func(c vault.Change) bool {
 			isOwn := (c.Actor == h.Actor() || c.Actor == h.ModelActor()) && c.Undoes == "" && !undone[c.ID]
 			return isOwn && (len(h.Desk.ClosedBy([]vault.Change{c})) > 0 || !slices.ContainsFunc(c.Paths(), func(p string) bool {
@@ -159,7 +165,7 @@ func (h handling) undo(id string) (string, error) {
 			}))
 		})
 		if i < 0 {
-			return "Nothing from here is left to undo.", cmp.Or(err, undoneErr)
+			return "Nothing from here is left to undo.", nil
 		}
 		if len(h.Desk.ClosedBy(changes[i:i+1])) > 0 {
 			return "The last thing was an answer, which has been acted on. To undo something earlier, give its id.", nil

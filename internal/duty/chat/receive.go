@@ -1,7 +1,6 @@
 package chat
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -154,8 +153,12 @@ func (c *Chat) Collect(ctx context.Context) (r vault.Report) {
 		return r
 	}
 	collect := func() error { return c.Transport.Collect(ctx, l.position(c.Memory.Vault.Now()), c.take) }
-	for err = collect(); err == nil && c.pasting(); {
-		err = cmp.Or(messenger.Sleep(ctx, messenger.BetweenPieces), collect())
+	err = collect()
+	for err == nil && c.pasting() {
+		err = messenger.Sleep(ctx, messenger.BetweenPieces)
+		if err == nil {
+			err = collect()
+		}
 	}
 	unlock()
 	if err != nil {

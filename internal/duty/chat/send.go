@@ -1,7 +1,6 @@
 package chat
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -103,10 +102,13 @@ func (c *Chat) Deliver(ctx context.Context, key, text, source string) (string, e
 
 // receipt names a message's ids, or else says why there are none.
 func (s sent) receipt(why error) (string, error) {
-	if s.Key == "" || s.IDs[0] == noID {
-		return "", cmp.Or(why, errors.New("the service did not take it"))
+	if s.Key != "" && s.IDs[0] != noID {
+		return "message " + strings.Join(s.IDs, ", "), nil
 	}
-	return "message " + strings.Join(s.IDs, ", "), nil
+	if why != nil {
+		return "", why
+	}
+	return "", errors.New("the service did not take it")
 }
 
 // noID stands for the message of an ask that the service refused.

@@ -1,7 +1,6 @@
 package clerk
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,8 +48,12 @@ func (c *Clerk) deliver(ctx context.Context, actor string, n desk.Note, answer d
 }
 
 func (c *Clerk) stillOpen(n desk.Note) error {
-	if done, err := c.Desk.WasClosed(n); done || err != nil {
-		return cmp.Or(err, fmt.Errorf("ask %s %w", n.ID, vault.ErrMoved))
+	done, err := c.Desk.WasClosed(n)
+	if err != nil {
+		return err
+	}
+	if done {
+		return fmt.Errorf("ask %s %w", n.ID, vault.ErrMoved)
 	}
 	return nil
 }

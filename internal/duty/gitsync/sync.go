@@ -243,7 +243,7 @@ func (s Syncer) exchange(ctx context.Context, state *State, r *vault.Report) err
 		return err
 	}
 	repo := s.repo()
-	refused := error(nil)
+	var refused error
 	last := "none"
 	for round := 0; ; round++ {
 		state.Held, err = s.commit(ctx, r)
@@ -253,12 +253,17 @@ func (s Syncer) exchange(ctx context.Context, state *State, r *vault.Report) err
 		state.Settings = s.Vault.Stamp(vault.ConfigFile)
 		theirs, err := repo.Fetch(ctx, s.Link.Remote, branch)
 		ours := repo.Resolve(ctx, "HEAD")
-		err = cmp.Or(err, ctx.Err())
-		switch { // a lookup that is cut short reads as "no commit"
-		case err != nil:
+		if err == nil {
+			err = ctx.Err() // a lookup that is cut short reads as "no commit"
+		}
+		if err != nil {
 			return fmt.Errorf("%w; your changes are committed, and will be pushed later", err)
-		case round == rounds || refused != nil && theirs+ours == last:
-			return cmp.Or(refused, errors.New("the vault kept changing; it will be tried again"))
+		}
+		if refused != nil && (round == rounds || theirs+ours == last) {
+			return refused
+		}
+		if round == rounds {
+			return errors.New("the vault kept changing; it will be tried again")
 		}
 		state.Fetched = s.Vault.Now()
 		last = theirs + ours
@@ -282,8 +287,11 @@ func (s Syncer) exchange(ctx context.Context, state *State, r *vault.Report) err
 			}
 			// A push that says it worked is not yet a receipt.
 			theirs, err = repo.Fetch(ctx, s.Link.Remote, branch)
-			if err != nil || repo.Base(ctx, ours, theirs) != ours {
-				return cmp.Or(err, errors.New("the remote took the push, but does not hold it"))
+			if err != nil {
+				return err
+			}
+			if repo.Base(ctx, ours, theirs) != ours {
+				return errors.New("the remote took the push, but does not hold it")
 			}
 		}
 		state.Commit = ours

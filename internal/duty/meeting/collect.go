@@ -1,12 +1,6 @@
 package meeting
 
 import (
-	"chief/internal/brain/desk"
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/spool"
-	"chief/internal/brain/vault"
-	"chief/internal/connector/transcript"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +11,12 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"chief/internal/brain/desk"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/spool"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/transcript"
 )
 
 // versions are the files that have been dealt with, so that none is read at each pass.
@@ -129,16 +129,22 @@ func (p Processor) askAboutUnread(why error) (vault.Change, error) {
 
 // Add files one transcript that the user names, however old.
 func (p Processor) Add(ctx context.Context, file string) (r vault.Report) {
-	item, err := transcript.File(file)
-	known, listErr := p.List()
-	err = cmp.Or(err, listErr)
-	if err == nil {
-		var filed bool
-		filed, err = p.file(ctx, &r, "file", item, known)
-		if !filed && err == nil {
-			err = fmt.Errorf("%s is empty", file)
-		}
-	}
-	r.Fail(err)
+	r.Fail(p.add(ctx, &r, file))
 	return r
+}
+
+func (p Processor) add(ctx context.Context, r *vault.Report, file string) error {
+	item, err := transcript.File(file)
+	if err != nil {
+		return err
+	}
+	known, err := p.List()
+	if err != nil {
+		return err
+	}
+	filed, err := p.file(ctx, r, "file", item, known)
+	if !filed && err == nil {
+		return fmt.Errorf("%s is empty", file)
+	}
+	return err
 }

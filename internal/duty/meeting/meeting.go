@@ -120,7 +120,10 @@ func (p Processor) Find(id string) (Meeting, error) {
 	if i := slices.IndexFunc(all, func(m Meeting) bool { return m.ID == id }); i >= 0 {
 		return all[i], nil
 	}
-	return Meeting{}, cmp.Or(err, fmt.Errorf("no meeting has the id %q; `chief meetings` lists them", id))
+	if err != nil {
+		return Meeting{}, err
+	}
+	return Meeting{}, fmt.Errorf("no meeting has the id %q; `chief meetings` lists them", id)
 }
 
 func (p Processor) save(m Meeting) error {

@@ -1,7 +1,6 @@
 package meeting
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -20,8 +19,11 @@ import (
 // Write saves a meeting's summary note, and files its follow-ups.
 func (p Processor) Write(ctx context.Context, r *vault.Report, m Meeting, d Digest) (Meeting, error) {
 	text, err := p.said(m)
-	if err != nil || len(d.Summary) == 0 {
-		return m, cmp.Or(err, errors.New("the summary is empty"))
+	if err != nil {
+		return m, err
+	}
+	if len(d.Summary) == 0 {
+		return m, errors.New("the summary is empty")
 	}
 	p.Memory = p.Memory.Quoting(m.Transcript)
 	followUps, err := p.followUps(ctx, r, &m, d.FollowUps, text)

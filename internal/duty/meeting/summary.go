@@ -63,9 +63,15 @@ func (p Processor) said(m Meeting) (string, error) {
 // digest keeps each part's result, so that a failure or the cap wastes none.
 func (p Processor) digest(ctx context.Context, m Meeting) (whole Digest, err error) {
 	text, err := p.said(m)
-	tasks, tasksErr := p.Memory.Tasks(false)
-	projects, projectsErr := p.Memory.Subjects(memory.Project)
-	if err := cmp.Or(err, tasksErr, projectsErr); err != nil {
+	if err != nil {
+		return whole, err
+	}
+	tasks, err := p.Memory.Tasks(false)
+	if err != nil {
+		return whole, err
+	}
+	projects, err := p.Memory.Subjects(memory.Project)
+	if err != nil {
 		return whole, err
 	}
 	head := fmt.Sprintf("Meeting: %s, on %s.\n\n# Known projects\n", m.Title, m.Date.Long())
@@ -81,7 +87,10 @@ func (p Processor) digest(ctx context.Context, m Meeting) (whole Digest, err err
 			result, err := p.Model.Run(ctx, model.Request{Purpose: "meetings", Model: p.ModelName, System: prompt, Schema: model.SchemaOf[Digest](), Messages: []model.Message{
 				{Text: fmt.Sprintf("%s\n# Open tasks\n%s\n# Transcript, part %d of %d\n%s", head, related(tasks, part), i+1, len(parts), part)},
 			}})
-			err = cmp.Or(err, json.Unmarshal([]byte(result.Text), &d))
+			if err != nil {
+				return whole, err
+			}
+			err = json.Unmarshal([]byte(result.Text), &d)
 			if err == nil && len(d.Summary) > 0 {
 				err = kept.Put(vault.Sum(part), d)
 			}
@@ -89,7 +98,11 @@ func (p Processor) digest(ctx context.Context, m Meeting) (whole Digest, err err
 				return whole, err
 			}
 		}
-		whole = Digest{append(whole.Summary, d.Summary...), append(whole.Decisions, d.Decisions...), append(whole.FollowUps, d.FollowUps...), cmp.Or(whole.Project, d.Project), append(whole.Topics, d.Topics...)}
+		whole.Summary = append(whole.Summary, d.Summary...)
+		whole.Decisions = append(whole.Decisions, d.Decisions...)
+		whole.FollowUps = append(whole.FollowUps, d.FollowUps...)
+		whole.Project = cmp.Or(whole.Project, d.Project)
+		whole.Topics = append(whole.Topics, d.Topics...)
 	}
 	return whole, nil
 }

@@ -50,7 +50,10 @@ func (m Meter) Run(ctx context.Context, r model.Request) (model.Result, error) {
 	}
 	r.MaxTurns = m.MaxTurns
 	r.Proceed = func(used model.Usage) error {
-		return cmp.Or(record(model.Usage{Input: used.Input, Output: used.Output}, false), m.CheckCap())
+		if err := record(model.Usage{Input: used.Input, Output: used.Output}, false); err != nil {
+			return err
+		}
+		return m.CheckCap()
 	}
 	ctx, stop := m.bound(ctx)
 	defer stop()

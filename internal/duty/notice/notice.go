@@ -3,7 +3,6 @@
 package notice
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -96,13 +95,17 @@ func (n Noticer) history() ([]entry, error) {
 func (n Noticer) Pass(kinds ...Kind) (r vault.Report) {
 	unlock, err := n.store().Lock(context.Background(), "pass")
 	defer unlock()
-	open, openErr := n.Desk.Open()
+	if err != nil {
+		r.Fail(err)
+		return r
+	}
+	open, err := n.Desk.Open()
 	chosen := slices.DeleteFunc(allRules(), func(r rules) bool { return !slices.Contains(kinds, r.kind) })
 	if err == nil && slices.ContainsFunc(chosen, func(r rules) bool { return r.needsIndex }) {
 		err = n.Memory.Index.Refresh() // once, for all that read the notes
 	}
-	r.Fail(cmp.Or(err, openErr))
-	if len(r.Problems) > 0 {
+	if err != nil {
+		r.Fail(err)
 		return r
 	}
 	p := pass{Noticer: n, report: &r}

@@ -104,7 +104,10 @@ func (a attempt) step() (string, error) {
 	if pull := a.leg("pull"); pull.Status == Skipped {
 		w.Text += "\n\nNote: " + pull.Receipt + "."
 	}
-	err = cmp.Or(err, a.take(w))
+	// What a step changed before it failed is recorded too.
+	if takeErr := a.take(w); err == nil {
+		err = takeErr
+	}
 	if err != nil {
 		a.Text = "" // the next try writes all of it
 	} else if w.Quiet && a.one.Skill+a.one.Prompt != "" {
@@ -185,8 +188,15 @@ func (a attempt) output() (string, error) {
 	text := markdown.Defuse(a.Text)
 	change, err := memory.Memory{Vault: a.Vault.Confined(), Source: a.Source}.SetSection(a.one.Actor(), p, a.one.Name+", "+a.Slot.Format("2 Jan 2006 15:04"), text)
 	a.report.Add(change, nil)
-	if doc, readErr := a.Vault.Doc(p); err != nil || readErr != nil || !strings.Contains(doc.BodyText(), text) {
-		return "", cmp.Or(err, readErr, fmt.Errorf("%s does not hold the reply", p))
+	if err != nil {
+		return "", err
+	}
+	doc, err := a.Vault.Doc(p)
+	if err != nil {
+		return "", err
+	}
+	if !strings.Contains(doc.BodyText(), text) {
+		return "", fmt.Errorf("%s does not hold the reply", p)
 	}
 	a.Wrote = append(a.Wrote, p)
 	return p, nil

@@ -79,9 +79,12 @@ func (l Library) List() ([]Skill, []*vault.Problem) {
 // Find reads one skill.
 func (l Library) Find(name string) (Skill, error) {
 	names, err := l.Vault.Names(l.Vault.Layout.Folders.Skills)
+	if err != nil {
+		return Skill{}, err
+	}
 	i := slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, strings.TrimLeft(name, "/$")) })
 	if i < 0 {
-		return Skill{}, cmp.Or(err, fmt.Errorf("no skill is named %q; `chief skill list` lists them", name))
+		return Skill{}, fmt.Errorf("no skill is named %q; `chief skill list` lists them", name)
 	}
 	return l.read(names[i])
 }

@@ -183,8 +183,10 @@ func (t Talker) Preview(ctx context.Context, turn Turn) (model.Request, error) {
 // Say takes a turn. If the run fails, what it had changed is undone.
 func (t Talker) Say(ctx context.Context, turn Turn) (Reply, error) {
 	c, err := t.next(turn)
-	err = cmp.Or(err, t.Ready())
 	if err != nil {
+		return Reply{}, err
+	}
+	if err := t.Ready(); err != nil {
 		return Reply{}, err
 	}
 	actor := "chat"

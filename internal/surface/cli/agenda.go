@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"time"
 
 	"chief/internal/brain/dates"
@@ -61,9 +60,9 @@ It exits 3 if a calendar could not be read, and then shows no time as free.`, co
 			return err
 		}
 		if c.json {
-			return cmp.Or(c.show(agendaEntries(a.Events), ""), c.partly(a.Faults...))
+			return c.showPartly(agendaEntries(a.Events), "", a.Faults)
 		}
-		return cmp.Or(c.show(nil, a.Text(c.app.Vault.Now())), c.partly(a.Faults...))
+		return c.showPartly(nil, a.Text(c.app.Vault.Now()), a.Faults)
 	})
 	cmd.Flags().StringVar(&fromText, "from", "today", "a `time`: tomorrow, friday, 2027-01-08, or RFC 3339")
 	cmd.Flags().StringVar(&toText, "to", "", "the `time` to stop at")

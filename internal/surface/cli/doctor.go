@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -40,9 +39,16 @@ Each model gets one short test message. It exits 1 if a check fails.`,
 			for _, line := range audit.New {
 				text += "  new: " + line + "\n"
 			}
-			return cmp.Or(c.show(struct {
+			report := struct {
 				Checks []health.Check `json:"checks"`
 				Audit  doctor.Audit   `json:"automations"`
-			}{checks, audit}, text), err, failure)
+			}{checks, audit}
+			if err := c.show(report, text); err != nil {
+				return err
+			}
+			if err != nil {
+				return err
+			}
+			return failure
 		})
 }

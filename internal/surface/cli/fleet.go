@@ -18,7 +18,10 @@ func (c *cli) fleetCmd() *cobra.Command {
 		err := showList(c, all, "No agent is running in tmux or cmux.", func(t fleet.Terminal) []string {
 			return []string{t.Name, cmp.Or(t.Project, "-"), t.Role, string(t.State), t.Age(c.app.Vault.Now())}
 		})
-		return cmp.Or(err, c.partly(lookErr))
+		if err != nil {
+			return err
+		}
+		return c.partly(lookErr)
 	})
 	send := c.order("send NAME TEXT", "Send a message to a terminal; a working one gets it when it stops", cobra.MinimumNArgs(2),
 		func(ctx context.Context, me fleet.Caller, args []string) error {
@@ -81,6 +84,6 @@ func (c *cli) pulseCmd() *cobra.Command {
 		r.Merge(vault.Report{Problems: append(p.Problems, err)})
 		r.Merge(c.app.Operations.Clerk.Tidy(0))
 		r.Merge(c.app.Operations.Fleet.Think(ctx, 0))
-		return cmp.Or(c.show(p, p.Text), c.partly(r.Problems...))
+		return c.showPartly(p, p.Text, r.Problems)
 	})
 }

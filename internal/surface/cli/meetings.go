@@ -15,12 +15,19 @@ import (
 func (c *cli) meetingsCmd() *cobra.Command {
 	show := func(problems ...error) error {
 		all, err := c.app.Operations.Meetings.List()
+		if err != nil {
+			return err
+		}
 		if c.app.Operations.Meetings.Model == nil && slices.ContainsFunc(all, func(m meeting.Meeting) bool { return m.Status == meeting.Waiting }) {
 			defer c.say("A summary needs a model; see `chief connect model --help`.")
 		}
-		return cmp.Or(err, showList(c, all, "No transcript yet. Put one in "+c.app.Vault.Layout.Drop()+", and run `chief meetings process`.", func(m meeting.Meeting) []string {
+		err = showList(c, all, "No transcript yet. Put one in "+c.app.Vault.Layout.Drop()+", and run `chief meetings process`.", func(m meeting.Meeting) []string {
 			return []string{m.ID, m.Status, cmp.Or(m.Path, m.Transcript), m.Error}
-		}), c.partly(problems...))
+		})
+		if err != nil {
+			return err
+		}
+		return c.partly(problems...)
 	}
 	list := c.command("list", "List the transcripts that have been filed", cobra.NoArgs, func([]string) error { return show() })
 	process := c.command("process [FILE]...", "File and summarise the new transcripts, or the ones named", nil, func(files []string) error {

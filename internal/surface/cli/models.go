@@ -92,8 +92,10 @@ func (c *cli) usageCmd() *cobra.Command {
 			return usagef("--days must be 1 or more")
 		}
 		totals, err := c.app.Meter.Totals(c.app.Vault.Today().Add(1 - days))
-		used, allowed, todayErr := c.app.Meter.Today()
-		err = cmp.Or(err, todayErr)
+		if err != nil {
+			return err
+		}
+		used, allowed, err := c.app.Meter.Today()
 		if err != nil {
 			return err
 		}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -140,6 +139,14 @@ func (c *cli) showReceipt(receipt string, err error) error {
 	}{receipt}, receipt)
 }
 
+// showPartly shows a result, and then what could not be done.
+func (c *cli) showPartly(data any, text string, problems []error) error {
+	if err := c.show(data, text); err != nil {
+		return err
+	}
+	return c.partly(problems...)
+}
+
 // partly ends a command that did the rest of its work.
 func (c *cli) partly(problems ...error) (err error) {
 	for _, problem := range problems {
@@ -164,5 +171,5 @@ func (c *cli) showReport(r vault.Report) error {
 	for _, err := range r.Problems {
 		done.Problems = append(done.Problems, err.Error())
 	}
-	return cmp.Or(c.show(done, text), c.partly(r.Problems...))
+	return c.showPartly(done, text, r.Problems)
 }

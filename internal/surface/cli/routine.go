@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -71,7 +70,10 @@ func (c *cli) routineRun() *cobra.Command {
 		ctx, stop := untilSignal()
 		defer stop()
 		run, r := c.app.Routines.RunNow(ctx, one, routine.ByHand+" "+vault.NewID(6))
-		return cmp.Or(c.show(run, runText(run)), errors.Join(r.Problems...))
+		if err := c.show(run, runText(run)); err != nil {
+			return err
+		}
+		return errors.Join(r.Problems...)
 	})
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the exact prompt and tools, and run nothing")
 	return cmd

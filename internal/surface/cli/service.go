@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"runtime"
 	"strings"
@@ -31,8 +30,14 @@ func (c *cli) serviceCmd() *cobra.Command {
 			return c.installWorkflow()
 		}
 		checks, err := c.installService()
+		if err != nil {
+			return err
+		}
 		text, failure := checksText(checks)
-		return cmp.Or(err, c.show(checks, text), failure)
+		if err := c.show(checks, text); err != nil {
+			return err
+		}
+		return failure
 	})
 	install.Flags().BoolVar(&github, "github", false, "instead write a GitHub Actions workflow that ticks the vault's repository")
 	uninstall := c.command("uninstall", "Stop the service and remove it", cobra.NoArgs, func([]string) error {

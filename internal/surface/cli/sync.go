@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -21,7 +20,10 @@ daemon and tick sync too.`,
 			defer stop()
 			switch {
 			case off:
-				return cmp.Or(c.installer().StopSync(), c.showText("Sync is off. The repository stays."))
+				if err := c.installer().StopSync(); err != nil {
+					return err
+				}
+				return c.showText("Sync is off. The repository stays.")
 			case url != "":
 				if err := c.installer().SetUpSync(ctx, url); err != nil {
 					return err
@@ -49,7 +51,7 @@ daemon and tick sync too.`,
 			if len(r.Problems) > 0 {
 				text = ""
 			}
-			return cmp.Or(c.show(state, text), c.partly(append(r.Problems, gaps...)...))
+			return c.showPartly(state, text, append(r.Problems, gaps...))
 		})
 	cmd.Flags().StringVar(&url, "setup", "", "turn sync on, with the repository at this `address`")
 	cmd.Flags().BoolVar(&off, "off", false, "turn it off again")

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,7 +21,10 @@ func (c *cli) webCmd() *cobra.Command {
 	cmd := c.command("web", `Print a link that signs in to the page for the phone
 The link works once, within ten minutes. The daemon serves the page.`, cobra.NoArgs, func([]string) error {
 		if revoke {
-			return cmp.Or(web.Revoke(siteOf(c.app)), c.showText("Every browser is signed out."))
+			if err := web.Revoke(siteOf(c.app)); err != nil {
+				return err
+			}
+			return c.showText("Every browser is signed out.")
 		}
 		if insideAgent() != "" {
 			return errors.New("the page can answer approvals, so get its link in a terminal of your own")

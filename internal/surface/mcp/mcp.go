@@ -110,7 +110,10 @@ func (o Options) call(ctx context.Context, r *mcp.CallToolRequest, v *visit) (st
 	v.source = session.Source()
 	v.approval = session.Approval
 	v.reading = session.Reading
-	return text, cmp.Or(err, filing)
+	if err != nil {
+		return text, err
+	}
+	return text, filing
 }
 
 // callsUnasked reports whether a client would use the tools in any folder, without

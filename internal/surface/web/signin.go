@@ -57,8 +57,11 @@ func Link(site Site) (link string, served bool, err error) {
 	config := site.Config
 	k := keysOf(site)
 	public, err := publicURL(config)
-	if err != nil || config.Off {
-		return "", false, cmp.Or(err, errors.New("the page is turned off by web.off in the machine's config"))
+	if err != nil {
+		return "", false, err
+	}
+	if config.Off {
+		return "", false, errors.New("the page is turned off by web.off in the machine's config")
 	}
 	address, served, _ := k.address().Get("address")
 	served = served && site.Host.DaemonPID() != 0
