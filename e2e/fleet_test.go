@@ -352,8 +352,8 @@ func TestTheChainOfCommand(t *testing.T) {
 	wantCalls(t, model, "", 1)
 	wantIn(t, d.read("desk/inbox/API docs.md"), "**My recommendation:** Allow it.", `touch made-by-agent.txt && python3 -c "print(1)"`)
 	wantIn(t, d.chief("pulse"), "3 of 8 need you", "**Working:** boss")
-	ball := asks[slices.IndexFunc(asks, func(a ask) bool { return strings.Contains(a.Question, "Nudge") })]
-	d.answer(ball, "Reach API", "")
+	idleDirector := asks[slices.IndexFunc(asks, func(a ask) bool { return strings.Contains(a.Question, "Nudge") })]
+	d.answer(idleDirector, "Reach API", "")
 	wantIn(t, d.read("desk/inbox/API.md"), "update the docs")
 
 	as := func(name string, args ...string) string {

@@ -74,7 +74,7 @@ func TestEveryToolWorksOverMCP(t *testing.T) {
 	c.works("decision", `{"title":"Use Postgres for orders","why":"We know it","instead_of":["SQLite"]}`)
 	c.works("decision", `{"title":"Use SQLite for orders","why":"One file"}`, "Earlier, on the same matter", "Use Postgres")
 	c.works("preference", `{"text":"No calls on Fridays"}`)
-	c.works("preference", `{"text":"No calls on Fridays"}`, "Already so")
+	c.works("preference", `{"text":"No calls on Fridays"}`, "saved already")
 	c.works("goal", `{"text":"Ten bakeries","horizon":"quarter"}`)
 	c.works("journal", `{"text":"Called Dana Example"}`)
 	c.works("person", `{"name":"Dana Example","role":"Baker"}`)

@@ -45,8 +45,8 @@ func (m *month) loseDotFolder(machine int) {
 	_, _ = m.run(machine, "tick")
 }
 
-// unfolded adds, under their own paths, the archived notes that a tick a year ahead has merged.
-func unfolded(notes map[string]string) map[string]string {
+// withMergedNotes adds, under their own paths, the archived notes that a tick a year ahead has merged.
+func withMergedNotes(notes map[string]string) map[string]string {
 	all := maps.Clone(notes)
 	for p, text := range notes {
 		if !strings.HasPrefix(p, "desk/archive/20") || strings.Count(p, "/") < 3 {

@@ -16,7 +16,7 @@ func (m *month) audit() []string {
 	if !maps.Equal(notes, m.machines[1].stamps()) {
 		m.fault("the machines differ: %.500s", laptop.git("status", "--short")+m.machines[1].git("status", "--short"))
 	}
-	notes = unfolded(notes)
+	notes = withMergedNotes(notes)
 	var all strings.Builder
 	for p, text := range notes {
 		if !strings.HasPrefix(p, "desk/") && !strings.HasPrefix(p, "daily/") {

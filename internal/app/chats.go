@@ -51,7 +51,7 @@ func (a *App) chatDuties() (in, out []supervisor.Duty) {
 		once := func(ctx context.Context) vault.Report {
 			r := c.Send(ctx, a.isHome())
 			if config.Stateless() {
-				r.Fail(c.Shelve())
+				r.Fail(c.MoveUnsentToInbox())
 			}
 			return r
 		}

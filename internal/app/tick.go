@@ -29,13 +29,13 @@ func (a *App) Duties() []supervisor.Duty {
 			r, _ := c.Poll(ctx)
 			return r
 		}},
-		{Name: "templates", Every: clerk.TidyEvery, Pass: func(context.Context) vault.Report { return c.Restock() }},
+		{Name: "templates", Every: clerk.TidyEvery, Pass: func(context.Context) vault.Report { return c.RestoreTemplates() }},
 		{Name: "terminals", Every: 2 * time.Second, Pass: a.Operations.Fleet.Watch, Applies: running},
 		{Name: "advice", Every: 2 * time.Second, Applies: running, Pass: func(ctx context.Context) vault.Report {
 			return a.Operations.Fleet.Think(ctx, a.Operations.Fleet.WaitBeforeAsking/2)
 		}},
 		{Name: "inbox", Every: clerk.TidyEvery, Once: c.TidyOnce, Applies: running, Pass: func(context.Context) vault.Report {
-			return c.Tidy(c.Patience())
+			return c.Tidy(c.WithdrawAfter())
 		}},
 		{Name: "messages", Every: time.Second, Pass: a.Talker.Answer, Applies: running},
 		{Name: "sources", Every: time.Minute, Pass: a.pollSources, Applies: runningAtHome},
@@ -53,7 +53,7 @@ func (a *App) Duties() []supervisor.Duty {
 		{Name: "routines", Every: time.Second, Pass: a.Routines.TickIfDue, Once: a.Routines.Tick, Applies: running},
 		{Name: "returning questions", Every: 10 * time.Minute, Pass: a.rhythm.Remind, Applies: running},
 		{Name: "capture", Every: 5 * time.Minute, Pass: a.Capture, Applies: running},
-		{Name: "old months", Every: 6 * time.Hour, Pass: c.Fold, Applies: running},
+		{Name: "old months", Every: 6 * time.Hour, Pass: c.MergeOldMonths, Applies: running},
 		{Name: "skills", Every: time.Hour, Applies: runningAtHome, Pass: func(context.Context) (r vault.Report) {
 			r.Add(a.Operations.Skills.Install(skill.Shipped(), true))
 			return r

@@ -21,7 +21,7 @@ var AddNote = Op[NewNote, string]{
 	Describe: func(_ *Caller, in NewNote) Sentence { return says("Write in the note “%s”", in.Title) },
 	Do: func(_ context.Context, c *Caller, in NewNote) (string, vault.Change, error) {
 		if c.isModel {
-			in.Text = markdown.Defuse(in.Text)
+			in.Text = markdown.EscapeActiveMarkup(in.Text)
 		}
 		return c.Memory.AddNote(c.Actor, in.Title, in.Text)
 	},

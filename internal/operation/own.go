@@ -51,7 +51,7 @@ func ownOp(own source.Tool) Op[json.RawMessage, string] {
 			if own.ReadOnly || err != nil {
 				return text, vault.Change{}, err
 			}
-			change, err := c.Memory.Vault.Outside(c.Actor, "Run "+own.Name+" "+string(args))
+			change, err := c.Memory.Vault.LogOutsideAction(c.Actor, "Run "+own.Name+" "+string(args))
 			return text, change, err
 		},
 	}

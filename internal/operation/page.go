@@ -74,7 +74,7 @@ var WriteSection = Op[Section, string]{
 				return "", vault.Change{}, err
 			}
 		}
-		change, err := c.Memory.SetSection(c.Actor, c.Memory.Vault.PlaceFor(p), in.Heading, markdown.Defuse(in.Text))
+		change, err := c.Memory.SetSection(c.Actor, c.Memory.Vault.PlaceFor(p), in.Heading, markdown.EscapeActiveMarkup(in.Text))
 		return in.Heading, change, err
 	},
 }

@@ -168,7 +168,7 @@ func (s *Session) run(ctx context.Context, c call, args json.RawMessage) (string
 		s.changes = append(s.changes, change)
 		return fmt.Sprintf("%s\nSaved in %s as change %s.", reply, append(change.Paths(), "the log")[0], change.ID), nil
 	case c.effect() == ChangesVault:
-		return reply + "\nAlready so; nothing was changed.", nil
+		return reply + "\nThat is saved already, so nothing was changed.", nil
 	}
 	return reply, nil
 }

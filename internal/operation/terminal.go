@@ -93,7 +93,7 @@ var Tell = Op[UserWords, string]{
 func leaveMessage(v *vault.Vault, tx *vault.Tx, in UserWords) error {
 	tx.Summary = "Leave a message for " + in.To
 	tx.Key = "tell " + in.ID
-	earlier, err := v.Did(tx.Key, v.Now())
+	earlier, err := v.ChangeByKey(tx.Key, v.Now())
 	if earlier.Made() || err != nil {
 		return err
 	}

@@ -105,10 +105,10 @@ func Init(opts app.Options, p Plan, answers Answers) (*app.App, Initialised, err
 	if err := os.MkdirAll(p.Dir, 0o755); err != nil {
 		return nil, done, fmt.Errorf("make the vault's folder: %w", err)
 	}
-	elder := elderOf(p.Dir)
+	knownHome := homeInLog(p.Dir)
 	text, err := config.ReadSettings(p.Dir)
 	if errors.Is(err, fs.ErrNotExist) {
-		text, err = newSettings(p, answers, cmp.Or(elder, machine.Host))
+		text, err = newSettings(p, answers, cmp.Or(knownHome, machine.Host))
 		err = errors.Join(err, opts.Dirs.LeaveState(vault.RealPath(p.Dir)))
 	}
 	if err != nil {
@@ -128,7 +128,7 @@ func Init(opts app.Options, p Plan, answers Answers) (*app.App, Initialised, err
 	files := append(setup.Files(a.Memory, answers.Answers),
 		setup.File{Path: a.Vault.Layout.Files.BriefTemplate, Text: brief.DefaultTemplate}, setup.File{Path: vault.ConfigFile, Text: text})
 	for name, text := range routine.Shipped() {
-		if !p.SetUp && elder == "" { // one that the user deleted stays so
+		if !p.SetUp && knownHome == "" { // one that the user deleted stays so
 			files = append(files, setup.File{Path: path.Join(a.Vault.Layout.Folders.Routines, name), Text: text})
 		}
 	}
@@ -167,15 +167,15 @@ func Init(opts app.Options, p Plan, answers Answers) (*app.App, Initialised, err
 	return a, done, err
 }
 
-// elderOf returns the home machine that a folder's log shows, if it has one. Some sync services bring
+// homeInLog returns the home machine that a folder's log shows, if it has one. Some sync services bring
 // the log and leave out chief.toml.
-func elderOf(dir string) string {
+func homeInLog(dir string) string {
 	v, err := vault.Open(vault.Options{Dir: dir, Layout: setup.Detect(dir).WithDefaults(), Now: time.Now})
 	if err != nil {
 		return ""
 	}
 	defer v.Close()
-	return machines.Keeper{Vault: v}.Elder()
+	return machines.Keeper{Vault: v}.HomeFromLog()
 }
 
 const settingsHelp = `

@@ -104,7 +104,7 @@ func (d *Desk) WasClosed(n Note) (bool, error) {
 	if p, err := d.archivedPath(n.ID); p != "" || n.Status.Closed() || err != nil {
 		return err == nil, err
 	}
-	change, err := d.v.Did(closeKey(n.ID), n.Created)
+	change, err := d.v.ChangeByKey(closeKey(n.ID), n.Created)
 	return change.Made(), err
 }
 

@@ -172,7 +172,7 @@ func (a Ask) render() string {
 	b.WriteString(markdown.Frontmatter(append(props, a.Data.properties()...)...))
 	b.WriteString("\n## " + markdown.Escape(a.Question) + "\n\n")
 	if a.Quote != "" {
-		for line := range strings.SplitSeq(markdown.Defuse(redact.Keys(a.Quote)), "\n") {
+		for line := range strings.SplitSeq(markdown.EscapeActiveMarkup(redact.Keys(a.Quote)), "\n") {
 			b.WriteString(strings.TrimRight("> "+line, " ") + "\n")
 		}
 		b.WriteString("\n")

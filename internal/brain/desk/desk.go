@@ -184,7 +184,7 @@ func (d *Desk) Find(id string) (Note, error) {
 			return n, nil
 		}
 	}
-	if n, found := d.findFolded(id); found {
+	if n, found := d.findInMonthNotes(id); found {
 		return n, nil
 	}
 	return Note{}, errors.Join(fmt.Errorf("%w has the id %q; `chief inbox` lists the open ones", ErrNoAsk, id), err)

@@ -17,8 +17,8 @@ type Handler struct {
 	Deliver func(context.Context, Note, Answer) (receipt string, err error)
 	// Once means that after such a crash the ask returns to the user instead.
 	Once bool
-	// Moot says why an ask no longer applies, or "" if it does. It must be quick.
-	Moot func(Note) string
+	// WhyObsolete says why an ask no longer applies, or "" if it does. It must be quick.
+	WhyObsolete func(Note) string
 }
 
 // Refusal is why an answer or a message cannot be carried out as it is. Nothing
@@ -62,7 +62,7 @@ func (d *Desk) WasArchived(a Ask, days int) (bool, error) {
 		if n.Key != a.Key || d.v.InFuture(n.Created) {
 			continue
 		}
-		if closing, _ := d.v.Did(closeKey(n.ID), n.Created); !closing.Made() {
+		if closing, _ := d.v.ChangeByKey(closeKey(n.ID), n.Created); !closing.Made() {
 			return true, nil
 		}
 	}

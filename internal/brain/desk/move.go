@@ -106,7 +106,7 @@ func (d *Desk) evictedTwin(a Ask) (Ask, bool) {
 		if a.Key == "" || !errors.Is(f.Err, vault.ErrUnavailable) {
 			continue
 		}
-		filed, _ := d.v.Did(askKey(a), d.v.Now().AddDate(-1, 0, 0))
+		filed, _ := d.v.ChangeByKey(askKey(a), d.v.Now().AddDate(-1, 0, 0))
 		for _, edit := range filed.Files {
 			if edit.Path == f.Path && edit.Created && len(edit.Hunks) == 1 {
 				n, err := ParseNote(f.Path, edit.Hunks[0].New, d.v.Now().Location())
@@ -230,8 +230,8 @@ func (d *Desk) Discard(tx *vault.Tx, n Note) error {
 	return tx.Remove(n.Path)
 }
 
-// Shelve moves a note to the archive without acting on it. It returns the new path.
-func (d *Desk) Shelve(tx *vault.Tx, n Note, receipt string) (string, error) {
+// ArchiveUnanswered moves a note to the archive without acting on it. It returns the new path.
+func (d *Desk) ArchiveUnanswered(tx *vault.Tx, n Note, receipt string) (string, error) {
 	stem := d.archiveStem(tx, n, cmp.Or(n.Question, vault.Stem(n.Path)))
 	var props []markdown.Property
 	if archived, _ := d.archivedPath(n.ID); archived != "" || !n.Status.Closed() {

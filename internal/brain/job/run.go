@@ -71,7 +71,7 @@ func (q Queue[T]) ifFree(name string, work func(*Lane[T])) (_ *Lane[T], r vault.
 	}
 	lane := q.newLane(name, held)
 	defer lane.Release()
-	err = survive(q.Name, func() error {
+	err = catchPanic(q.Name, func() error {
 		work(lane)
 		return nil
 	})

@@ -103,7 +103,7 @@ func (t *Try[T]) do(ctx context.Context) error {
 		ctx, cancel = context.WithTimeoutCause(ctx, deadline, fmt.Errorf("it took over %s", deadline))
 		defer cancel()
 	}
-	return survive(t.queue.Name, func() error { return t.queue.Do(ctx, t) })
+	return catchPanic(t.queue.Name, func() error { return t.queue.Do(ctx, t) })
 }
 
 func (t *Try[T]) conclude(err error, isStopping bool) (finished bool, _ error) {
@@ -142,7 +142,7 @@ func (t *Try[T]) wait(why error) error {
 func (t *Try[T]) giveUp(why error) (finished bool, _ error) {
 	q := t.queue
 	if q.GiveUp != nil {
-		err := survive(q.Name, func() error { return q.GiveUp(t, why) })
+		err := catchPanic(q.Name, func() error { return q.GiveUp(t, why) })
 		if err != nil {
 			return false, t.wait(err)
 		}
@@ -165,8 +165,8 @@ func quiet(err error) error {
 	return err
 }
 
-// survive turns a panic into a failure, so that one job's bug stops no other.
-func survive(queue string, work func() error) (err error) {
+// catchPanic turns a panic into a failure, so that one job's bug stops no other.
+func catchPanic(queue string, work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("a bug stopped a job of the queue %q: %v\n%s", queue, cause, debug.Stack())

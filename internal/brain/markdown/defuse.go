@@ -8,9 +8,9 @@ import (
 // Plug-ins run a code block by its language, so only these keep theirs.
 var inertLanguages = strings.Fields("bash c cpp css diff go html java js json kotlin markdown md python ruby rust sh shell sql swift text toml ts yaml")
 
-// Defuse makes many lines of markdown from elsewhere safe in a note. Headings,
+// EscapeActiveMarkup makes many lines of markdown from elsewhere safe in a note. Headings,
 // lists, quotes, tables and code blocks still work; see Escape for what does not.
-func Defuse(text string) string {
+func EscapeActiveMarkup(text string) string {
 	var out []string
 	lines := SplitLines(strings.ReplaceAll(strings.ToValidUTF8(text, "\ufffd"), "\x00", ""))
 	for i := 0; i < len(lines); i++ {
@@ -19,7 +19,7 @@ func Defuse(text string) string {
 		language := strings.TrimLeft(line, "`~")
 		fence := line[:len(line)-len(language)]
 		if len(fence) < 3 || strings.Contains(language, "`") {
-			out = append(out, defuseLine(lines[i].Text))
+			out = append(out, escapeActiveLine(lines[i].Text))
 			continue
 		}
 		var code []string
@@ -36,7 +36,7 @@ func Defuse(text string) string {
 	return strings.Join(out, "\n")
 }
 
-func defuseLine(line string) string {
+func escapeActiveLine(line string) string {
 	rest := strings.TrimLeft(line, " \t>")
 	for marker(rest) != "" {
 		rest = strings.TrimLeft(rest[len(marker(rest)):], " \t>")

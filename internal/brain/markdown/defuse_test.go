@@ -11,7 +11,7 @@ import (
 
 func TestDefuseKeepsOrdinaryMarkdown(t *testing.T) {
 	text := "## Plan\n\n1. **Call** [[Dana]] about `a<b>`\n   - soon\n\n> Quoted\n\n| a | b |\n|---|---|\n\n---\n```go\nif a <b {}\n```"
-	if got := Defuse(text); got != text {
+	if got := EscapeActiveMarkup(text); got != text {
 		t.Errorf("got\n%s", got)
 	}
 }
@@ -20,7 +20,7 @@ func TestDefusedTextIsInert(t *testing.T) {
 	pieces := []string{"\n", "\n", "\r", " ", "    ", "- ", "> ", "# ", "`", "```", "~~~", "dataviewjs", "|", "\n|-|-|\n", `\`, "[x] ", "<img src=x>", "![a](http://x)", "<%", "a"}
 	renderer := goldmark.New(goldmark.WithExtensions(extension.GFM))
 	rapid.Check(t, func(t *rapid.T) {
-		note := Defuse(strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 20).Draw(t, "pieces"), ""))
+		note := EscapeActiveMarkup(strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 20).Draw(t, "pieces"), ""))
 		var html strings.Builder
 		if err := renderer.Convert([]byte(note), &html); err != nil {
 			t.Fatal(err)

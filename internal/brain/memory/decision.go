@@ -29,8 +29,8 @@ type Decision struct {
 	listingEnd int
 }
 
-// Stands reports whether no later decision has replaced it.
-func (d Decision) Stands() bool { return d.SupersededBy == "" }
+// IsCurrent reports whether no later decision has replaced it.
+func (d Decision) IsCurrent() bool { return d.SupersededBy == "" }
 
 // String returns the decision as one line of text.
 func (d Decision) String() string {
@@ -41,7 +41,7 @@ func (d Decision) String() string {
 	if len(d.InsteadOf) > 0 {
 		text += ". Instead of: " + strings.Join(d.InsteadOf, "; ")
 	}
-	if !d.Stands() {
+	if !d.IsCurrent() {
 		text += ". Superseded by: " + d.SupersededBy
 	}
 	return text
@@ -275,7 +275,7 @@ func (d Decision) among(all []Decision) (Decision, bool) {
 	if len(all) == 0 {
 		return Decision{}, false
 	}
-	return all[max(0, slices.IndexFunc(all, Decision.Stands))], true
+	return all[max(0, slices.IndexFunc(all, Decision.IsCurrent))], true
 }
 
 // news returns the lines that d adds to an earlier record.
@@ -300,7 +300,7 @@ func record(doc *markdown.Doc, d Decision, today dates.Day) (*markdown.Doc, erro
 	lines := d.news(same)
 	if d.Supersedes != "" {
 		standing := slices.DeleteFunc(slices.Clone(all), func(o Decision) bool {
-			return !o.Stands() || known && len(lines) == 0 && o.Line == same.Line
+			return !o.IsCurrent() || known && len(lines) == 0 && o.Line == same.Line
 		})
 		old, err := pick("standing decision", d.Supersedes, standing, func(o Decision) string { return o.Title })
 		if err != nil && known && same.Supersedes != "" && len(lines) == 0 {
@@ -311,12 +311,12 @@ func record(doc *markdown.Doc, d Decision, today dates.Day) (*markdown.Doc, erro
 		}
 		doc = markdown.Parse(doc.Splice(old.end, old.end, old.lead+"- **Superseded by:** "+headingLink(d.Title)+", "+string(today)))
 		same, known = d.among(readDecisions(doc))
-		if !same.Stands() {
+		if !same.IsCurrent() {
 			same = Decision{}
 			known = false
 		}
 		lines = append(d.news(same), same.lead+"- **Supersedes:** "+headingLink(old.Title))
-	} else if known && !same.Stands() && len(lines) > 0 {
+	} else if known && !same.IsCurrent() && len(lines) > 0 {
 		known = false
 		lines = d.news(Decision{})
 	}

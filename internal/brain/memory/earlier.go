@@ -30,21 +30,21 @@ func (d Decided) Text() string {
 // Words that any decision's title may hold.
 var decidingWords = strings.Fields("use keep drop switch move adopt choose pick stay stop start go make take new only now until after instead we all")
 
-// Matter returns the terms that say what a text is about.
-func Matter(text string) prose.Terms { return prose.TermsOf(text, decidingWords...) }
+// TopicTerms returns the terms that say what a text is about.
+func TopicTerms(text string) prose.Terms { return prose.TermsOf(text, decidingWords...) }
 
 // DecisionsOn searches the standing decisions for those that bear on a text, closest
 // first. Those that name the project come before others as close.
 func (m Memory) DecisionsOn(text, project string) ([]Decision, error) {
 	all, err := m.Decisions()
-	return Decision{Title: text, Why: []string{project}}.sameMatter(slices.DeleteFunc(all, func(d Decision) bool { return !d.Stands() })), err
+	return Decision{Title: text, Why: []string{project}}.sameMatter(slices.DeleteFunc(all, func(d Decision) bool { return !d.IsCurrent() })), err
 }
 
 // Contradicts reports whether one decision chooses what the other turned down.
 func (d Decision) Contradicts(other Decision) bool {
 	chooses := func(a, b Decision) bool {
-		chosen := Matter(a.Title)
-		return slices.ContainsFunc(b.InsteadOf, func(loser string) bool { return Matter(loser).ShareIn(chosen) == 1 })
+		chosen := TopicTerms(a.Title)
+		return slices.ContainsFunc(b.InsteadOf, func(loser string) bool { return TopicTerms(loser).ShareIn(chosen) == 1 })
 	}
 	return chooses(d, other) || chooses(other, d)
 }
@@ -58,16 +58,16 @@ func (d Decision) sameMatter(all []Decision) []Decision {
 	whole := func(d Decision) string { return subject(d) + "\n" + strings.Join(d.Why, "\n") }
 	holders := map[string]int{}
 	for _, other := range all {
-		for term := range Matter(whole(other)) {
+		for term := range TopicTerms(whole(other)) {
 			holders[term]++
 		}
 	}
-	ownSubject := Matter(subject(d))
-	ownWhole := Matter(whole(d))
+	ownSubject := TopicTerms(subject(d))
+	ownWhole := TopicTerms(whole(d))
 	closeness := map[int]float64{}
 	for _, other := range all {
-		otherSubject := Matter(subject(other))
-		for term := range Matter(whole(other)) {
+		otherSubject := TopicTerms(subject(other))
+		for term := range TopicTerms(whole(other)) {
 			weight := math.Min(1, 2*math.Log(float64(len(all)+4)/float64(holders[term]))/math.Log(float64(len(all)+4)))
 			switch {
 			case ownSubject[term] && otherSubject[term]:

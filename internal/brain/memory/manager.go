@@ -73,7 +73,7 @@ func (m Memory) addManaged(actor string, want task.Task) (task.Task, vault.Chang
 	if t.ID == "" {
 		return t, vault.Change{}, errors.New("the task manager took the task, but does not list it in those words; look there before adding it again")
 	}
-	change, err := m.Vault.Outside(actor, "Add task in "+t.Manager+": "+t.Text)
+	change, err := m.Vault.LogOutsideAction(actor, "Add task in "+t.Manager+": "+t.Text)
 	return t, change, err
 }
 
@@ -93,6 +93,6 @@ func (m Memory) editEither(actor, ref string, kind vault.Kind, what string, outs
 		return t, vault.Change{}, err
 	}
 	_, _ = m.Manager.Tasks(true) // so that it shows at once; the next poll does otherwise
-	change, err := m.Vault.Outside(actor, what+" in "+t.Manager+": "+t.Text)
+	change, err := m.Vault.LogOutsideAction(actor, what+" in "+t.Manager+": "+t.Text)
 	return t, change, err
 }

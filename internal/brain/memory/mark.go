@@ -32,7 +32,7 @@ func (m Memory) SourceOf(p string) string {
 	if vault.Within(p, m.Vault.Layout.Drop()) {
 		return "transcript"
 	}
-	if vault.Within(p, m.Vault.Layout.Archive()) && strings.HasSuffix(p, vault.OutsideFold) {
+	if vault.Within(p, m.Vault.Layout.Archive()) && strings.HasSuffix(p, vault.OutsideMonthNote) {
 		return "outside"
 	}
 	doc, err := m.Vault.Doc(p)

@@ -104,7 +104,7 @@ func TestALaterDecisionSupersedesAnEarlier(t *testing.T) {
 		vaulttest.Check(t, err)
 	}
 	all, _ := m.Decisions()
-	if len(all) != 2 || !all[0].Stands() || all[1].String() != "2027-01-04 Use Postgres. Why: We know it. Instead of: MySQL. Superseded by: Use SQLite" {
+	if len(all) != 2 || !all[0].IsCurrent() || all[1].String() != "2027-01-04 Use Postgres. Why: We know it. Instead of: MySQL. Superseded by: Use SQLite" {
 		t.Errorf("got %q", all)
 	}
 }

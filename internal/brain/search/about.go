@@ -29,8 +29,8 @@ func NewAbout(first string, names ...string) About {
 	return a
 }
 
-// Unlike sets aside the longer names of other things, such as api-v2 for api.
-func (a About) Unlike(other string) About {
+// Excluding sets aside the longer names of other things, such as api-v2 for api.
+func (a About) Excluding(other string) About {
 	if slices.ContainsFunc(a.names, func(name prose.Phrase) bool { return name.In(other) && !slices.Equal(name, prose.NewPhrase(other)) }) {
 		a.others = append(slices.Clone(a.others), prose.NewPhrase(other))
 	}

@@ -74,8 +74,8 @@ func (q *question) add(text string, keepStops bool) {
 	}
 }
 
-// Bears reports whether a passage has at least half of the words that a question is about.
-func Bears(passage, question string) bool {
+// IsRelevant reports whether a passage has at least half of the words that a question is about.
+func IsRelevant(passage, question string) bool {
 	terms := understand(question, "").terms
 	shared := map[string]bool{}
 	for w := range prose.Words(passage) {

@@ -49,15 +49,15 @@ func (r *resolver) resolve(from, target string) string {
 	if found := cmp.Or(pickFile(from, target, r.otherFiles()), nearest(from, aliased)); found != "" {
 		return found
 	}
-	return desk.FoldHolding(r.Vault, name)
+	return desk.MonthNoteHolding(r.Vault, name)
 }
 
 // HeadingIn returns the heading that a link means in the file that it resolved to. A link to a
-// note that has been folded into its month means that note's part.
+// note that has been merged into its month means that note's part.
 func (s Searcher) HeadingIn(resolved, target, heading string) string {
 	name := index.LinkName(target)
-	isFold := path.Dir(path.Dir(resolved)) == s.Vault.Layout.Archive()
-	if isFold && heading == "" && desk.FoldHolding(s.Vault, name) == resolved {
+	isMonthNote := path.Dir(path.Dir(resolved)) == s.Vault.Layout.Archive()
+	if isMonthNote && heading == "" && desk.MonthNoteHolding(s.Vault, name) == resolved {
 		return name
 	}
 	return heading
@@ -169,8 +169,8 @@ func (s Searcher) Locate(name string) (string, error) {
 	case vault.IsNote(path.Base(p)) && fs.ValidPath(p) && !strings.Contains("/"+p, "/.") && s.Vault.Exists(p):
 		return p, nil
 	}
-	if fold := desk.FoldHolding(s.Vault, index.LinkName(name)); fold != "" {
-		return fold, nil
+	if monthNote := desk.MonthNoteHolding(s.Vault, index.LinkName(name)); monthNote != "" {
+		return monthNote, nil
 	}
 	return "", fmt.Errorf("no note is named %q; search finds one by its words", name)
 }

@@ -134,7 +134,7 @@ var errStale = errors.New("changed while it was being edited")
 // new text. It also does if a run under way has changed one, so it must have no other effects.
 func (v *Vault) Change(actor string, edit func(*Tx) error) (change Change, err error) {
 	if v.dryRun {
-		return Change{}, v.rehearse(edit)
+		return Change{}, v.dryRunChange(edit)
 	}
 	err = v.Locked(func() error {
 		change, err = v.changeAmongRuns(actor, edit)
@@ -150,7 +150,7 @@ func (v *Vault) DryRun() *Vault {
 	return &dry
 }
 
-func (v *Vault) rehearse(edit func(*Tx) error) error {
+func (v *Vault) dryRunChange(edit func(*Tx) error) error {
 	tx := &Tx{v: v}
 	defer tx.release()
 	if err := edit(tx); err != nil {

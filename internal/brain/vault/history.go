@@ -96,13 +96,13 @@ func (v *Vault) FindChange(id string) (change, undoneBy Change, err error) {
 	return change, undoneBy, err
 }
 
-// Did returns the latest change with this key since the given time, unless it was
+// ChangeByKey returns the latest change with this key since the given time, unless it was
 // undone. The key must need no escaping in JSON.
-func (v *Vault) Did(key string, since time.Time) (Change, error) {
+func (v *Vault) ChangeByKey(key string, since time.Time) (Change, error) {
 	return v.latestWithKey(key, since, func(Change) bool { return true })
 }
 
-// PastChangeByKey is Did, without the changes of a clock that was ahead.
+// PastChangeByKey is ChangeByKey, without the changes of a clock that was ahead.
 func (v *Vault) PastChangeByKey(key string, since time.Time) (Change, error) {
 	return v.latestWithKey(key, since, func(c Change) bool { return !v.InFuture(c.Time) })
 }

@@ -123,8 +123,8 @@ func (l Layout) HasRole(p string) bool {
 // Inbox holds the asks that wait for the user.
 func (l Layout) Inbox() string { return l.Folders.Desk + "/inbox" }
 
-// OutsideFold ends the name of a month of archived notes that hold outside text.
-const OutsideFold = " from outside.md"
+// OutsideMonthNote ends the name of a month of archived notes that hold outside text.
+const OutsideMonthNote = " from outside.md"
 
 // Drop is where the user puts transcripts.
 func (l Layout) Drop() string { return l.Folders.Meetings + "/drop" }

@@ -106,8 +106,8 @@ func logLine(c Change) string {
 // ErrUnlogged means that something was done outside the vault, and could not be logged.
 var ErrUnlogged = errors.New("it was done, but could not be logged")
 
-// Outside logs something that was done outside the vault, as a change of no file.
-func (v *Vault) Outside(actor, summary string) (Change, error) {
+// LogOutsideAction logs something that was done outside the vault, as a change of no file.
+func (v *Vault) LogOutsideAction(actor, summary string) (Change, error) {
 	var c Change
 	err := v.Locked(func() error {
 		c = v.newChange(actor, summary)

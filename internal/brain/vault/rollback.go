@@ -93,15 +93,15 @@ func (r openRun) checkUndo(tx *Tx) error {
 	if tx.undoes == "" {
 		return nil
 	}
-	if slices.Contains(r.ReliedOn, tx.undoes) || slices.ContainsFunc(tx.files, strandsLines) {
+	if slices.Contains(r.ReliedOn, tx.undoes) || slices.ContainsFunc(tx.files, leavesOrphanLines) {
 		return errReliedOn
 	}
 	return nil
 }
 
-// strandsLines reports whether an edit takes away a heading and leaves lines that were under it.
+// leavesOrphanLines reports whether an edit takes away a heading and leaves lines that were under it.
 // That is how an addition made in an editor shows.
-func strandsLines(f *file) bool {
+func leavesOrphanLines(f *file) bool {
 	before := markdown.Parse(f.before)
 	left := lineTexts(f.after)
 	stays := func(line string) bool {

@@ -114,8 +114,8 @@ func (a Account) compose(m Message, c content, to []Address, id, text string, no
 	return raw.Bytes(), err
 }
 
-// PutAway moves a message from the inbox to the archive.
-func (a Account) PutAway(ctx context.Context, m Message) error {
+// MoveToArchive moves a message from the inbox to the archive.
+func (a Account) MoveToArchive(ctx context.Context, m Message) error {
 	return a.with(ctx, func(s session) error {
 		switch {
 		case m.Folder != inbox:

@@ -79,7 +79,7 @@ func only(i int) string { return fmt.Sprint(approveAll, " ", i+1) }
 
 // Handler acts on an approval ask.
 func (k Keeper) Handler() desk.Handler {
-	return desk.Handler{Deliver: k.deliver, Once: true, Moot: func(n desk.Note) string {
+	return desk.Handler{Deliver: k.deliver, Once: true, WhyObsolete: func(n desk.Note) string {
 		if k.Vault.Now().Sub(n.Created) > lapse {
 			return "it went unanswered for two weeks"
 		}

@@ -95,7 +95,7 @@ func TestAnApprovalLapsesAfterTwoWeeks(t *testing.T) {
 	r := newRequest(t)
 	for _, hasLapsed := range []bool{false, true} {
 		r.v.Pass(8 * 24 * time.Hour)
-		if why := r.Handler().Moot(r.note); (why != "") != hasLapsed {
+		if why := r.Handler().WhyObsolete(r.note); (why != "") != hasLapsed {
 			t.Errorf("on %v the reason is %q", r.v.Now(), why)
 		}
 	}

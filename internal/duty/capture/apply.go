@@ -82,7 +82,7 @@ func alike(a, b string) bool {
 
 func (c Capturer) standing() ([]memory.Decision, error) {
 	decisions, err := c.Memory.Decisions()
-	return slices.DeleteFunc(decisions, func(d memory.Decision) bool { return !d.Stands() }), err
+	return slices.DeleteFunc(decisions, func(d memory.Decision) bool { return !d.IsCurrent() }), err
 }
 
 // decide records a decision, or asks if it goes against one that stands.

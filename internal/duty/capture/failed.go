@@ -71,7 +71,7 @@ func (c Capturer) FailedHandler() desk.Handler {
 		Deliver: func(_ context.Context, n desk.Note, answer desk.Answer) (string, error) {
 			return "done", c.Retry(slices.Contains(n.Chosen(answer), skip))
 		},
-		Moot: func(desk.Note) string {
+		WhyObsolete: func(desk.Note) string {
 			if len(c.failing()) == 0 {
 				return "capture works again"
 			}

@@ -91,7 +91,7 @@ func TestAFailingSessionKeepsItsWaitsAndAsksOnce(t *testing.T) {
 		r.serve(24 * time.Hour)
 		r.want(1, 0, 10, 70, 1510)
 		open, err := r.Desk.Open()
-		if err != nil || len(open) != 1 || r.FailedHandler().Moot(open[0]) != "" {
+		if err != nil || len(open) != 1 || r.FailedHandler().WhyObsolete(open[0]) != "" {
 			t.Fatalf("the inbox holds %+v, %v", open, err)
 		}
 		r.failure = nil

@@ -160,7 +160,7 @@ func (c Capturer) Review() (vault.Change, error) {
 
 // ReviewHandler undoes the items that the user ticks.
 func (c Capturer) ReviewHandler() desk.Handler {
-	return desk.Handler{Deliver: c.undo, Moot: func(n desk.Note) string {
+	return desk.Handler{Deliver: c.undo, WhyObsolete: func(n desk.Note) string {
 		if c.Vault.Now().Sub(n.Created) > reviewKept && c.Desk.Untouched(n) {
 			return "a week has passed; `chief undo` still works"
 		}

@@ -81,7 +81,7 @@ func (it item) grounded(before, turn string) (item, error) {
 
 // support is the share of a text's terms that its grounds have.
 func support(text, grounds string) float64 {
-	return memory.Matter(text).ShareIn(memory.Matter(grounds))
+	return memory.TopicTerms(text).ShareIn(memory.TopicTerms(grounds))
 }
 
 func sharesWord(a, b string) bool { return support(a, b) > 0 }

@@ -119,12 +119,12 @@ func (h handling) converse(to sent) (string, error) {
 			return h.saved(said, change, nil)
 		}
 	}
-	p, change, err := h.Operations.AddNote(h.ctx, h.author(), h.dayNote(), markdown.Defuse(text))
+	p, change, err := h.Operations.AddNote(h.ctx, h.author(), h.dayNote(), markdown.EscapeActiveMarkup(text))
 	return h.saved(fmt.Sprintf("%s, so I saved it in %s.", why, markdown.EscapeAll(p)), change, err)
 }
 
 func (h handling) saveFiles() (string, error) {
-	body := markdown.Defuse(h.Text) + "\n"
+	body := markdown.EscapeActiveMarkup(h.Text) + "\n"
 	for _, f := range h.Files {
 		if f.Size > messenger.MaxFile {
 			body += fmt.Sprintf("\n%s was not saved, as it is over %d MB.", markdown.EscapeAll(markdown.OneLine(f.Name)), messenger.MaxFile>>20)

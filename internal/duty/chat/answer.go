@@ -78,7 +78,7 @@ func (h handling) answer(n desk.Note, answer desk.Answer) error {
 func (h handling) tap(to sent) (string, error) {
 	id, _, _ := strings.Cut(h.Tap, ":")
 	n, err := h.Desk.Find(id)
-	if stray, found := h.ledger.stray(id, h.ReplyTo); err == nil && found {
+	if stray, found := h.ledger.firstCopy(id, h.ReplyTo); err == nil && found {
 		to = stray
 		err = h.write(record{Sent: &stray})
 	}
@@ -100,12 +100,12 @@ func (h handling) tap(to sent) (string, error) {
 	if err == nil {
 		return "", nil
 	}
-	return "", errors.New(errors.Join(err, h.spend(n)).Error())
+	return "", errors.New(errors.Join(err, h.disableButtons(n)).Error())
 }
 
-// spend ends every copy of an ask whose tap failed. The outcome may be unknown, so a second
+// disableButtons ends every copy of an ask whose tap failed. The outcome may be unknown, so a second
 // tap that is already on its way must not act.
-func (h handling) spend(n desk.Note) error {
+func (h handling) disableButtons(n desk.Note) error {
 	l, err := h.Chat.ledger()
 	for _, s := range l.showing() {
 		if s.Ask != n.ID {

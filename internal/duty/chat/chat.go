@@ -124,7 +124,7 @@ func (c *Chat) note(what string, failure error) error {
 
 // DownHandler withdraws that ask once the chat works.
 func (c *Chat) DownHandler() desk.Handler {
-	return desk.Handler{Moot: func(desk.Note) string {
+	return desk.Handler{WhyObsolete: func(desk.Note) string {
 		if c.Health().Error == "" {
 			return "it works again"
 		}

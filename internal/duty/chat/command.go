@@ -80,7 +80,7 @@ func (h handling) command(name, rest string) (string, error) {
 			title = h.dayNote()
 			body = rest
 		}
-		p, change, err := h.Operations.AddNote(h.ctx, h.owner(), title, markdown.Defuse(body))
+		p, change, err := h.Operations.AddNote(h.ctx, h.owner(), title, markdown.EscapeActiveMarkup(body))
 		return h.saved("Saved in "+markdown.EscapeAll(p)+".", change, err)
 	case "search":
 		return h.search(rest)

@@ -32,7 +32,7 @@ type sent struct {
 	Numbered bool   `json:"numbered,omitempty"`
 	Repeated bool   `json:"repeated,omitempty"` // a first copy may stand, whose id is unknown
 	Closed   bool   `json:"closed,omitempty"`
-	Again    bool   `json:"again,omitempty"` // its buttons are spent, and a new copy is due
+	Again    bool   `json:"again,omitempty"` // its buttons are disabled, and a new copy is due
 	// About names the brief or report that it is.
 	About  string `json:"about,omitempty"`
 	Source string `json:"source,omitempty"`
@@ -108,14 +108,14 @@ func (l ledger) withID(id string) sent {
 	return l.find(func(s sent) bool { return slices.Contains(s.IDs, id) })
 }
 
-// stray makes an entry for the first copy of an ask that went twice, once a tap has shown its id.
-func (l ledger) stray(ask, id string) (s sent, found bool) {
+// firstCopy makes an entry for the first copy of an ask that went twice, once a tap has shown its id.
+func (l ledger) firstCopy(ask, id string) (s sent, found bool) {
 	twin := func(s sent) bool { return s.Ask == ask && s.Repeated }
 	s = l.find(twin)
 	if s.Key == "" || id == "" || l.withID(id).Key != "" {
 		return sent{}, false
 	}
-	// Which copy it preceded is unknown, so it is spent if any is.
+	// We cannot tell which copy was tapped, so treat it as closed if any copy is.
 	s.Again = slices.ContainsFunc(l.sent, func(s sent) bool { return twin(s) && (s.Again || s.Closed) })
 	s.Key = s.Key + " as " + id
 	s.IDs = []string{id}

@@ -14,15 +14,15 @@ func TestACopyGetsAnUnusedKeyThoughEarlierOnesHaveLeftTheLedger(t *testing.T) {
 }
 
 func TestAStrayCopyIsSpentIfAnyThatItMayHavePrecededIs(t *testing.T) {
-	for _, spent := range []bool{false, true} {
+	for _, disabled := range []bool{false, true} {
 		l := ledger{sent: []sent{
-			{Key: "ask a 0", IDs: []string{"2"}, Ask: "a", Repeated: spent, Closed: true},
+			{Key: "ask a 0", IDs: []string{"2"}, Ask: "a", Repeated: disabled, Closed: true},
 			{Key: "ask a 1", IDs: []string{"4"}, Ask: "a", Repeated: true},
 		}}
-		if s, found := l.stray("a", "1"); !found || s.Again != spent {
-			t.Errorf("spent %v: got %+v", spent, s)
+		if s, found := l.firstCopy("a", "1"); !found || s.Again != disabled {
+			t.Errorf("disabled %v: got %+v", disabled, s)
 		}
-		if s, found := l.stray("a", "2"); found {
+		if s, found := l.firstCopy("a", "2"); found {
 			t.Errorf("a known copy is taken for a stray: %+v", s)
 		}
 	}

@@ -196,8 +196,8 @@ func (c *Chat) waitTurn(ctx context.Context) error {
 	return messenger.Sleep(ctx, wait)
 }
 
-// Shelve moves the replies that could not be sent to the inbox, for a host that is about to lose its queue.
-func (c *Chat) Shelve() error {
+// MoveUnsentToInbox moves the replies that could not be sent to the inbox, for a host that is about to lose its queue.
+func (c *Chat) MoveUnsentToInbox() error {
 	jobs, err := c.outbox().List()
 	for _, j := range jobs {
 		if j.Data.Ask == "" && !j.Data.Parts[0].Broadcast {

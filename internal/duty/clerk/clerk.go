@@ -111,7 +111,7 @@ func (c *Clerk) Ask(actor string, r Request) (desk.Ask, vault.Change, error) {
 // writes nothing.
 func (c *Clerk) Open() ([]desk.Note, error) {
 	open, err := c.Desk.Open()
-	return slices.DeleteFunc(open, func(n desk.Note) bool { return !c.Sent(n) && c.moot(n) != "" }), err
+	return slices.DeleteFunc(open, func(n desk.Note) bool { return !c.Sent(n) && c.whyObsolete(n) != "" }), err
 }
 
 // Sent reports whether the user has answered and submitted an open ask.

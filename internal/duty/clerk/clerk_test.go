@@ -234,10 +234,10 @@ func TestAnUnusableAnswerComesBackWithItsWords(t *testing.T) {
 
 func TestHalfASentenceIsNeverSent(t *testing.T) {
 	o := newOffice(t)
-	o.Restock()
+	o.RestoreTemplates()
 	template := o.v.Get("desk/create/feedback.md")
 	o.v.Move("desk/create/feedback.md", "desk/outbox/feedback.md")
-	o.Restock()
+	o.RestoreTemplates()
 	o.v.Want("desk/create/feedback.md", template)
 	o.wait(10 * time.Minute)
 	for _, typed := range []string{"Never", "Never book", "Never book calls before ten"} {
@@ -253,7 +253,7 @@ func TestHalfASentenceIsNeverSent(t *testing.T) {
 
 func TestKillPausesAndTheOutboxIsStillRead(t *testing.T) {
 	o := newOffice(t)
-	o.Restock()
+	o.RestoreTemplates()
 	o.v.Move("desk/create/kill.md", "desk/outbox/kill.md")
 	o.wait(2 * time.Second)
 	resume := o.wantPending("Resume")
@@ -431,7 +431,7 @@ func TestWhatCannotBeSentIsLeftInPlaceAndNamed(t *testing.T) {
 		"but no text": func(o office) { o.v.Put("desk/outbox/#1 Call the bank.md", "") },
 	} {
 		o := newOffice(t)
-		o.Restock()
+		o.RestoreTemplates()
 		o.v.Put("a.md", "Mine")
 		put(o)
 		o.wait(3 * time.Minute)

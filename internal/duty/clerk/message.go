@@ -52,7 +52,7 @@ func (c *Clerk) handleMessage(r *vault.Report, f desk.File) error {
 	} else if handled {
 		return c.change(r, vault.Chief, func(tx *vault.Tx) error {
 			tx.Summary = "Archive a message that was handled before: " + n.Path
-			_, err := c.Desk.Shelve(tx, n, "not acted on, as it had been handled before")
+			_, err := c.Desk.ArchiveUnanswered(tx, n, "not acted on, as it had been handled before")
 			return err
 		})
 	}
@@ -87,7 +87,7 @@ func (c *Clerk) handledBefore(n desk.Note, key string, written time.Time) (bool,
 	if now := c.Vault.Now(); now.Before(written) {
 		written = now
 	}
-	change, err := c.Vault.Did(key, written)
+	change, err := c.Vault.ChangeByKey(key, written)
 	return change.Made(), err
 }
 

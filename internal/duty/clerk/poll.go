@@ -185,7 +185,7 @@ func (c *Clerk) Wait(ctx context.Context, id string) (desk.Note, error) {
 	for {
 		c.Poll(context.WithoutCancel(ctx)) // our timeout must not cut short the answer to another ask
 		if time.Since(lastTidy) > TidyEvery && !c.Paused() {
-			c.Tidy(c.Patience())
+			c.Tidy(c.WithdrawAfter())
 			lastTidy = time.Now()
 		}
 		// A note that sync is moving can be nowhere for a while.

@@ -17,11 +17,11 @@ import (
 // TidyEvery is the pace of Tidy in a process that keeps running.
 const TidyEvery = 2 * time.Second
 
-// Patience is how long such a process lets an ask be moot: a little longer than a file takes to settle.
-func (c *Clerk) Patience() time.Duration { return c.Timing.Settle * 3 / 2 }
+// WithdrawAfter is how long an ask must be obsolete before such a process withdraws it: a little longer than a file takes to settle.
+func (c *Clerk) WithdrawAfter() time.Duration { return c.Timing.Settle * 3 / 2 }
 
 // Tidy withdraws asks that no longer apply, wakes snoozed ones and clears stale
-// copies from the inbox. An ask must have been moot for the given patience, so
+// copies from the inbox. An ask must have been obsolete for the given time, so
 // that a task on its way from one note to another does not count as gone.
 func (c *Clerk) Tidy(patience time.Duration) vault.Report {
 	c.tidyMu.Lock()
@@ -35,7 +35,7 @@ func (c *Clerk) Tidy(patience time.Duration) vault.Report {
 		if !c.owns(n) || c.Desk.Submitted(n) {
 			continue
 		}
-		if reason := c.moot(n); reason != "" {
+		if reason := c.whyObsolete(n); reason != "" {
 			mootSince[n.ID] = c.mootSince[n.ID]
 			if mootSince[n.ID].IsZero() {
 				mootSince[n.ID] = time.Now()
@@ -74,12 +74,12 @@ func (c *Clerk) Tidy(patience time.Duration) vault.Report {
 
 // TidyOnce is Tidy for a process that does not stay: it waits out the patience itself.
 func (c *Clerk) TidyOnce(ctx context.Context) vault.Report {
-	r := c.Tidy(c.Patience())
+	r := c.Tidy(c.WithdrawAfter())
 	c.tidyMu.Lock()
 	unsure := len(c.mootSince) > 0
 	c.tidyMu.Unlock()
-	if unsure && sleep(ctx, c.Patience()) {
-		r.Merge(c.Tidy(c.Patience()))
+	if unsure && sleep(ctx, c.WithdrawAfter()) {
+		r.Merge(c.Tidy(c.WithdrawAfter()))
 	}
 	return r
 }
@@ -113,7 +113,7 @@ func (c *Clerk) putAway(n desk.Note) (vault.Change, error) {
 			return c.Desk.Discard(tx, n)
 		}
 		tx.Summary = fmt.Sprintf("Archive a copy of %s, which is closed", n.ID)
-		kept, err := c.Desk.Shelve(tx, n, "not sent, as the ask was already closed")
+		kept, err := c.Desk.ArchiveUnanswered(tx, n, "not sent, as the ask was already closed")
 		if !found {
 			archived = n
 		}
@@ -134,9 +134,9 @@ func (c *Clerk) putAway(n desk.Note) (vault.Change, error) {
 
 func excerpt(text string) string { return markdown.Clip(markdown.OneLine(redact.Keys(text)), 300) }
 
-// Restock puts back the desk's folders, the message templates and, while paused,
+// RestoreTemplates puts back the desk's folders, the message templates and, while paused,
 // the Resume ask.
-func (c *Clerk) Restock() vault.Report {
+func (c *Clerk) RestoreTemplates() vault.Report {
 	var r vault.Report
 	l := c.Vault.Layout
 	for _, dir := range []string{l.Inbox(), l.Outbox()} {

@@ -78,7 +78,7 @@ func (a Auditor) AskAboutCloud() (vault.Change, error) {
 // CloudHandler adds the answer to the note.
 func (a Auditor) CloudHandler() desk.Handler {
 	return desk.Handler{Deliver: func(_ context.Context, n desk.Note, answer desk.Answer) (string, error) {
-		_, err := memory.Memory{Vault: a.Vault}.SetSection(vault.User, a.Path(), "In the cloud", markdown.Defuse(redact.All(n.Text(answer))))
+		_, err := memory.Memory{Vault: a.Vault}.SetSection(vault.User, a.Path(), "In the cloud", markdown.EscapeActiveMarkup(redact.All(n.Text(answer))))
 		return "written in " + a.Path(), err
 	}}
 }

@@ -28,7 +28,7 @@ func (c Compiler) Briefing(person string) (p string, facts []desk.Fact, change v
 	}
 	p = path.Join(c.Memory.Vault.Layout.Folders.Notes, briefingName+vault.Stem(d.Path)+".md")
 	p = c.Memory.Vault.PlaceFor(p, c.notesQuoted(d)...)
-	change, err = c.Memory.SetSection(vault.Chief, p, "Where things stand", markdown.Link(d.Path, d.Name)+"\n\n"+markdown.Defuse(d.Text()))
+	change, err = c.Memory.SetSection(vault.Chief, p, "Where things stand", markdown.Link(d.Path, d.Name)+"\n\n"+markdown.EscapeActiveMarkup(d.Text()))
 	return p, facts, change, err
 }
 

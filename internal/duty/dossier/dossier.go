@@ -152,7 +152,7 @@ func (c Compiler) addAsks(d *Dossier, about search.About) error {
 	}
 	hits, err := c.Searcher.AsIndexed(search.Query{About: []search.About{about}, Folders: []string{c.Memory.Vault.Layout.Archive()}, Limit: notesRead})
 	for _, h := range hits {
-		for _, n := range c.Desk.Unfold(h.Path) {
+		for _, n := range c.Desk.AsksIn(h.Path) {
 			if n.Status == desk.Delivered && (!c.Guard || n.Source == "") && (path.Dir(h.Path) == c.Memory.Vault.Layout.Archive() || about.In(askText(n.Ask))) {
 				d.AnsweredAsks = append(d.AnsweredAsks, n.Ask)
 			}

@@ -48,7 +48,7 @@ func (c Compiler) about(s memory.Subject) (search.About, error) {
 	about := search.NewAbout(first, append([]string{s.Name, vault.Stem(s.Path), s.Email}, s.Aliases...)...)
 	for _, n := range others {
 		if !vault.Within(n.Path, strings.TrimSuffix(s.Path, ".md")) {
-			about = about.Unlike(vault.Stem(n.Path))
+			about = about.Excluding(vault.Stem(n.Path))
 		}
 	}
 	return about, err

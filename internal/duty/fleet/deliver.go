@@ -33,7 +33,7 @@ const returnedFor = 24 * time.Hour
 
 // Handler takes an answer to its terminal.
 func (f *Fleet) Handler() desk.Handler {
-	return desk.Handler{Deliver: f.deliver, Once: true, Moot: func(n desk.Note) string {
+	return desk.Handler{Deliver: f.deliver, Once: true, WhyObsolete: func(n desk.Note) string {
 		if n.Returned != "" && f.sinceSaved(n) < returnedFor {
 			return ""
 		}

@@ -134,12 +134,12 @@ func TestAnAskIsWithdrawnOnceItsTerminalMovesOn(t *testing.T) {
 	withFleet(t, func(t *testing.T, r rig) {
 		pane := r.showing("API", "claude-permission-bash")
 		ask := r.pulse()
-		if why := r.Handler().Moot(ask); why != "" {
+		if why := r.Handler().WhyObsolete(ask); why != "" {
 			t.Errorf("it is withdrawn at once: %s", why)
 		}
 		pane.screen = recording(t, "claude-working")
 		r.watch()
-		if why := r.Handler().Moot(ask); !strings.Contains(why, "moved on") {
+		if why := r.Handler().WhyObsolete(ask); !strings.Contains(why, "moved on") {
 			t.Errorf("got %q", why)
 		}
 	})

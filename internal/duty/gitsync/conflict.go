@@ -44,7 +44,7 @@ func (m *merger) keepBoth(p string, other git.File, ours, theirs string) {
 
 // ConflictHandler keeps the version that the user chooses.
 func (s Syncer) ConflictHandler() desk.Handler {
-	return desk.Handler{Deliver: s.choose, Moot: func(n desk.Note) string {
+	return desk.Handler{Deliver: s.choose, WhyObsolete: func(n desk.Note) string {
 		if !s.Vault.Exists(n.Subject) {
 			return "the other version is gone"
 		}

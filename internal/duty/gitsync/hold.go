@@ -95,7 +95,7 @@ func (s Syncer) KeptOffRemote(paths []string) []string {
 
 // HoldHandler acts on the user's choice.
 func (s Syncer) HoldHandler() desk.Handler {
-	return desk.Handler{Deliver: s.settleHold, Moot: s.holdEnded}
+	return desk.Handler{Deliver: s.settleHold, WhyObsolete: s.holdEnded}
 }
 
 func (s Syncer) settleHold(ctx context.Context, n desk.Note, answer desk.Answer) (string, error) {

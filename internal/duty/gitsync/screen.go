@@ -142,12 +142,12 @@ func (c *screening) holdIgnored() error {
 const massDeletion = 20
 
 func (c *screening) holdMassDeletion() error {
-	folded := c.folded()
+	merged := c.merged()
 	// While a month's note is held back, the notes that went into it stay on the remote.
 	if slices.ContainsFunc(slices.Collect(maps.Keys(c.held)), c.isOld) {
-		maps.Copy(c.held, folded)
+		maps.Copy(c.held, merged)
 	}
-	deleted := slices.DeleteFunc(c.deletions(), func(p string) bool { return folded[p] || c.inOlderCopy(p) })
+	deleted := slices.DeleteFunc(c.deletions(), func(p string) bool { return merged[p] || c.inOlderCopy(p) })
 	if len(deleted) < massDeletion/2 {
 		return nil
 	}
@@ -191,25 +191,25 @@ func (s Syncer) isOld(p string) bool {
 	return s.Vault.Layout.IsLog(p) || vault.Within(p, s.Vault.Layout.Archive())
 }
 
-// folded returns the deleted logs and archived notes that a logged change merged into a month's note.
-func (c *screening) folded() vault.PathSet {
+// merged returns the deleted logs and archived notes that a logged change merged into a month's note.
+func (c *screening) merged() vault.PathSet {
 	deleted := vault.PathSet{}
 	for _, e := range c.edits {
 		if e.Deleted && c.isOld(e.Path) {
 			deleted[e.Path] = true
 		}
 	}
-	folded := vault.PathSet{}
+	merged := vault.PathSet{}
 	if len(deleted) == 0 {
-		return folded
+		return merged
 	}
 	changes, _ := c.Vault.Log(1000) // the user is asked then
 	for _, change := range changes {
 		for _, f := range change.Files {
 			if f.Removed && deleted[f.Path] {
-				folded[f.Path] = true
+				merged[f.Path] = true
 			}
 		}
 	}
-	return folded
+	return merged
 }

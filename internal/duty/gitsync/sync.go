@@ -206,7 +206,7 @@ func (s Syncer) Sync(ctx context.Context) (State, vault.Report) {
 
 // OverdueHandler withdraws that ask once sync works.
 func (s Syncer) OverdueHandler() desk.Handler {
-	return desk.Handler{Moot: func(desk.Note) string {
+	return desk.Handler{WhyObsolete: func(desk.Note) string {
 		if s.State().Error == "" {
 			return "sync works again"
 		}

@@ -125,8 +125,8 @@ func (k Keeper) ranRoutines(m Machine) bool {
 	return strings.Contains(text, "` routine ")
 }
 
-// Elder returns the machine that is home to a vault that came here without its chief.toml, or "".
-func (k Keeper) Elder() string {
+// HomeFromLog returns the machine that is home to a vault that came here without its chief.toml, or "".
+func (k Keeper) HomeFromLog() string {
 	all := k.All()
 	if len(all) == 0 {
 		return ""

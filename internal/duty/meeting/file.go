@@ -46,7 +46,7 @@ func (p Processor) file(ctx context.Context, r *vault.Report, source string, ite
 		item.Title = item.Title[:start] + item.Title[end:]
 	}
 	m.Title = cmp.Or(markdown.Clip(markdown.OneLine(strings.Trim(item.Title, " -_—")), 60), "Meeting")
-	change, err := p.createOnce(m, "transcript", path.Join(v.Layout.Folders.Meetings, "transcripts"), " transcript", "\n"+markdown.Defuse(text)+"\n")
+	change, err := p.createOnce(m, "transcript", path.Join(v.Layout.Folders.Meetings, "transcripts"), " transcript", "\n"+markdown.EscapeActiveMarkup(text)+"\n")
 	if err != nil {
 		return false, err
 	}
@@ -70,7 +70,7 @@ func (p Processor) grow(r *vault.Report, m Meeting, text string) error {
 	m.Tries = 0
 	change, err := p.Memory.Vault.Change(Actor, func(tx *vault.Tx) (err error) {
 		tx.Summary = "File the longer transcript " + m.ID
-		m.Transcript, err = p.put(tx, m, m.Transcript, "transcript", "\n"+markdown.Defuse(text)+"\n")
+		m.Transcript, err = p.put(tx, m, m.Transcript, "transcript", "\n"+markdown.EscapeActiveMarkup(text)+"\n")
 		return err
 	})
 	r.Add(change, nil)
@@ -98,7 +98,7 @@ func (p Processor) put(tx *vault.Tx, m Meeting, at, kind, body string) (_ string
 func (p Processor) createOnce(m Meeting, kind, dir, suffix, body string) (vault.Change, error) {
 	v := p.Memory.Vault
 	key := kind + " " + m.ID + m.Sum
-	if earlier, err := v.Did(key, v.Now().AddDate(0, -1, 0)); earlier.Made() || err != nil {
+	if earlier, err := v.ChangeByKey(key, v.Now().AddDate(0, -1, 0)); earlier.Made() || err != nil {
 		return earlier, err
 	}
 	return v.Change(Actor, func(tx *vault.Tx) error {

@@ -163,7 +163,7 @@ func (m Meter) Handler() desk.Handler {
 			}
 			return "raised today's cap", m.record(Record{Time: m.Vault.Now(), Host: m.Vault.Host, Raise: n.ID})
 		},
-		Moot: func(n desk.Note) string {
+		WhyObsolete: func(n desk.Note) string {
 			if dates.Of(n.Created) != m.Vault.Today() {
 				return "a new day has begun"
 			}

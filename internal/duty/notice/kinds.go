@@ -83,5 +83,7 @@ func (k Kind) Type() string { return "notice-" + string(k) }
 
 func quoted(text string) string { return "“" + markdown.Clip(markdown.OneLine(text), 100) + "”" }
 
-// inert keeps a stranger's words from becoming a link in an ask.
-func inert(text string) string { return quoted(strings.NewReplacer("[", "(", "]", ")").Replace(text)) }
+// withoutLinks keeps a stranger's words from becoming a link in an ask.
+func withoutLinks(text string) string {
+	return quoted(strings.NewReplacer("[", "(", "]", ")").Replace(text))
+}

@@ -36,7 +36,7 @@ func (n Noticer) unanswered() (causes []cause, whole bool, err error) {
 				Key: desk.Occurrence(string(Unanswered), m.ID), Source: "mail", Data: desk.Data{Mail: m.ID},
 				Subject:  fmt.Sprintf("Reply to %s (mail %s)", vault.Stem(m.Person), m.ID),
 				Question: fmt.Sprintf("%s wrote on %s and has no reply. What now?", vault.Stem(m.Person), m.Date.Format("Mon 2 Jan")),
-				Facts:    []desk.Fact{{Label: "Subject", Text: inert(m.Subject)}}, Options: options(makeTask, archive, snooze, dismiss),
+				Facts:    []desk.Fact{{Label: "Subject", Text: withoutLinks(m.Subject)}}, Options: options(makeTask, archive, snooze, dismiss),
 			}})
 		}
 	}

@@ -42,7 +42,7 @@ func (n Noticer) meetingsSoon() (causes []cause, whole bool, err error) {
 		causes = append(causes, cause{Ask: desk.Ask{
 			Key: desk.Occurrence(string(MeetingSoon), eventID(e)), Source: "calendar",
 			Question: fmt.Sprintf("You meet %s at %s and have not prepared. Ready?", strings.Join(names, ", "), e.Start.Format("15:04")),
-			Facts:    []desk.Fact{{Label: "Meeting", Text: inert(e.Title)}}, Options: options(ready, snoozeBriefly, dismiss),
+			Facts:    []desk.Fact{{Label: "Meeting", Text: withoutLinks(e.Title)}}, Options: options(ready, snoozeBriefly, dismiss),
 		}, finish: func(a *desk.Ask, r *vault.Report) {
 			for _, person := range people {
 				p, facts, change, err := n.Briefing(person)

@@ -24,13 +24,13 @@ func (n Noticer) movement(since dates.Day) func(text, home string) bool {
 	return func(text, home string) bool {
 		changes, _ := log() // the notes still tell
 		if slices.ContainsFunc(changes, func(c vault.Change) bool {
-			return c.Kind == vault.TaskCompleted && search.Bears(c.Item, text)
+			return c.Kind == vault.TaskCompleted && search.IsRelevant(c.Item, text)
 		}) {
 			return true
 		}
 		hits, _ := n.Searcher.AsIndexed(search.Query{Text: strings.ReplaceAll(text, `"`, ""), Within: dates.Span{From: since, To: v.Today()}, Limit: 20})
 		return slices.ContainsFunc(hits, func(h search.Hit) bool {
-			return h.Path != home && search.Bears(h.Snippet, text) && !strings.HasPrefix(vault.Stem(h.Path), "Briefing on ") &&
+			return h.Path != home && search.IsRelevant(h.Snippet, text) && !strings.HasPrefix(vault.Stem(h.Path), "Briefing on ") &&
 				(!v.Layout.HasRole(h.Path) || vault.Within(h.Path, v.Layout.Folders.Journal) || h.Path == v.Layout.Files.Decisions)
 		})
 	}

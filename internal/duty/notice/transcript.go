@@ -35,9 +35,9 @@ func (n Noticer) transcripts() (causes []cause, err error) {
 			Key: desk.Occurrence(string(Transcript), m.ID), Source: "transcript", Subject: m.Path, Quotes: []string{m.Path}, Options: options(accept, snooze, dismiss),
 			Facts: []desk.Fact{{Label: "Note", Text: markdown.Link(m.Path, "")}},
 		}
-		statement := inert(m.Title) + " is filed, with no summary"
+		statement := withoutLinks(m.Title) + " is filed, with no summary"
 		if m.Summarised {
-			statement = inert(m.Title) + " is summarised"
+			statement = withoutLinks(m.Title) + " is summarised"
 			a.Facts = append(a.Facts, desk.Fact{Label: "New in the task Inbox", Text: strconv.Itoa(m.FollowUps)})
 		}
 		a.Question = statement + ". Is it right?"

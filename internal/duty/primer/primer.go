@@ -226,7 +226,7 @@ func (p Primer) threads() ([]item, error) {
 
 func (p Primer) decisions() ([]item, error) {
 	decisions, err := p.Memory.Decisions()
-	decisions = slices.DeleteFunc(decisions, func(d memory.Decision) bool { return !d.Stands() })
+	decisions = slices.DeleteFunc(decisions, func(d memory.Decision) bool { return !d.IsCurrent() })
 	lines := linesOf(decisions, func(d memory.Decision) memory.Line {
 		return memory.Line{Under: d.Under, Text: d.Title, Date: d.Date}
 	})

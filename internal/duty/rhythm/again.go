@@ -69,7 +69,7 @@ func (k Keeper) lookUp(ctx context.Context, n desk.Note) (vault.Change, error) {
 	hits = slices.DeleteFunc(hits, func(h search.Hit) bool {
 		known := slices.ContainsFunc(n.Facts, func(f desk.Fact) bool { return strings.HasSuffix(f.Text, markdown.OneLine(h.Snippet)) })
 		return known || l.HasRole(h.Path) && !vault.Within(h.Path, l.Folders.Journal) && h.Path != l.Files.Decisions ||
-			vault.Within(h.Path, l.Folders.Meetings) || !search.Bears(h.Snippet, n.Question)
+			vault.Within(h.Path, l.Folders.Meetings) || !search.IsRelevant(h.Snippet, n.Question)
 	})
 	hits = hits[:min(5, len(hits))]
 	if len(hits) == 0 || err != nil {

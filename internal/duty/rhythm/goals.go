@@ -65,7 +65,7 @@ func (k Keeper) GoalsHandler() desk.Handler {
 			}
 			return "saved in " + k.Memory.WeekGoalsPath(), nil
 		},
-		Moot: func(n desk.Note) string {
+		WhyObsolete: func(n desk.Note) string {
 			today := k.Memory.Vault.Today()
 			if goals, _ := k.goalsOf(today); len(goals) > 0 {
 				return "the week has goals"

@@ -178,7 +178,7 @@ func (k Keeper) RecapHandler() desk.Handler {
 			})
 			return "written in " + k.recapPath(day), err
 		},
-		Moot: func(n desk.Note) string {
+		WhyObsolete: func(n desk.Note) string {
 			if _, goal := subject(n); goal.Done {
 				return "the goal is reached"
 			}

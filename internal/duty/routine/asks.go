@@ -33,7 +33,7 @@ func (r *Runner) tellBroken(p *vault.Problem) (vault.Change, error) {
 
 // BrokenHandler withdraws that ask once the routine is mended or gone.
 func (r *Runner) BrokenHandler() desk.Handler {
-	return desk.Handler{Moot: func(n desk.Note) string {
+	return desk.Handler{WhyObsolete: func(n desk.Note) string {
 		_, err := r.Find(n.Subject)
 		if _, broken := errors.AsType[*vault.Problem](err); !broken {
 			return "it is no longer broken"
@@ -67,7 +67,7 @@ func (r *Runner) watch(one Routine, last Run) (vault.Change, error) {
 
 // SilentHandler withdraws that ask once there is a receipt.
 func (r *Runner) SilentHandler() desk.Handler {
-	return desk.Handler{Moot: func(n desk.Note) string {
+	return desk.Handler{WhyObsolete: func(n desk.Note) string {
 		_, all, err := r.active()
 		if last, known := all.last(n.Subject); err == nil && known && desk.Occurrence(SilentAsk, last.id()) != n.Key {
 			return "it has run since"
@@ -91,7 +91,7 @@ func (r *Runner) FailedHandler() desk.Handler {
 			}
 			return "it will be tried again", r.queue().Restart(jobOf(&run))
 		},
-		Moot: func(n desk.Note) string {
+		WhyObsolete: func(n desk.Note) string {
 			if latest, _, _ := r.Latest(n.Subject); latest.Status == OK {
 				return "it has run well since"
 			}

@@ -185,7 +185,7 @@ func (a attempt) noteProposals(w Work) {
 
 func (a attempt) output() (string, error) {
 	p := a.Vault.PlaceFor(fill(a.one.Output, a.Slot), a.Sources...)
-	text := markdown.Defuse(a.Text)
+	text := markdown.EscapeActiveMarkup(a.Text)
 	change, err := memory.Memory{Vault: a.Vault.Confined(), Source: a.Source}.SetSection(a.one.Actor(), p, a.one.Name+", "+a.Slot.Format("2 Jan 2006 15:04"), text)
 	a.report.Add(change, nil)
 	if err != nil {

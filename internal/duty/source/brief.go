@@ -1,11 +1,12 @@
 package source
 
 import (
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/vault"
 	"fmt"
 	"slices"
 	"strings"
+
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/vault"
 )
 
 // BriefLines is today as the copies have it, in markdown. What is missing comes first.
@@ -19,7 +20,7 @@ func (s Sources) BriefLines() []string {
 	link := func(p string) string { return markdown.Link(p, vault.Stem(p)) }
 	for _, l := range agenda.Day(s.Memory.Vault.Today(), s.now()) {
 		if !l.Free {
-			lines = append(lines, l.When+" "+l.words(inert, link))
+			lines = append(lines, l.When+" "+l.words(withoutLinks, link))
 		}
 	}
 	if len(s.Calendars) > 0 && len(agenda.Events)+len(agenda.Faults) == 0 {
@@ -47,5 +48,7 @@ func (s Sources) BriefLines() []string {
 	return append(lines, fmt.Sprintf("%s, %d unread, %d that you are waiting on", line, unread, counts[Waiting]))
 }
 
-// inert keeps a stranger's words from linking to a note.
-func inert(text string) string { return markdown.EscapeAll(strings.ReplaceAll(text, "[[", "[ [")) }
+// withoutLinks keeps a stranger's words from linking to a note.
+func withoutLinks(text string) string {
+	return markdown.EscapeAll(strings.ReplaceAll(text, "[[", "[ ["))
+}

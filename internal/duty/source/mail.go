@@ -1,10 +1,6 @@
 package source
 
 import (
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/spool"
-	"chief/internal/brain/vault"
-	"chief/internal/connector/mail"
 	"cmp"
 	"context"
 	"errors"
@@ -13,6 +9,11 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/spool"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/mail"
 )
 
 // mailDays is how far back mail is looked at.
@@ -145,7 +146,7 @@ func (s Sources) Draft(ctx context.Context, actor, id, text string) (change vaul
 	err = s.onMessage(ctx, id, func(ctx context.Context, a mail.Account, m mail.Message) error {
 		to, err := a.Draft(ctx, m, text, s.now())
 		if err == nil {
-			change, err = s.Memory.Vault.Outside(actor, fmt.Sprintf("Save a draft to %s, in reply to mail %s", to[0].Email, id))
+			change, err = s.Memory.Vault.LogOutsideAction(actor, fmt.Sprintf("Save a draft to %s, in reply to mail %s", to[0].Email, id))
 		}
 		return err
 	})
@@ -155,9 +156,9 @@ func (s Sources) Draft(ctx context.Context, actor, id, text string) (change vaul
 // Archive moves a mail out of the inbox.
 func (s Sources) Archive(ctx context.Context, actor, id string) (change vault.Change, err error) {
 	err = s.onMessage(ctx, id, func(ctx context.Context, a mail.Account, m mail.Message) error {
-		err := a.PutAway(ctx, m)
+		err := a.MoveToArchive(ctx, m)
 		if err == nil {
-			change, err = s.Memory.Vault.Outside(actor, fmt.Sprintf("Archive mail %s, from %s", id, m.From.Email))
+			change, err = s.Memory.Vault.LogOutsideAction(actor, fmt.Sprintf("Archive mail %s, from %s", id, m.From.Email))
 			s.Refresh(ctx, Mailboxes, 0, BriefWait)
 		}
 		return err

@@ -109,7 +109,7 @@ func stay(ctx context.Context, d Duty, onFault func(error)) {
 	defer stop()
 	afterPanic := job.Policy{Waits: []time.Duration{5 * time.Second}}
 	job.KeepRunning(ctx, afterPanic, time.Now, func() error {
-		err := survive(d.Name, func() { d.Stay(ctx, onFault) })
+		err := catchPanic(d.Name, func() { d.Stay(ctx, onFault) })
 		if err == nil {
 			stop()
 			return nil
@@ -128,14 +128,14 @@ func (s *Supervisor) run(ctx context.Context, d Duty, pass func(context.Context)
 	if !s.begin(d.Name) {
 		return r
 	}
-	fault := survive(d.Name, func() { r = pass(ctx) })
+	fault := catchPanic(d.Name, func() { r = pass(ctx) })
 	r.Fail(fault)
 	s.end(d.Name, r.Problems)
 	return r
 }
 
-// survive turns a panic into an error, so that one duty's bug stops no other.
-func survive(name string, work func()) (err error) {
+// catchPanic turns a panic into an error, so that one duty's bug stops no other.
+func catchPanic(name string, work func()) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("a bug stopped the duty %q, which will run again: %v\n%s", name, cause, debug.Stack())

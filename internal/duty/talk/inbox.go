@@ -222,7 +222,7 @@ func (t Talker) Handler() desk.Handler {
 			}
 			return t.Queue(n.ID, turn)
 		},
-		Moot: func(n desk.Note) string {
+		WhyObsolete: func(n desk.Note) string {
 			if t.Vault.Now().Sub(n.Created) > replyKept && t.Desk.Untouched(n) && n.Quote != "" {
 				return "it needed no answer"
 			}

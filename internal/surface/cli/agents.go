@@ -67,7 +67,7 @@ func (c *cli) showSteps(dirs config.Dirs, steps []agentcli.Step, dryRun bool) er
 	if dryRun {
 		c.say("A dry run: nothing is changed.")
 	}
-	return showList(c, steps, "Already so; nothing was changed.", func(s agentcli.Step) []string {
+	return showList(c, steps, "That is set up already, so nothing was changed.", func(s agentcli.Step) []string {
 		return []string{s.Action, dirs.Short(s.File), s.Kind + ": " + s.What}
 	})
 }

@@ -96,7 +96,7 @@ func (d demo) play() error {
 			}
 		}
 	}
-	if err := d.furnish(); err != nil {
+	if err := d.addSampleSetUp(); err != nil {
 		return err
 	}
 	var story strings.Builder
@@ -125,8 +125,8 @@ func (d demo) play() error {
 	}{d.dir, story.String()}, story.String())
 }
 
-// furnish adds a calendar, and turns the routines off: the story writes its own briefs, whatever the hour.
-func (d demo) furnish() error {
+// addSampleSetUp adds a calendar, and turns the routines off: the story writes its own briefs, whatever the hour.
+func (d demo) addSampleSetUp() error {
 	routines, err := filepath.Glob(filepath.Join(d.dir, "routines/*.md"))
 	for _, file := range routines {
 		text, readErr := os.ReadFile(file)

@@ -97,7 +97,7 @@ func (c *cli) sayLogged(change vault.Change) {
 	case change.Made():
 		c.say("Saved in %s. Undo: chief undo %s", strings.Join(change.Paths(), ", "), change.ID)
 	default:
-		c.say("Already so; nothing was changed.")
+		c.say("That is saved already, so nothing was changed.")
 	}
 }
 

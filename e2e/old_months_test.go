@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-func TestOldMonthsAreFoldedAndStillFound(t *testing.T) {
+func TestOldMonthsAreMergedAndStillFound(t *testing.T) {
 	t.Parallel()
 	u, server, _ := twoMachines(t)
 	u.chief("person", "Dana Example", "--new")

@@ -59,17 +59,17 @@ func (c *Clerk) tie(ask *desk.Ask, taskRef, threadName string) error {
 
 const taskDone = "its task is done"
 
-// moot says why an ask no longer applies, or "" if it does. What cannot be read
+// whyObsolete says why an ask no longer applies, or "" if it does. What cannot be read
 // is never taken as closed.
-func (c *Clerk) moot(n desk.Note) string {
+func (c *Clerk) whyObsolete(n desk.Note) string {
 	switch {
 	case n.Type == resumeAsk && !c.Paused():
 		return "the chief is running again"
 	case n.Type == stuckAsk && !c.Vault.Exists(n.Subject):
 		return "the file has left the outbox"
 	}
-	if moot := c.Handlers[n.Type].Moot; moot != nil && c.owns(n) {
-		if reason := moot(n); reason != "" {
+	if whyObsolete := c.Handlers[n.Type].WhyObsolete; whyObsolete != nil && c.owns(n) {
+		if reason := whyObsolete(n); reason != "" {
 			return reason
 		}
 	}

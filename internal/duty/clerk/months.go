@@ -16,23 +16,23 @@ import (
 // keptApart is how many whole months of logs and archived notes stay a file each.
 const keptApart = 2
 
-// Fold gathers each older month of this machine's logs, and at home of the archive, into one
+// MergeOldMonths gathers each older month of this machine's logs, and at home of the archive, into one
 // note. No line is lost, and the folders stay small for ever.
-func (c *Clerk) Fold(context.Context) (r vault.Report) {
+func (c *Clerk) MergeOldMonths(context.Context) (r vault.Report) {
 	now := c.Vault.Now()
 	l := c.Vault.Layout
 	before := now.AddDate(0, -keptApart, 1-now.Day()).Format("2006-01")
-	c.fold(&r, l.Folders.Log, before, c.foldedLog)
+	c.mergeMonths(&r, l.Folders.Log, before, c.monthPartOfLog)
 	if c.owns(desk.Note{}) {
-		c.fold(&r, l.Archive(), before, c.foldedNote)
+		c.mergeMonths(&r, l.Archive(), before, c.monthPartOfNote)
 	}
 	return r
 }
 
-// placer says which note a file is folded into, and as what text. For one that stays, into is "".
+// placer says which note a file is merged into, and as what text. For one that stays, into is "".
 type placer func(name, month string) (into, text string)
 
-func (c *Clerk) foldedLog(name, month string) (into, text string) {
+func (c *Clerk) monthPartOfLog(name, month string) (into, text string) {
 	dir := c.Vault.Layout.Folders.Log
 	suffix := "--" + c.Vault.Host + ".md"
 	day := name[:len(time.DateOnly)]
@@ -46,16 +46,16 @@ func (c *Clerk) foldedLog(name, month string) (into, text string) {
 	return path.Join(dir, month+suffix), "## " + day + "\n\n" + text + "\n"
 }
 
-func (c *Clerk) foldedNote(name, month string) (into, text string) {
+func (c *Clerk) monthPartOfNote(name, month string) (into, text string) {
 	n, err := c.Desk.Read(path.Join(c.Vault.Layout.Archive(), name))
 	if err != nil || !n.Status.Closed() || len(redact.KeysIn(n.Src)) > 0 { // sync would hold the whole month back
 		return "", ""
 	}
-	return c.Desk.FoldPath(month, n.Source != ""), desk.Folded(name, n)
+	return c.Desk.MonthNotePath(month, n.Source != ""), desk.AsMonthPart(name, n)
 }
 
-// fold moves the notes of a folder that are named after a day before a month.
-func (c *Clerk) fold(r *vault.Report, dir, before string, place placer) {
+// mergeMonths moves the notes of a folder that are named after a day before a month.
+func (c *Clerk) mergeMonths(r *vault.Report, dir, before string, place placer) {
 	names, err := c.Vault.Names(dir)
 	r.Fail(err)
 	names = slices.DeleteFunc(names, func(name string) bool { return name >= before || !isNoteOfADay(name) })
@@ -70,7 +70,7 @@ func (c *Clerk) fold(r *vault.Report, dir, before string, place placer) {
 		// A change holds its files open.
 		for batch := range slices.Chunk(months[month], 150) {
 			r.Add(c.Vault.Change(vault.Chief, func(tx *vault.Tx) error {
-				return foldBatch(tx, dir, month, batch, place)
+				return mergeBatch(tx, dir, month, batch, place)
 			}))
 		}
 	}
@@ -113,9 +113,9 @@ func (c *Clerk) unlinked(names []string) ([]string, error) {
 	return free, nil
 }
 
-func foldBatch(tx *vault.Tx, dir, month string, names []string, place placer) error {
+func mergeBatch(tx *vault.Tx, dir, month string, names []string, place placer) error {
 	tx.Kind = vault.Tidied
-	tx.Summary = "Fold " + month + " of " + dir + " into one note"
+	tx.Summary = "Merge " + month + " of " + dir + " into one note"
 	for _, name := range names {
 		from := path.Join(dir, name)
 		if _, _, err := tx.Read(from); err != nil {

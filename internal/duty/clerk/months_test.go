@@ -10,7 +10,7 @@ import (
 	"chief/internal/brain/vault/vaulttest"
 )
 
-func TestLinksToAsksOutliveAFold(t *testing.T) {
+func TestLinksToAsksOutliveAMerge(t *testing.T) {
 	o := newOffice(t)
 	const closed = "---\nstatus: delivered\n---\nShip it?\n"
 	for _, name := range []string{"Wiki (aaaaa)", "Markdown (bbbbb)", "Property (ccccc)", "Unlinked (ddddd)"} {
@@ -20,7 +20,7 @@ func TestLinksToAsksOutliveAFold(t *testing.T) {
 	const note = "---\nsee: \"[[2026-01-05 Property (ccccc)]]\"\n---\n[[2026-01-05 Wiki (aaaaa)|why]]\n" +
 		"[how](../desk/archive/2026-01-05%20Markdown%20(bbbbb).md) [[2026-01-05--laptop]]\n"
 	o.v.Put("notes/Plan.md", note)
-	vaulttest.Check(t, errors.Join(o.Fold(t.Context()).Problems...))
+	vaulttest.Check(t, errors.Join(o.MergeOldMonths(t.Context()).Problems...))
 	o.v.Want("notes/Plan.md", note)
 	if left := o.v.List("desk/archive"); len(left) < 3 || o.v.Exists("desk/archive/2026-01-05 Unlinked (ddddd).md") {
 		t.Errorf("the archive holds %q", left)
@@ -37,11 +37,11 @@ func TestLinksToAsksOutliveAFold(t *testing.T) {
 		}
 	}
 
-	const folded = "2026-01-05 Unlinked (ddddd)"
-	o.v.Put("notes/Late.md", "[[desk/archive/"+folded+"]] [[2026-01-05 Other (eeeee)]]\n")
+	const merged = "2026-01-05 Unlinked (ddddd)"
+	o.v.Put("notes/Late.md", "[[desk/archive/"+merged+"]] [[2026-01-05 Other (eeeee)]]\n")
 	graph, err = searcher.Links("Late")
 	vaulttest.Check(t, err)
-	if to := graph.Links[0]; to.Path != "desk/archive/2026/2026-01.md" || to.Heading != folded || graph.Links[1].Path != "" {
+	if to := graph.Links[0]; to.Path != "desk/archive/2026/2026-01.md" || to.Heading != merged || graph.Links[1].Path != "" {
 		t.Errorf("the links are %+v", graph.Links)
 	}
 }
