@@ -3,8 +3,22 @@ run:
   build-tags: [conformance]
 linters:
   default: standard
-  enable: [bodyclose, depguard, errorlint, gocritic, misspell, nilnesserr, nolintlint, revive, rowserrcheck, unconvert, unparam]
+  enable: [bodyclose, depguard, errorlint, gocritic, lll, misspell, nilnesserr, nolintlint, revive, rowserrcheck, unconvert, unparam]
+  exclusions:
+    rules:
+      # A raw string holds a pattern, a prompt or JSON, which a break would make harder to read.
+      - { linters: [lll], source: "`" }
+      - { linters: [lll], path: internal/duty/talk/talk.go, source: "^- " }
   settings:
+    lll:
+      line-length: 120
+      tab-width: 4
+    gocritic:
+      enabled-checks: [ruleguard]
+      settings:
+        ruleguard:
+          failOn: all
+          rules: "${base-path}/scripts/plaincode/rules.go"
     errcheck:
       # Nothing was written through these, so their errors lose nothing.
       exclude-functions:

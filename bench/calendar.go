@@ -14,11 +14,14 @@ func (b *bench) calendar() error {
 	feed.WriteString("BEGIN:VCALENDAR\r\n")
 	for i := range 20_000 {
 		start := time.Now().AddDate(-9, 0, 0).Add(time.Duration(i) * 263 * time.Minute)
-		fmt.Fprintf(&feed, "BEGIN:VEVENT\r\nUID:%d\r\nSUMMARY:Meeting %[1]d\r\nDTSTART;TZID=Europe/Berlin:%s\r\nDTEND;TZID=Europe/Berlin:%s\r\n", i,
+		fmt.Fprintf(&feed, "BEGIN:VEVENT\r\nUID:%d\r\nSUMMARY:Meeting %[1]d\r\nDTSTART;TZID=Europe/Berlin:%s\r\n"+
+			"DTEND;TZID=Europe/Berlin:%s\r\n", i,
 			start.Format("20060102T150400"), start.Add(30*time.Minute).Format("20060102T150400"))
-		fmt.Fprintf(&feed, "ATTENDEE;CN=Guest %d;PARTSTAT=ACCEPTED:mailto:guest%[1]d@example.com\r\nDESCRIPTION:%s\r\n", i%300, strings.Repeat("Some words.\r\n ", 20))
+		fmt.Fprintf(&feed, "ATTENDEE;CN=Guest %d;PARTSTAT=ACCEPTED:mailto:guest%[1]d@example.com\r\nDESCRIPTION:%s\r\n",
+			i%300, strings.Repeat("Some words.\r\n ", 20))
 		if i%10 == 0 {
-			feed.WriteString("RRULE:FREQ=" + []string{"WEEKLY", "WEEKLY;INTERVAL=2", "MONTHLY", "YEARLY"}[i/10%4] + "\r\n")
+			feed.WriteString("RRULE:FREQ=" + []string{"WEEKLY", "WEEKLY;INTERVAL=2", "MONTHLY", "YEARLY"}[i/10%4] +
+				"\r\n")
 		}
 		feed.WriteString("END:VEVENT\r\n")
 	}
@@ -41,6 +44,7 @@ func (b *bench) calendar() error {
 		}
 		times[i] = time.Since(began)
 	}
-	b.target(fmt.Sprintf("a week of 20,000 events (%d occurrences), slowest", len(events)), percentile(times, 100).Seconds(), "s", 1)
+	b.target(fmt.Sprintf("a week of 20,000 events (%d occurrences), slowest", len(events)),
+		percentile(times, 100).Seconds(), "s", 1)
 	return nil
 }

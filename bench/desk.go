@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"chief/internal/testkit/chats"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +14,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"chief/internal/testkit/chats"
 )
 
 const (
@@ -138,7 +139,8 @@ func (b *bench) answer(i int) (time.Duration, error) {
 	to := filepath.Join(b.vault, "desk/outbox", filepath.Base(from))
 	note, err := os.ReadFile(from)
 	time.Sleep(rand.N(500 * time.Millisecond)) // anywhere between two polls
-	if err := errors.Join(err, os.WriteFile(from, bytes.Replace(note, []byte("[ ]"), []byte("[x]"), 1), 0o644), os.Rename(from, to)); err != nil {
+	if err := errors.Join(err, os.WriteFile(from, bytes.Replace(note, []byte("[ ]"), []byte("[x]"), 1), 0o644),
+		os.Rename(from, to)); err != nil {
 		return 0, err
 	}
 	landed := time.Now()

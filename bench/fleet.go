@@ -59,7 +59,8 @@ func (b *bench) pulse() error {
 	for range 5 {
 		var err error
 		for i := range panes {
-			err = errors.Join(err, b.tmux("new-session", "-d", "-s", fmt.Sprint("agent", i), "-x", "100", "-y", "40", "cat "+screens[i%len(screens)]+"; exec sleep 600"))
+			err = errors.Join(err, b.tmux("new-session", "-d", "-s", fmt.Sprint("agent", i), "-x", "100", "-y", "40",
+				"cat "+screens[i%len(screens)]+"; exec sleep 600"))
 		}
 		time.Sleep(time.Second)
 		began := time.Now()
@@ -69,16 +70,20 @@ func (b *bench) pulse() error {
 		}
 		times = append(times, time.Since(began))
 		state, _ := filepath.Glob(filepath.Join(b.home, ".local/state/chief/*/fleet"))
-		if err := errors.Join(b.tmux("kill-server"), os.RemoveAll(filepath.Join(b.vault, "desk/inbox")), os.RemoveAll(state[0])); err != nil {
+		if err := errors.Join(b.tmux("kill-server"), os.RemoveAll(filepath.Join(b.vault, "desk/inbox")),
+			os.RemoveAll(state[0])); err != nil {
 			return err
 		}
 		time.Sleep(time.Second)
 	}
-	b.target(fmt.Sprintf("pulse over %d panes, filing %d asks, slowest of 5", panes, len(p.Asks)), slices.Max(times).Seconds(), "s", 1)
+	b.target(fmt.Sprintf("pulse over %d panes, filing %d asks, slowest of 5", panes, len(p.Asks)),
+		slices.Max(times).Seconds(), "s", 1)
 	return nil
 }
 
-var awkward = []string{"!ls", "/help", "a;", `b\`, "@AGENTS", `c\n`, "Żółć 烤箱 🥖", "one\ntwo\nthree\nfour\nfive", "`d` \"e\" $HOME"}
+var awkward = []string{
+	"!ls", "/help", "a;", `b\`, "@AGENTS", `c\n`, "Żółć 烤箱 🥖", "one\ntwo\nthree\nfour\nfive", "`d` \"e\" $HOME",
+}
 
 // replies times answers from landing in the outbox until a real agent's model has them.
 func (b *bench) replies() error {
@@ -108,7 +113,8 @@ func (b *bench) replies() error {
 		words := fmt.Sprintf("%s reply %d %[1]s", odd, i)
 		from := filepath.Join(b.vault, a.Path)
 		note, readErr := os.ReadFile(from)
-		if err := errors.Join(err, readErr, os.WriteFile(from, append(note, words...), 0o644), os.Rename(from, strings.Replace(from, "/inbox/", "/outbox/", 1))); err != nil {
+		if err := errors.Join(err, readErr, os.WriteFile(from, append(note, words...), 0o644),
+			os.Rename(from, strings.Replace(from, "/inbox/", "/outbox/", 1))); err != nil {
 			return err
 		}
 		landed := time.Now()

@@ -23,7 +23,8 @@ func (b *bench) live(day int) error {
 	}
 	_, err := b.run(b.chief, "tick", at(day, 17))
 	for i := 0; i < 5 && err == nil; i++ {
-		_, err = b.run(b.chief, "ask", fmt.Sprintf("Is matter %d of day %d settled?", i, day), "--option", "Yes", at(day, 17))
+		_, err = b.run(b.chief, "ask", fmt.Sprintf("Is matter %d of day %d settled?", i, day), "--option", "Yes",
+			at(day, 17))
 	}
 	if err != nil {
 		return err

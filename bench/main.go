@@ -21,7 +21,14 @@ func main() {
 	parts := []struct {
 		name string
 		run  func(*bench) error
-	}{{"desk", (*bench).desk}, {"search", (*bench).search}, {"fleet", (*bench).fleet}, {"web", (*bench).web}, {"calendar", (*bench).calendar}, {"growth", (*bench).growth}}
+	}{
+		{"desk", (*bench).desk},
+		{"search", (*bench).search},
+		{"fleet", (*bench).fleet},
+		{"web", (*bench).web},
+		{"calendar", (*bench).calendar},
+		{"growth", (*bench).growth},
+	}
 	fmt.Printf("%s/%s, %d cores, %s\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
 	missed := false
 	for _, part := range parts {
@@ -61,7 +68,12 @@ func newBench() (*bench, error) {
 		return nil, err
 	}
 	home, err := os.MkdirTemp("", "chief-bench-")
-	return &bench{chief: chief, tools: filepath.Join(chief, "../../.tools/bin"), home: home, vault: filepath.Join(home, "brain")}, err
+	return &bench{
+		chief: chief,
+		tools: filepath.Join(chief, "../../.tools/bin"),
+		home:  home,
+		vault: filepath.Join(home, "brain"),
+	}, err
 }
 
 func (b *bench) setUp(notes int) error {
@@ -76,7 +88,9 @@ func (b *bench) setUp(notes int) error {
 func (b *bench) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
 	cmd.Dir = b.home
-	cmd.Env = []string{"HOME=" + b.home, "TMUX_TMPDIR=" + b.home, "PATH=" + b.tools + ":" + os.Getenv("PATH"), "LANG=C.UTF-8"}
+	cmd.Env = []string{
+		"HOME=" + b.home, "TMUX_TMPDIR=" + b.home, "PATH=" + b.tools + ":" + os.Getenv("PATH"), "LANG=C.UTF-8",
+	}
 	cmd.Env = append(cmd.Env, b.env...)
 	return cmd
 }

@@ -81,7 +81,8 @@ func (b *bench) chiefSearch(query string) *exec.Cmd { return b.command(b.chief, 
 func (b *bench) coldIndex(cache string, command func() *exec.Cmd) (ms, megabytes float64, err error) {
 	var times []time.Duration
 	for range 3 {
-		err = errors.Join(err, os.RemoveAll(filepath.Join(b.home, ".cache", cache)), os.RemoveAll(filepath.Join(b.home, ".config", "qmd")))
+		err = errors.Join(err, os.RemoveAll(filepath.Join(b.home, ".cache", cache)),
+			os.RemoveAll(filepath.Join(b.home, ".config", "qmd")))
 		took, peak, runErr := timed(command())
 		times = append(times, time.Duration(took*1e6))
 		megabytes = max(megabytes, peak)
@@ -99,7 +100,9 @@ func (b *bench) search() error {
 	if err != nil {
 		return err
 	}
-	qmdCold, qmdMemory, err := b.coldIndex("qmd", func() *exec.Cmd { return b.peer("qmd", "collection", "add", b.vault, "--name", "brain") })
+	qmdCold, qmdMemory, err := b.coldIndex("qmd", func() *exec.Cmd {
+		return b.peer("qmd", "collection", "add", b.vault, "--name", "brain")
+	})
 	if err != nil {
 		return err
 	}
@@ -107,7 +110,8 @@ func (b *bench) search() error {
 		return func(string) *exec.Cmd {
 			cmd := b.command(b.chief, "hook", "claude")
 			cmd.Env = append(cmd.Env, "TMUX_PANE=%0") // so that it has the fleet to tell
-			cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"hook_event_name":%q,"session_id":"s","cwd":%q}`, event, b.vault))
+			cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"hook_event_name":%q,"session_id":"s","cwd":%q}`, event,
+				b.vault))
 			return cmd
 		}
 	}

@@ -17,7 +17,8 @@ type author struct {
 	notes int
 }
 
-var commonWords = strings.Fields("the of and to a in is that for it with as on we was this be at by not are from or have an they which you but")
+var commonWords = strings.Fields("the of and to a in is that for it with as on we was this be at by not are from or " +
+	"have an they which you but")
 
 // word returns the nth most frequent word of a made-up language.
 func word(n uint64) string {
@@ -44,7 +45,8 @@ func title(i int) string {
 	if i%20 == 19 {
 		i-- // the same name in another folder
 	}
-	return fmt.Sprintf("%s %s%s", word(uint64(100+i)), word(uint64(50+i%400)), [...]string{"", "", "", " 🚀", " (draft), v2"}[i%5])
+	return fmt.Sprintf("%s %s%s", word(uint64(100+i)), word(uint64(50+i%400)),
+		[...]string{"", "", "", " 🚀", " (draft), v2"}[i%5])
 }
 
 func (a author) frontmatter(i int, day string) string {
@@ -56,7 +58,8 @@ func (a author) frontmatter(i int, day string) string {
 	case i%3 == 0:
 		return "---\naliases:\n  - \ntags:\n  - \n  - " + a.words(1) + "\n---\n"
 	case i%3 == 1:
-		return "---\ndate: " + day + "\ntags: [" + a.words(1) + "]\nrelated: \"[[" + title(a.IntN(a.notes)) + "]]\"\n---\n"
+		return "---\ndate: " + day + "\ntags: [" + a.words(1) + "]\nrelated: \"[[" + title(a.IntN(a.notes)) +
+			"]]\"\n---\n"
 	}
 	return ""
 }

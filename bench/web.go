@@ -70,7 +70,10 @@ func (b *bench) web() error {
 		return time.Since(began)
 	}
 	get("/signin" + signIn)
-	for _, view := range []string{"/", "/today", "/fleet", "/changes", "/routines", "/search?q=" + url.QueryEscape(queries()[len(queries())-1]), "/note?path=" + url.QueryEscape(hits[0].Path)} {
+	for _, view := range []string{
+		"/", "/today", "/fleet", "/changes", "/routines", "/search?q=" + url.QueryEscape(queries()[len(queries())-1]),
+		"/note?path=" + url.QueryEscape(hits[0].Path),
+	} {
 		name, _, _ := strings.Cut(view, "?")
 		b.figure(name+", first view", 1000*get(view).Seconds(), "ms")
 		times := make([]time.Duration, 40)

@@ -32,7 +32,8 @@ func (u *user) copyTo(other *user, leftOut ...string) {
 	u.t.Helper()
 	for p, text := range u.notes() {
 		top, _, _ := strings.Cut(p, "/")
-		if old, _ := os.ReadFile(other.path(p)); !slices.Contains(leftOut, top) && !strings.HasPrefix(string(old), text) {
+		if old, _ := os.ReadFile(other.path(p)); !slices.Contains(leftOut, top) &&
+			!strings.HasPrefix(string(old), text) {
 			other.write(p, text)
 		}
 	}
@@ -51,7 +52,8 @@ func TestOverdueWorkFailsStatusAndDoctor(t *testing.T) {
 	u.tickAt(5, "07:00")
 	u.wantWell(in2099(5, "07:30"))
 	wantIn(t, u.chief("status", in2099(5, "07:30")), "last did its work on Mon 5 Jan 07:00", "outbox", "routines")
-	u.wantUnwell(in2099(7, "12:00"), "nothing has run since Mon 5 Jan 07:00", "was due on Tue 6 Jan 07:00", "chief service install")
+	u.wantUnwell(in2099(7, "12:00"), "nothing has run since Mon 5 Jan 07:00", "was due on Tue 6 Jan 07:00",
+		"chief service install")
 	wantIn(t, u.fails("status", in2099(7, "12:00")), "OVERDUE")
 	u.tickAt(7, "12:00")
 	u.wantWell(in2099(7, "12:01"))

@@ -80,20 +80,24 @@ func TestARealAgentStartsWarmAndWritesToTheVault(t *testing.T) {
 			}, project, elsewhere)
 			u.chief("thread", "set", "Oven repair", "Waiting for the part")
 			u.chief("project", "api", "--dir", filepath.Dir(project), "--note", "Tokens expire hourly")
-			u.write("skills/rye-check/SKILL.md", "---\nname: rye-check\ndescription: Counts the sacks of rye.\n---\nCount.\n")
+			u.write("skills/rye-check/SKILL.md",
+				"---\nname: rye-check\ndescription: Counts the sacks of rye.\n---\nCount.\n")
 			u.chief("connect", agent)
 
 			u.session(agent, u.vault, "DECIDE in the vault")
-			wantIn(t, model.Requests("DECIDE")[0].Text, "Oven repair — Waiting for the part", "rye-check", "Three habits")
+			wantIn(t, model.Requests("DECIDE")[0].Text, "Oven repair — Waiting for the part", "rye-check",
+				"Three habits")
 			wantIn(t, u.read("compass/decisions.md"), "## Use Postgres")
 			if last := chiefJSON[[]change](u, "log")[0]; last.Actor != actor || last.Summary != "Decide: Use Postgres" {
 				t.Errorf("the last change is %+v", last)
 			}
 
 			u.session(agent, project, "PROJECT-SESSION")
-			wantIn(t, model.Requests("PROJECT-SESSION")[0].Text, "This folder's project: api", "Tokens expire hourly", "Use Postgres")
+			wantIn(t, model.Requests("PROJECT-SESSION")[0].Text, "This folder's project: api", "Tokens expire hourly",
+				"Use Postgres")
 
-			if out := u.session(agent, elsewhere, "ELSEWHERE"); strings.Contains(out, "Oven repair") || len(model.Requests("ELSEWHERE")) < 2 {
+			if out := u.session(agent, elsewhere, "ELSEWHERE"); strings.Contains(out, "Oven repair") ||
+				len(model.Requests("ELSEWHERE")) < 2 {
 				t.Errorf("a session in another folder read the vault unasked: %s", out)
 			}
 			if r := model.Requests("ELSEWHERE")[0]; r.Has("Oven repair") || r.Has("Context from chief") {
@@ -123,11 +127,14 @@ func TestClaudeCodeIsKeptFromTheDeskAndRemindedAfterACompaction(t *testing.T) {
 		}
 	}
 
-	id := strings.TrimSuffix(filepath.Base(must(filepath.Glob(u.home + "/.claude/projects/*brain*/*.jsonl"))[0]), ".jsonl")
+	id := strings.TrimSuffix(filepath.Base(must(filepath.Glob(u.home + "/.claude/projects/*brain*/*.jsonl"))[0]),
+		".jsonl")
 	u.chief("prefer", "Spelt before rye")
 	u.session("claude", u.vault, "/compact", "--resume", id)
 	u.session("claude", u.vault, "after compacting", "--resume", id)
-	if !slices.ContainsFunc(model.Requests("after compacting"), func(r scripted.Request) bool { return r.Has("Spelt before rye") }) {
+	if !slices.ContainsFunc(model.Requests("after compacting"), func(r scripted.Request) bool {
+		return r.Has("Spelt before rye")
+	}) {
 		t.Error("the context did not come back after a compaction")
 	}
 }

@@ -1,12 +1,13 @@
 package e2e
 
 import (
-	"chief/internal/testkit/chats"
 	"errors"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"chief/internal/testkit/chats"
 )
 
 func (p phone) losesButtons(text string) {
@@ -17,7 +18,9 @@ func (p phone) losesButtons(text string) {
 func (p phone) tap(m chats.Message) { p.Send(said{Tap: m.Buttons[0].Data, ReplyTo: m.ID}) }
 
 func TestATapThatFailsIsNotRepeatedAndItsButtonsGo(t *testing.T) {
-	for name, fault := range map[string]chats.Fault{"the edit fails": chats.EditOutage, "on a stray copy": chats.LostReply} {
+	for name, fault := range map[string]chats.Fault{
+		"the edit fails": chats.EditOutage, "on a stray copy": chats.LostReply,
+	} {
 		t.Run(name, func(t *testing.T) {
 			eachChat(t, func(t *testing.T, p phone) {
 				var tries atomic.Int32
@@ -38,7 +41,9 @@ func TestATapThatFailsIsNotRepeatedAndItsButtonsGo(t *testing.T) {
 				p.gets("nothing was done")
 				p.wantSent("That was not done", 1)
 				p.losesButtons("rent")
-				eventually(t, "a new copy can be tapped", func() bool { return len(p.Sent("rent")) > len(copies) && len(p.gets("rent").Buttons) > 0 })
+				eventually(t, "a new copy can be tapped", func() bool {
+					return len(p.Sent("rent")) > len(copies) && len(p.gets("rent").Buttons) > 0
+				})
 				if tries.Load() != 1 {
 					t.Errorf("it was tried %d times", tries.Load())
 				}

@@ -1,10 +1,11 @@
 package e2e
 
 import (
-	"chief/internal/testkit/chats"
 	"strings"
 	"testing"
 	"time"
+
+	"chief/internal/testkit/chats"
 )
 
 // asks puts a question, and returns it with its message's id.

@@ -30,7 +30,8 @@ func TestNothingIsBuiltOnAStepThatFailed(t *testing.T) {
 	p := withPhone(withVault(t), "telegram")
 	model := p.withModel(hello)
 	p.chief("task", "add", "Pay the rent", "--bucket", "active", "--due", "2099-01-05")
-	p.write("routines/morning.md", "---\n"+daily+"\nstep: brief\noutput: out.md\ndeliver: [telegram]\n---\nComment on it.")
+	p.write("routines/morning.md",
+		"---\n"+daily+"\nstep: brief\noutput: out.md\ndeliver: [telegram]\n---\nComment on it.")
 	p.chief("tick", in2099(5, "06:00"))
 	check(t, os.RemoveAll(p.path("daily")))
 	p.write("daily", "in the way")

@@ -1,8 +1,9 @@
 package e2e
 
 import (
-	"chief/internal/testkit/chats"
 	"testing"
+
+	"chief/internal/testkit/chats"
 )
 
 func TestOnlyABriefGoesToTheSlackChannel(t *testing.T) {
@@ -14,7 +15,11 @@ func TestOnlyABriefGoesToTheSlackChannel(t *testing.T) {
 	p.chief("ask", "Ship it?", "--option", "Yes")
 	p.Send(said{Text: "search zzzz"})
 	p.tickAt(5, "07:00")
-	for text, want := range map[string]string{"Active: Pay the rent": "C7", "Reply to this message": "D" + chats.Owner, "Nothing found": "D" + chats.Owner} {
+	for text, want := range map[string]string{
+		"Active: Pay the rent":  "C7",
+		"Reply to this message": "D" + chats.Owner,
+		"Nothing found":         "D" + chats.Owner,
+	} {
 		if got := p.gets(text).Chat; got != want {
 			t.Errorf("%q went to %s; want %s", text, got, want)
 		}

@@ -51,7 +51,9 @@ func eachChat(t *testing.T, test func(t *testing.T, p phone)) {
 
 func (p phone) daemon() *exec.Cmd {
 	cmd := p.start(binary, "daemon")
-	eventually(p.t, "it listens", func() bool { return p.Listening() && !strings.Contains(p.chief("status"), "poll: never") })
+	eventually(p.t, "it listens", func() bool {
+		return p.Listening() && !strings.Contains(p.chief("status"), "poll: never")
+	})
 	return cmd
 }
 
@@ -84,8 +86,10 @@ func (p phone) settle() {
 func TestChatPutsAsksOneAtATimeAndHearsOnlyTheOwner(t *testing.T) {
 	eachChat(t, func(t *testing.T, p phone) {
 		p.daemon()
-		first := chiefJSON[ask](p.user, "ask", "Ship <!channel> *it*?", "--option", "Yes=Ship it", "--option", strings.Repeat("No ", 40))
-		second, third := chiefJSON[ask](p.user, "ask", "How many?", "--option", "One", "--option", "Ten"), chiefJSON[ask](p.user, "ask", "Third?", "--option", "Yes")
+		first := chiefJSON[ask](p.user, "ask", "Ship <!channel> *it*?", "--option", "Yes=Ship it", "--option",
+			strings.Repeat("No ", 40))
+		second, third := chiefJSON[ask](p.user, "ask", "How many?", "--option", "One", "--option", "Ten"),
+			chiefJSON[ask](p.user, "ask", "Third?", "--option", "Yes")
 		m := p.gets("Ship <!channel> *it*?")
 		p.Send(said{From: chats.Stranger, Tap: m.Buttons[1].Data, ReplyTo: m.ID})
 		p.Send(said{From: chats.Stranger, Text: "task Pay the stranger"})
@@ -103,7 +107,8 @@ func TestChatPutsAsksOneAtATimeAndHearsOnlyTheOwner(t *testing.T) {
 		p.gets("Third?")
 		p.chief("answer", third.ID, "--option", "1")
 		p.gets("✓ Yes")
-		if got := chiefJSON[ask](p.user, "show", second.ID); got.Answer != "2" || strings.Contains(p.read("todos.md"), "stranger") {
+		if got := chiefJSON[ask](p.user, "show", second.ID); got.Answer != "2" ||
+			strings.Contains(p.read("todos.md"), "stranger") {
 			t.Errorf("the second is %+v", got)
 		}
 	})
@@ -113,21 +118,32 @@ func TestChatWorksWithNoModel(t *testing.T) {
 	eachChat(t, func(t *testing.T, p phone) {
 		p.daemon()
 		for _, s := range []said{
-			{Text: "Task Call the bank"}, {Text: "task Mistake"}, {Text: "undo"}, {Text: "task Pay —due 2099-01-05"}, {Text: "buy flour & <yeast>"}, {Text: "note Ovens\nRye before wheat"}, {Text: "search rye"},
-			{Text: "pause", Forwarded: true}, {Text: "The whiteboard", File: "picture"}, {Text: "brief"}, {Text: "tell API: go on"}, {Text: "inbox"},
+			{Text: "Task Call the bank"}, {Text: "task Mistake"}, {Text: "undo"}, {Text: "task Pay —due 2099-01-05"},
+			{Text: "buy flour & <yeast>"}, {Text: "note Ovens\nRye before wheat"}, {Text: "search rye"},
+			{Text: "pause", Forwarded: true}, {Text: "The whiteboard", File: "picture"}, {Text: "brief"},
+			{Text: "tell API: go on"}, {Text: "inbox"},
 		} {
 			p.Send(s)
 		}
 		p.gets("Nothing waits for you")
 		p.Redeliver()
 		p.settle()
-		for text, n := range map[string]int{"Taken back: Add task: Mistake": 1, "Added: Pay, due 2099-01-05": 1, "No model is set up, so I saved it to the task Inbox": 2, "Ovens · ": 1, "Drifting": 1, "not done: no ": 1} {
+		for text, n := range map[string]int{
+			"Taken back: Add task: Mistake":                       1,
+			"Added: Pay, due 2099-01-05":                          1,
+			"No model is set up, so I saved it to the task Inbox": 2,
+			"Ovens · ":      1,
+			"Drifting":      1,
+			"not done: no ": 1,
+		} {
 			p.wantSent(text, n)
 		}
-		wantIn(t, p.chief("task", "list"), "Call the bank", "buy flour & <yeast>", "pause (from forward, not yet accepted)")
+		wantIn(t, p.chief("task", "list"), "Call the bank", "buy flour & <yeast>",
+			"pause (from forward, not yet accepted)")
 		wantNotIn(t, p.read("todos.md"), "Mistake")
 		file := p.list("notes/attachments")[0]
-		wantIn(t, p.read("notes/From "+p.Name+" "+time.Now().UTC().Format(time.DateOnly)+".md"), "The whiteboard", "![[notes/attachments/photo ")
+		wantIn(t, p.read("notes/From "+p.Name+" "+time.Now().UTC().Format(time.DateOnly)+".md"), "The whiteboard",
+			"![[notes/attachments/photo ")
 		wantIn(t, p.read("notes/attachments/"+filepath.Base(file)), "picture")
 		p.Send(said{Text: "undo"})
 		p.gets("Taken back: Note")
@@ -177,7 +193,8 @@ func TestChatSurvivesAKillAndAPauseStopsARun(t *testing.T) {
 		for _, m := range p.Sent("<a@b.c>") {
 			whole += strings.TrimPrefix(m.Text, "(This may be a repeat.)\n")
 		}
-		if whole != long || len([]rune(long)) < 10_000 || p.TooEarly() > 0 || !model.Requests("Tell me all")[0].Has("I met Dana") {
+		if whole != long || len([]rune(long)) < 10_000 || p.TooEarly() > 0 ||
+			!model.Requests("Tell me all")[0].Has("I met Dana") {
 			t.Errorf("%d of %d bytes arrived, and %d sends came too early", len(whole), len(long), p.TooEarly())
 		}
 		p.Fail(chats.LostReply)
@@ -192,7 +209,8 @@ func TestChatSurvivesAKillAndAPauseStopsARun(t *testing.T) {
 		eventually(t, "the run stops", func() bool { return strings.Contains(p.chief("inbox"), "got no answer") })
 		p.Send(said{Text: "resume"})
 		p.gets("Running.")
-		wantNotIn(t, p.chief("status")+string(must(os.ReadFile(filepath.Join(handling.Path(), "../../../daemon.log")))), "dummy-chat-token")
+		wantNotIn(t, p.chief("status")+string(must(os.ReadFile(filepath.Join(handling.Path(), "../../../daemon.log")))),
+			"dummy-chat-token")
 	})
 }
 
@@ -200,14 +218,17 @@ func TestChatFromFreshClones(t *testing.T) {
 	eachChat(t, func(t *testing.T, p phone) {
 		remote := filepath.Join(p.home, "remote.git")
 		p.git("init", "--bare", remote)
-		p.write("chief.toml", strings.Replace(strings.Replace(p.read("chief.toml"), "laptop", "cloud", 1), "'off'", "'22:00-06:30'", 1))
+		p.write("chief.toml", strings.Replace(strings.Replace(p.read("chief.toml"), "laptop", "cloud", 1), "'off'",
+			"'22:00-06:30'", 1))
 		p.write("routines/morning.md", "---\n"+daily+"\nstep: brief\n---\n")
 		p.chief("task", "add", "Pay the rent", "--bucket", "active")
 		p.chief("sync", "--setup", remote)
 		model := scripted.New(t, hello)
 		tick := func(clock string, before ...string) *user {
 			c := cloneAs(t, remote, "cloud")
-			c.env = append(c.env, "CHIEF_STATELESS=1", fmt.Sprintf("CHIEF_CONFIG_TOML=%s[models.default]\nengine='openai'\nmodel='m'\nbase_url=%q", p.Config(), model.URL))
+			c.env = append(c.env, "CHIEF_STATELESS=1",
+				fmt.Sprintf("CHIEF_CONFIG_TOML=%s[models.default]\nengine='openai'\nmodel='m'\nbase_url=%q", p.Config(),
+					model.URL))
 			if len(before) > 0 {
 				c.chief(before...)
 			}
@@ -239,7 +260,8 @@ func TestChatIsPairedByACode(t *testing.T) {
 		if p.Name == "slack" {
 			args = append(args, "--app-token", chats.Token)
 		}
-		wantNotIn(t, p.fails("connect", p.Name, "--api-url", "http://"+freePort(t), "--token", chats.Token), "dummy-chat-token")
+		wantNotIn(t, p.fails("connect", p.Name, "--api-url", "http://"+freePort(t), "--token", chats.Token),
+			"dummy-chat-token")
 		p.Send(said{Text: "task Before pairing"})
 		pairing := p.start(binary, args...)
 		var code []string
@@ -263,7 +285,9 @@ func TestATapInTelegramUnblocksARealAgent(t *testing.T) {
 	t.Parallel()
 	d, address := withRealAgent(t, "claude", true, 100), freePort(t)
 	_, port, _ := net.SplitHostPort(address)
-	d.start(must(exec.LookPath("node")), "-e", fmt.Sprintf(`new (require(%q))({host: "127.0.0.1", port: %s, storeTimeout: 600}).start()`, machine.Tool(t, "telegram-test-api"), port))
+	d.start(must(exec.LookPath("node")), "-e",
+		fmt.Sprintf(`new (require(%q))({host: "127.0.0.1", port: %s, storeTimeout: 600}).start()`,
+			machine.Tool(t, "telegram-test-api"), port))
 	listening(t, address)
 	post := func(path, body string) string {
 		response, err := http.Post("http://"+address+path, "application/json", strings.NewReader(body))
@@ -280,9 +304,13 @@ func TestATapInTelegramUnblocksARealAgent(t *testing.T) {
 	eventually(t, "the ask arrives", func() bool { return strings.Contains(history(), "touch tapped") })
 	data := regexp.MustCompile(`"callback_data":"([^"]+)"`).FindAllStringSubmatch(history(), -1)
 	for _, tap := range [][2]string{{"66", data[len(data)-1][1]}, {"42", data[0][1]}} {
-		post("/sendCallback", fmt.Sprintf(`{"botToken":"dummy","from":{"id":%s},"data":%q,"message":{"message_id":1,"chat":{"id":42}}}`, tap[0], tap[1]))
+		post("/sendCallback",
+			fmt.Sprintf(`{"botToken":"dummy","from":{"id":%s},"data":%q,"message":{"message_id":1,"chat":{"id":42}}}`,
+				tap[0], tap[1]))
 	}
-	eventually(t, "the command runs, and the message shows it", func() bool { return d.has("tapped") && strings.Contains(history(), "taken by API") })
+	eventually(t, "the command runs, and the message shows it", func() bool {
+		return d.has("tapped") && strings.Contains(history(), "taken by API")
+	})
 	wantIn(t, chiefJSON[ask](d.user, "show", a.ID).Path, "desk/archive/")
 	wantNotIn(t, history(), "callback_data")
 }

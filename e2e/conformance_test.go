@@ -59,7 +59,8 @@ func (r *recall) add(evidence []string, hits []struct{ Path string }) {
 func (r recall) percent(n int) float64 { return 100 * float64(n) / float64(r.questions) }
 
 func (r recall) String() string {
-	return fmt.Sprintf("%d questions: first hit %.1f%%, any in five %.1f%%, all in five %.1f%%", r.questions, r.percent(r.first), r.percent(r.anyOfFive), r.percent(r.allInFive))
+	return fmt.Sprintf("%d questions: first hit %.1f%%, any in five %.1f%%, all in five %.1f%%", r.questions,
+		r.percent(r.first), r.percent(r.anyOfFive), r.percent(r.allInFive))
 }
 
 func TestConformanceRecallOnLoCoMo(t *testing.T) {
@@ -114,7 +115,8 @@ func TestConformanceCalendars(t *testing.T) {
 	for _, c := range expected.Cases {
 		u := withVault(t)
 		u.chief("connect", "calendar", "it", filepath.Join(dir, c.File))
-		if got := list(chiefJSON[[]occurrence](u, "agenda", "--from", c.From, "--to", c.To)); !slices.Equal(got, list(c.Occurrences)) {
+		if got := list(chiefJSON[[]occurrence](u, "agenda", "--from", c.From, "--to", c.To)); !slices.Equal(got,
+			list(c.Occurrences)) {
 			t.Errorf("%s gives\n%s\nwant\n%s", c.File, strings.Join(got, "\n"), strings.Join(list(c.Occurrences), "\n"))
 		}
 	}

@@ -31,7 +31,8 @@ func TestSoakOfKillsTearsNothing(t *testing.T) {
 		// Half of the kills fall at any moment, and half just as it starts on the outbox.
 		wait := time.Duration(dice.IntN(400_000)) * time.Microsecond
 		if round%2 == 1 {
-			for deadline := time.Now().Add(time.Minute); len(p.list("desk/outbox")) >= waiting && time.Now().Before(deadline); {
+			for deadline := time.Now().Add(time.Minute); len(p.list("desk/outbox")) >= waiting &&
+				time.Now().Before(deadline); {
 				time.Sleep(200 * time.Microsecond)
 			}
 			wait /= 100
@@ -61,7 +62,8 @@ func TestSoakOfKillsTearsNothing(t *testing.T) {
 		}
 	}
 	for _, a := range asks {
-		if note := archived[a.ID]; strings.Count(log, "Answer "+a.ID) != 1 || strings.Count(note, "\nstatus: ") != 1 || property(note, "answer") != "Yes" || !strings.HasSuffix(note, "**Reply:**\n") {
+		if note := archived[a.ID]; strings.Count(log, "Answer "+a.ID) != 1 || strings.Count(note, "\nstatus: ") != 1 ||
+			property(note, "answer") != "Yes" || !strings.HasSuffix(note, "**Reply:**\n") {
 			t.Errorf("%s is lost, doubled or torn:\n%s", a.ID, note)
 		}
 	}

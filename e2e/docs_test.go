@@ -49,7 +49,8 @@ func (u *user) runExample(line string) {
 		line, _, _ = strings.Cut(line, " #")
 		line, _, _ = strings.Cut(line, " -- ")
 		words := strings.Fields(line)
-		if out := string(must(u.command("sh", "-c", line+" --help").CombinedOutput())); !strings.Contains(out, "Usage:\n  "+strings.Join(words[:min(3, len(words))], " ")) && words[1] != "ask" {
+		if out := string(must(u.command("sh", "-c", line+" --help").CombinedOutput())); !strings.Contains(out,
+			"Usage:\n  "+strings.Join(words[:min(3, len(words))], " ")) && words[1] != "ask" {
 			u.t.Errorf("%s\ngives %s", line, out)
 		}
 		return

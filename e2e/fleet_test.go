@@ -28,7 +28,8 @@ func (u *user) atDesktop() desktop {
 	d := desktop{user: u, socket: filepath.Join(short, "s")}
 	bin := d.folder("tmux")
 	check(t, os.Symlink(machine.Tool(t, "tmux"), filepath.Join(bin, "tmux")))
-	d.env = append(d.env, "LANG=C.UTF-8", "SHELL=/bin/sh", "PATH="+bin+":"+d.home+"/bin:"+filepath.Dir(binary)+":/usr/bin:/bin")
+	d.env = append(d.env, "LANG=C.UTF-8", "SHELL=/bin/sh", "PATH="+bin+":"+d.home+"/bin:"+filepath.Dir(binary)+
+		":/usr/bin:/bin")
 	d.configure(fmt.Sprintf("[fleet]\ntmux_socket = %q\nclaude = ['claude', '--permission-mode', 'manual']", d.socket))
 	t.Cleanup(func() {
 		if t.Failed() {
@@ -47,7 +48,8 @@ func (u *user) atDesktop() desktop {
 
 func (d desktop) tmux(args ...string) string {
 	d.t.Helper()
-	out, err := d.command(d.home+"/tmux/tmux", append([]string{"-u", "-f", "/dev/null", "-S", d.socket}, args...)...).CombinedOutput()
+	out, err := d.command(d.home+"/tmux/tmux",
+		append([]string{"-u", "-f", "/dev/null", "-S", d.socket}, args...)...).CombinedOutput()
 	if err != nil {
 		d.t.Fatalf("tmux %q: %v: %s", args, err, out)
 	}
@@ -56,7 +58,8 @@ func (d desktop) tmux(args ...string) string {
 
 // open starts a command as a user does, from a shell.
 func (d desktop) open(name string, width int, command string) {
-	d.tmux("new-session", "-d", "-s", name, "-x", strconv.Itoa(width), "-y", "40", "-c", d.vault, "sh", ";", "send-keys", "-t", "="+name+":", command, "Enter")
+	d.tmux("new-session", "-d", "-s", name, "-x", strconv.Itoa(width), "-y", "40", "-c", d.vault, "sh", ";",
+		"send-keys", "-t", "="+name+":", command, "Enter")
 }
 
 // showing fills a pane with a recorded screen, and keeps what is typed there.
@@ -81,7 +84,8 @@ func (d desktop) asked(text string) ask {
 	d.t.Helper()
 	const name = "API"
 	eventually(d.t, name+" shows "+text, func() bool {
-		return strings.Contains(strings.Join(strings.Fields(d.tmux("capture-pane", "-p", "-t", "="+name+":")), " "), text)
+		return strings.Contains(strings.Join(strings.Fields(d.tmux("capture-pane", "-p", "-t", "="+name+":")), " "),
+			text)
 	})
 	d.until(name, "waiting")
 	time.Sleep(time.Second) // for the agent's own status to follow its screen
@@ -126,20 +130,27 @@ func cued(r sent) reply {
 	case cue == "DO_BASH" && codex:
 		// Its own words look like another dialog.
 		return reply{Text: "I looked.\n\nQuestion 1/3\n\nDo you want a backup first?", Calls: []scripted.Call{{
-			Tool: "exec_command", Args: fmt.Sprintf(`{"cmd":"touch %s","sandbox_permissions":"require_escalated","justification":"Make a marker?"}`, file),
+			Tool: "exec_command",
+			Args: fmt.Sprintf(`{"cmd":"touch %s","sandbox_permissions":"require_escalated","justification":"Make a marker?"}`, file),
 		}}}
 	case cue == "DO_LONG" && codex:
-		return scripted.Use("exec_command", fmt.Sprintf(`{"cmd":%q,"sandbox_permissions":"require_escalated","justification":"Run it?"}`, longCommand()))
+		return scripted.Use("exec_command",
+			fmt.Sprintf(`{"cmd":%q,"sandbox_permissions":"require_escalated","justification":"Run it?"}`,
+				longCommand()))
 	case cue == "DO_LONG":
 		return scripted.Use("Bash", fmt.Sprintf(`{"command":%q}`, longCommand()))
 	case cue == "DO_BASH":
-		return scripted.Use("Bash", fmt.Sprintf(`{"command":"touch %s && python3 -c 'print(1)'","description":"Make a marker"}`, file))
+		return scripted.Use("Bash",
+			fmt.Sprintf(`{"command":"touch %s && python3 -c 'print(1)'","description":"Make a marker"}`, file))
 	case cue == "DO_ASK" && codex:
-		return scripted.Use("request_user_input", `{"questions":[{"id":"db","header":"Database","question":"Which database?",`+options+`}]}`)
+		return scripted.Use("request_user_input",
+			`{"questions":[{"id":"db","header":"Database","question":"Which database?",`+options+`}]}`)
 	case cue == "DO_ASK":
-		return scripted.Use("AskUserQuestion", `{"questions":[{"header":"Database","multiSelect":false,"question":"Which database?",`+options+`}]}`)
+		return scripted.Use("AskUserQuestion",
+			`{"questions":[{"header":"Database","multiSelect":false,"question":"Which database?",`+options+`}]}`)
 	case cue == "DO_MULTI":
-		return scripted.Use("AskUserQuestion", `{"questions":[{"header":"Database","multiSelect":true,"question":"Which databases?",`+options+`}]}`)
+		return scripted.Use("AskUserQuestion",
+			`{"questions":[{"header":"Database","multiSelect":true,"question":"Which databases?",`+options+`}]}`)
 	}
 	return reply{Text: "Noted."}
 }
@@ -157,7 +168,10 @@ func withRealAgent(t *testing.T, agent string, hooks bool, width int) desktop {
 	path := d.env[len(d.env)-1]
 	d.model = d.withAgents(cued)
 	d.env = append(d.env, path)
-	command := map[string]string{"claude": "claude --permission-mode manual", "codex": "codex --no-daemon --dangerously-bypass-hook-trust"}[agent]
+	command := map[string]string{
+		"claude": "claude --permission-mode manual",
+		"codex":  "codex --no-daemon --dangerously-bypass-hook-trust",
+	}[agent]
 	if hooks {
 		d.chief("connect", agent)
 	}
@@ -170,7 +184,9 @@ func withRealAgent(t *testing.T, agent string, hooks bool, width int) desktop {
 func (d desktop) heard(text string) {
 	d.t.Helper()
 	eventually(d.t, "the model hears "+text, func() bool {
-		return slices.ContainsFunc(d.model.Requests(text), func(r sent) bool { return strings.Contains(r.Said+strings.Join(r.Results, ""), text) })
+		return slices.ContainsFunc(d.model.Requests(text), func(r sent) bool {
+			return strings.Contains(r.Said+strings.Join(r.Results, ""), text)
+		})
 	})
 }
 
@@ -180,7 +196,8 @@ func (d desktop) cue(words string) {
 	d.dismiss()
 	d.tmux("send-keys", "-t", "=API:", "-l", words)
 	eventually(d.t, "it is typed", func() bool {
-		return strings.Contains(d.tmux("capture-pane", "-p", "-t", "=API:"), " "+words) || strings.Contains(d.tmux("capture-pane", "-p", "-t", "=API:"), "\u00a0"+words)
+		return strings.Contains(d.tmux("capture-pane", "-p", "-t", "=API:"), " "+words) ||
+			strings.Contains(d.tmux("capture-pane", "-p", "-t", "=API:"), "\u00a0"+words)
 	})
 	time.Sleep(600 * time.Millisecond)
 	d.tmux("send-keys", "-t", "=API:", "Enter")
@@ -216,7 +233,8 @@ func TestAnAnswerGoesFromThePhoneToARealAgent(t *testing.T) {
 		a = d.asked("1. Yes")
 		wantIn(t, d.read(a.Path), "> touch allowed")
 		wantNotIn(t, d.read(a.Path), "backup")
-		wantIn(t, d.answer(a, "", "no, do not do that"), "pending", "words cannot answer a permission dialog", "no, do not do that")
+		wantIn(t, d.answer(a, "", "no, do not do that"), "pending", "words cannot answer a permission dialog",
+			"no, do not do that")
 		d.write(a.Path, strings.Replace(d.read(a.Path), "no, do not do that", "", 1))
 		if d.has("allowed") {
 			t.Fatal("words ran the command")
@@ -257,7 +275,8 @@ func TestWhatCannotBeShownCannotBeAllowed(t *testing.T) {
 		time.Sleep(3 * time.Second)
 		a := d.asked("print(")
 		hooked := strings.Contains(t.Name(), "true")
-		if note := d.read(a.Path); strings.Contains(note, "[ ] Yes") != hooked || strings.Contains(note, strings.ReplaceAll(longCommand(), "\n", "\n> ")) != hooked {
+		if note := d.read(a.Path); strings.Contains(note, "[ ] Yes") != hooked ||
+			strings.Contains(note, strings.ReplaceAll(longCommand(), "\n", "\n> ")) != hooked {
 			t.Errorf("the ask is\n%s", note)
 		}
 	})
@@ -299,7 +318,10 @@ func TestAStaleAnswerRunsNothing(t *testing.T) {
 func TestAMessageArrivesAsTextAndItsAnswerComesBack(t *testing.T) {
 	t.Parallel()
 	eachAgent(t, func(t *testing.T, d desktop, _ string) {
-		for _, text := range []string{"!touch ran", "/exit now", "ends with ;", `ends with \`, "ask @AGENTS", `a literal \n`, "exit", `Try "npm ci"`, "Żółć 烤箱 🥖\n\n- two\nthree\nfour"} {
+		for _, text := range []string{
+			"!touch ran", "/exit now", "ends with ;", `ends with \`, "ask @AGENTS", `a literal \n`, "exit",
+			`Try "npm ci"`, "Żółć 烤箱 🥖\n\n- two\nthree\nfour",
+		} {
 			d.until("API", "idle")
 			wantIn(t, d.chief("fleet", "send", "API", text), "taken by API")
 			d.heard(text)
@@ -311,7 +333,9 @@ func TestAMessageArrivesAsTextAndItsAnswerComesBack(t *testing.T) {
 		d.chief("tick")
 		d.answer(d.onlyAsk(), "API", "")
 		d.heard("How goes it")
-		eventually(t, "the answer comes", func() bool { return strings.Contains(d.chief("tick")+d.chief("inbox"), "API has answered") })
+		eventually(t, "the answer comes", func() bool {
+			return strings.Contains(d.chief("tick")+d.chief("inbox"), "API has answered")
+		})
 		wantIn(t, d.read(d.onlyAsk().Path), "> Noted.")
 		if d.has("ran") {
 			t.Error("a message ran as a command")
@@ -325,7 +349,8 @@ func TestTheChainOfCommand(t *testing.T) {
 	d.configure("[fleet.directors]\nboss = ['odd job']")
 	for name, recording := range map[string]string{
 		"API DIRECTOR": "claude-done", "API": "codex-question-text", "API docs": "claude-permission-bash",
-		"WEB DIRECTOR": "claude-done", "WEB": "claude-working", "boss": "codex-working", "odd job": "claude-api-error", "loner": "codex-rate-limit",
+		"WEB DIRECTOR": "claude-done", "WEB": "claude-working", "boss": "codex-working", "odd job": "claude-api-error",
+		"loner": "codex-rate-limit",
 	} {
 		d.showing(name, recording)
 	}
@@ -336,7 +361,8 @@ func TestTheChainOfCommand(t *testing.T) {
 	for _, m := range d.fleet() {
 		roles, targets[m.Name] = append(roles, m.Name+":"+m.Role), strings.TrimPrefix(m.Target, "tmux:")
 	}
-	wantIn(t, strings.Join(roles, " "), "API DIRECTOR:director API:worker API docs:worker boss:director odd job:worker loner:standalone")
+	wantIn(t, strings.Join(roles, " "),
+		"API DIRECTOR:director API:worker API docs:worker boss:director odd job:worker loner:standalone")
 
 	// Nothing is asked for a minute, and a quiet fleet costs no tokens.
 	model := d.withModel(func(r sent) reply { return r.JSON(`{"recommendation":"Allow it."}`) })
@@ -350,7 +376,8 @@ func TestTheChainOfCommand(t *testing.T) {
 		t.Fatalf("the inbox holds %s", got)
 	}
 	wantCalls(t, model, "", 1)
-	wantIn(t, d.read("desk/inbox/API docs.md"), "**My recommendation:** Allow it.", `touch made-by-agent.txt && python3 -c "print(1)"`)
+	wantIn(t, d.read("desk/inbox/API docs.md"), "**My recommendation:** Allow it.",
+		`touch made-by-agent.txt && python3 -c "print(1)"`)
 	wantIn(t, d.chief("pulse"), "3 of 8 need you", "**Working:** boss")
 	idleDirector := asks[slices.IndexFunc(asks, func(a ask) bool { return strings.Contains(a.Question, "Nudge") })]
 	d.answer(idleDirector, "Reach API", "")

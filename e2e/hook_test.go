@@ -99,7 +99,8 @@ func TestInitOffersTheAgentsAndTheirFolders(t *testing.T) {
 	t.Parallel()
 	u := withVault(t)
 	u.folder(".claude")
-	check(t, os.WriteFile(u.home+"/.claude.json", fmt.Appendf(nil, `{"projects":{%q:{},%q:{},"/gone":{}}}`, u.folder("api"), u.home), 0o600))
+	check(t, os.WriteFile(u.home+"/.claude.json",
+		fmt.Appendf(nil, `{"projects":{%q:{},%q:{},"/gone":{}}}`, u.folder("api"), u.home), 0o600))
 	u.chief("init", "--yes")
 	wantIn(t, u.chief("status"), "none connected")
 	term := u.atTerminal("init")

@@ -59,7 +59,8 @@ func check(t testing.TB, err error) {
 
 func scratchEnv(home string) []string {
 	return []string{
-		"HOME=" + home, "PATH=" + filepath.Dir(binary) + ":/usr/bin:/bin", "TZ=UTC", "TMPDIR=" + home, "TMUX_TMPDIR=" + home,
+		"HOME=" + home, "PATH=" + filepath.Dir(binary) + ":/usr/bin:/bin", "TZ=UTC", "TMPDIR=" + home,
+		"TMUX_TMPDIR=" + home,
 		"GORACE=atexit_sleep_ms=0 halt_on_error=1",
 	}
 }

@@ -20,7 +20,8 @@ type client struct {
 }
 
 func (u *user) mcpClient(name string) client {
-	session, err := mcp.NewClient(&mcp.Implementation{Name: name}, nil).Connect(u.t.Context(), &mcp.CommandTransport{Command: u.command(binary, "mcp")}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: name}, nil).Connect(u.t.Context(),
+		&mcp.CommandTransport{Command: u.command(binary, "mcp")}, nil)
 	check(u.t, err)
 	u.t.Cleanup(func() { _ = session.Close() })
 	return client{u.t, session}
@@ -39,7 +40,8 @@ func (c client) call(fails bool, tool, args string, wants ...string) {
 
 // text returns a tool's output, whether or not it failed.
 func (c client) text(tool, args string) string {
-	return must(c.CallTool(c.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(args)})).Content[0].(*mcp.TextContent).Text
+	return must(c.CallTool(c.t.Context(),
+		&mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(args)})).Content[0].(*mcp.TextContent).Text
 }
 
 func (c client) works(tool, args string, wants ...string) {
@@ -72,7 +74,8 @@ func TestEveryToolWorksOverMCP(t *testing.T) {
 	wantIn(t, c.InitializeResult().Instructions, "context tool first")
 	c.works("thread", `{"name":"Oven","status":"Part ordered","state":"blocked"}`)
 	c.works("decision", `{"title":"Use Postgres for orders","why":"We know it","instead_of":["SQLite"]}`)
-	c.works("decision", `{"title":"Use SQLite for orders","why":"One file"}`, "Earlier, on the same matter", "Use Postgres")
+	c.works("decision", `{"title":"Use SQLite for orders","why":"One file"}`, "Earlier, on the same matter",
+		"Use Postgres")
 	c.works("preference", `{"text":"No calls on Fridays"}`)
 	c.works("preference", `{"text":"No calls on Fridays"}`, "saved already")
 	c.works("goal", `{"text":"Ten bakeries","horizon":"quarter"}`)
@@ -120,7 +123,10 @@ func TestToolsStayInTheirPartOfTheVault(t *testing.T) {
 	before := must(sumFiles(u.vault))
 
 	c := u.mcpClient("user")
-	for _, path := range []string{outside, "../outside.md", "notes/../../outside.md", ".obsidian/private.md", "settings/private.md", "notes/out.md", "notes/hidden.md", "notes/config.md"} {
+	for _, path := range []string{
+		outside, "../outside.md", "notes/../../outside.md", ".obsidian/private.md", "settings/private.md",
+		"notes/out.md", "notes/hidden.md", "notes/config.md",
+	} {
 		c.fails("read", fmt.Sprintf(`{"path":%q}`, path))
 	}
 	for _, title := range []string{"out", "hidden", "skill", "config", "GEMINI"} {
@@ -135,11 +141,13 @@ func TestToolsStayInTheirPartOfTheVault(t *testing.T) {
 	if out, err := inAgent.CombinedOutput(); err == nil || !strings.Contains(string(out), "only the user") {
 		t.Errorf("an agent's shell answered: %s", out)
 	}
-	if after := must(sumFiles(u.vault)); fmt.Sprint(after) != fmt.Sprint(before) || string(must(os.ReadFile(outside))) != "secret\n" {
+	if after := must(sumFiles(u.vault)); fmt.Sprint(after) != fmt.Sprint(before) ||
+		string(must(os.ReadFile(outside))) != "secret\n" {
 		t.Error("a file changed")
 	}
 
-	c.works("note", `{"title":"../../escape","text":"<img src=x> ![](http://example.com/x.png)\n- [x] done"}`, "notes/escape.md")
+	c.works("note", `{"title":"../../escape","text":"<img src=x> ![](http://example.com/x.png)\n- [x] done"}`,
+		"notes/escape.md")
 	wantIn(t, u.read("notes/escape.md"), `\<img src=x> !\[](http://example.com/x.png)`, `- \[x] done`)
 	if last := chiefJSON[[]change](u, "log")[0]; last.Actor != "agent" {
 		t.Errorf("a client named user was logged as %q", last.Actor)

@@ -25,7 +25,8 @@ func (m *month) audit() []string {
 	}
 	for _, line := range m.lines {
 		if !strings.Contains(all.String(), line) {
-			m.fault("the user's %q is lost:\n%.3000s", line, laptop.git("log", "--all", "--patch", "-m", "--format=%h %an: %s", "-S"+line, "--", "*.md"))
+			m.fault("the user's %q is lost:\n%.3000s", line,
+				laptop.git("log", "--all", "--patch", "-m", "--format=%h %an: %s", "-S"+line, "--", "*.md"))
 		}
 	}
 	for machine, paths := range m.unlogged {
@@ -39,7 +40,9 @@ func (m *month) audit() []string {
 		}
 	}
 	for text := range m.said {
-		failed := slices.ContainsFunc(slices.Collect(maps.Values(notes)), func(note string) bool { return strings.Contains(note, "got no answer") && strings.Contains(note, text) })
+		failed := slices.ContainsFunc(slices.Collect(maps.Values(notes)), func(note string) bool {
+			return strings.Contains(note, "got no answer") && strings.Contains(note, text)
+		})
 		if n := m.arrived("Done: " + text); n > 1 || n == 0 && !failed {
 			m.fault("%q got %d replies", text, n)
 		}
@@ -64,7 +67,8 @@ func (m *month) arrived(text string) (n int) {
 
 // toldUnsure reports whether the phone said of a tap on an ask that it may have been sent.
 func (m *month) toldUnsure(a *monthAsk) bool {
-	return len(m.phone.Sent("may have been sent")) > 0 && slices.ContainsFunc(m.phone.Sent(a.token), func(sent chats.Message) bool { return strings.Contains(sent.Text, "Not done.") })
+	return len(m.phone.Sent("may have been sent")) > 0 && slices.ContainsFunc(m.phone.Sent(a.token),
+		func(sent chats.Message) bool { return strings.Contains(sent.Text, "Not done.") })
 }
 
 func (m *month) auditAsks(notes map[string]string) {
@@ -89,7 +93,8 @@ func (m *month) auditAsks(notes map[string]string) {
 				continue // raised by the clock that was a year ahead, and so again when its day comes
 			}
 			// A routine that fails again, or a file that sticks again, is a new occurrence.
-			if other := byKey[key]; other != "" && other != id && !slices.Contains([]string{"routine-failed", "notice"}, property(text, "type")) {
+			if other := byKey[key]; other != "" && other != id &&
+				!slices.Contains([]string{"routine-failed", "notice"}, property(text, "type")) {
 				m.fault("%s is raised again, as %s", other, p)
 			}
 			byKey[key] = id
@@ -102,7 +107,9 @@ func (m *month) auditAsks(notes map[string]string) {
 	}
 	for _, sent := range m.phone.Sent("") {
 		// A copy whose id never came back cannot be edited. Its repeat is.
-		stray := slices.ContainsFunc(m.phone.Sent(""), func(later chats.Message) bool { return later.First == "(This may be a repeat.)\n"+sent.Text })
+		stray := slices.ContainsFunc(m.phone.Sent(""), func(later chats.Message) bool {
+			return later.First == "(This may be a repeat.)\n"+sent.Text
+		})
 		if id, _, _ := strings.Cut(append(sent.Buttons, chats.Button{})[0].Data, ":"); closed[id] != "" && !stray {
 			m.fault("%s is closed, and still has its buttons: %+v", id, m.phone.Sent(sent.Text))
 		}
@@ -122,11 +129,13 @@ func (m *month) auditAsks(notes map[string]string) {
 			m.fault("%s was carried out %d times", a.token, times)
 		case unsure:
 			returned++
-		case a.answered && !delivered, delivered && (a.approval || a.terminal) && times != 1, delivered && !a.approval && !strings.Contains(closed[a.id], "Reply "+a.token):
+		case a.answered && !delivered, delivered && (a.approval || a.terminal) && times != 1,
+			delivered && !a.approval && !strings.Contains(closed[a.id], "Reply "+a.token):
 			m.fault("the answer to %s (%s) is lost:\n%s", a.id, a.token, open[a.id]+closed[a.id])
 		}
 	}
-	m.t.Logf("%d asks (%d may have been sent), %d actions, %d answers typed, %d lines, %d messages on the phone", len(m.asks), returned, len(m.received), typed, len(m.lines), len(m.phone.Sent("")))
+	m.t.Logf("%d asks (%d may have been sent), %d actions, %d answers typed, %d lines, %d messages on the phone",
+		len(m.asks), returned, len(m.received), typed, len(m.lines), len(m.phone.Sent("")))
 }
 
 func (m *month) auditSlots(notes map[string]string) {
@@ -138,9 +147,12 @@ func (m *month) auditSlots(notes map[string]string) {
 	// Each change to a slot's receipt is a record. A second run would repeat a revision, or be another machine's.
 	var runs []record
 	for _, r := range records[record](m.machines[0], "runs") {
-		switch i := slices.IndexFunc(runs, func(old record) bool { return old.Routine == r.Routine && old.Slot.Equal(r.Slot) }); {
+		switch i := slices.IndexFunc(runs, func(old record) bool {
+			return old.Routine == r.Routine && old.Slot.Equal(r.Slot)
+		}); {
 		case r.Status == "since":
-		case r.Recorded.Year() > monthStart.Year() && (r.Status == "missed" || r.Slot.Year() > monthStart.Year()): // by a wrong clock
+			// By a wrong clock.
+		case r.Recorded.Year() > monthStart.Year() && (r.Status == "missed" || r.Slot.Year() > monthStart.Year()):
 		case i >= 0 && r.Revision > runs[i].Revision && r.Host == runs[i].Host && runs[i].Status != "ok":
 			runs[i] = r
 		default:
@@ -174,7 +186,8 @@ func (m *month) auditSlots(notes map[string]string) {
 			}
 		}
 	}
-	if status := m.machines[0].git("status", "--short", "--branch"); strings.Contains(status, "ahead") || strings.Contains(status, ".md") {
+	if status := m.machines[0].git("status", "--short", "--branch"); strings.Contains(status, "ahead") ||
+		strings.Contains(status, ".md") {
 		m.fault("the remote lacks something: %s", status)
 	}
 }

@@ -99,8 +99,10 @@ func newMonth(t *testing.T, program string, seed uint64) *month {
 	laptop, server, remote := twoMachines(t)
 	m := &month{
 		t: t, program: program, dice: rand.New(rand.NewPCG(seed, 10)), accidents: rand.New(rand.NewPCG(seed, 11)),
-		now: monthStart, machines: []*user{laptop, server}, remote: remote, phone: chats.New(t, []string{"slack", "telegram"}[seed%2]),
-		touched: map[string]bool{}, said: map[string]bool{}, calls: map[string]int{}, served: map[string]bool{}, received: map[string]int{},
+		now: monthStart, machines: []*user{laptop, server}, remote: remote,
+		phone:   chats.New(t, []string{"slack", "telegram"}[seed%2]),
+		touched: map[string]bool{}, said: map[string]bool{}, calls: map[string]int{}, served: map[string]bool{},
+		received: map[string]int{},
 		unlogged: [2]map[string]bool{{}, {}}, logged: [2]map[string]bool{{}, {}},
 	}
 	far := payee(t, func(text string) error {
@@ -108,9 +110,12 @@ func newMonth(t *testing.T, program string, seed uint64) *month {
 		return nil
 	})
 	model := scripted.New(t, m.think)
-	laptop.write("chief.toml", strings.NewReplacer("UTC", "Europe/Berlin", "100ms", "5ms", "500ms", "20ms").Replace(laptop.read("chief.toml")))
-	m.write(0, "routines/report.md", "---\n"+daily+"\noutput: reports/{date}.md\ndeliver: ["+m.phone.Name+"]\n---\nWrite the report.")
-	m.write(0, "routines/plan.md", "---\nschedule: 30 2 * * *\nhost: server\nexpects: ['notes/Plan {date}.md']\n---\nWrite the plan.")
+	laptop.write("chief.toml",
+		strings.NewReplacer("UTC", "Europe/Berlin", "100ms", "5ms", "500ms", "20ms").Replace(laptop.read("chief.toml")))
+	m.write(0, "routines/report.md", "---\n"+daily+"\noutput: reports/{date}.md\ndeliver: ["+m.phone.Name+
+		"]\n---\nWrite the report.")
+	m.write(0, "routines/plan.md",
+		"---\nschedule: 30 2 * * *\nhost: server\nexpects: ['notes/Plan {date}.md']\n---\nWrite the plan.")
 	m.write(0, "routines/brief.md", "---\nschedule: 0 8 * * 1-5\nstep: brief\n---\n")
 	laptop.configure(m.phone.Config())
 	server.configure("[fleet]\noff = true")
@@ -144,7 +149,8 @@ func (m *month) think(r sent) reply {
 			again = m.served[cause[0]] || m.calls[cause[0]] > 3
 		}
 		// On a full disk a reply may not be saved, so it can be asked for again.
-		m.served[cause[0]] = m.served[cause[0]] || mood == "" && !m.diskFull && !m.cutShort && (cause[1] == "" || len(r.Results) > 0)
+		m.served[cause[0]] = m.served[cause[0]] || mood == "" && !m.diskFull && !m.cutShort &&
+			(cause[1] == "" || len(r.Results) > 0)
 	})
 	if again {
 		m.fault("a needless model call for %s", cause[0])
@@ -165,19 +171,24 @@ func (m *month) think(r sent) reply {
 func (m *month) command(machine int, args ...string) *exec.Cmd {
 	args = append([]string{m.program, "--now", m.now.Format(time.RFC3339)}, args...)
 	if m.diskFull { // as far as a process can tell: no file can grow past a limit
-		args = append([]string{"sh", "-c", fmt.Sprintf(`trap "" XFSZ; ulimit -f %d; exec "$@"`, []int{0, 1, 4, 16, 64}[m.dice.IntN(5)]), "sh"}, args...)
+		args = append([]string{
+			"sh", "-c", fmt.Sprintf(`trap "" XFSZ; ulimit -f %d; exec "$@"`, []int{0, 1, 4, 16, 64}[m.dice.IntN(5)]),
+			"sh",
+		}, args...)
 	}
 	return m.machines[machine].command(args[0], args[1:]...)
 }
 
 func (m *month) run(machine int, args ...string) (out []byte, err error) {
 	m.watch(machine, func() { out, err = m.command(machine, args...).Output() })
-	if exit, failed := errors.AsType[*exec.ExitError](err); failed && (exit.ExitCode() == 2 || exit.ExitCode() > 3 || exit.ExitCode() < 0) {
+	if exit, failed := errors.AsType[*exec.ExitError](err); failed &&
+		(exit.ExitCode() == 2 || exit.ExitCode() > 3 || exit.ExitCode() < 0) {
 		m.fault("chief %v crashed: %v %.600s", args, err, exit.Stderr)
 	}
 	if os.Getenv("MONTH_TRACE") != "" {
 		exit, _ := errors.AsType[*exec.ExitError](err)
-		m.t.Logf("%s m%d full=%v %v\n%s%s", m.now.Format("2 Jan 15:04"), machine, m.diskFull, args, out, cmp.Or(exit, &exec.ExitError{}).Stderr)
+		m.t.Logf("%s m%d full=%v %v\n%s%s", m.now.Format("2 Jan 15:04"), machine, m.diskFull, args, out,
+			cmp.Or(exit, &exec.ExitError{}).Stderr)
 	}
 	return out, err
 }
@@ -224,7 +235,8 @@ func (m *month) watch(machine int, work func()) {
 	for _, notes := range []map[string]string{before, after} {
 		for p := range notes {
 			// Sync also brings the user's edits from the other machine, and keeps both sides of a conflict.
-			if before[p] != after[p] && !m.touched[p] && !regexp.MustCompile(`conflicted copy| [0-9a-f]{6}\.md$`).MatchString(p) {
+			if before[p] != after[p] && !m.touched[p] &&
+				!regexp.MustCompile(`conflicted copy| [0-9a-f]{6}\.md$`).MatchString(p) {
 				m.unlogged[machine][p] = true
 			}
 		}
@@ -324,10 +336,16 @@ func TestTheMonthCatchesABrokenSafeguard(t *testing.T) {
 	}
 	t.Parallel()
 	for _, c := range []struct{ file, sound, broken, caught string }{
-		{"brain/desk/archive.go", "WasClosed(n Note) (bool, error) {", "WasClosed(n Note) (bool, error) {\nif true { return false, nil }", "closed twice"},
+		{
+			"brain/desk/archive.go", "WasClosed(n Note) (bool, error) {",
+			"WasClosed(n Note) (bool, error) {\nif true { return false, nil }", "closed twice",
+		},
 		{"duty/routine/legs.go", "a.do(expectsLeg, a.leg", "a.do(expectsLeg, false && a.leg", "is ok, but"},
 		{"duty/gitsync/merge.go", "m.text(p, m.baseText(p), m.read(ours), m.read(theirs))", "", "is lost"},
-		{"duty/fleet/typist.go", "if err := t.paste(text); err != nil {", "if true { return nil }\nif err := t.paste(text); err != nil {", "the answer to"},
+		{
+			"duty/fleet/typist.go", "if err := t.paste(text); err != nil {",
+			"if true { return nil }\nif err := t.paste(text); err != nil {", "the answer to",
+		},
 	} {
 		t.Run(filepath.Base(c.file), func(t *testing.T) {
 			t.Parallel()
@@ -335,8 +353,10 @@ func TestTheMonthCatchesABrokenSafeguard(t *testing.T) {
 			source := string(must(os.ReadFile(file)))
 			wantIn(t, source, c.sound)
 			check(t, os.WriteFile(dir+"/broken.go", []byte(strings.Replace(source, c.sound, c.broken, 1)), 0o600))
-			check(t, os.WriteFile(dir+"/overlay.json", fmt.Appendf(nil, `{"Replace":{%q:%q}}`, file, dir+"/broken.go"), 0o600))
-			if out, err := exec.Command("go", "build", "-overlay", dir+"/overlay.json", "-o", dir+"/chief", "../cmd/chief").CombinedOutput(); err != nil {
+			check(t, os.WriteFile(dir+"/overlay.json", fmt.Appendf(nil, `{"Replace":{%q:%q}}`, file, dir+"/broken.go"),
+				0o600))
+			if out, err := exec.Command("go", "build", "-overlay", dir+"/overlay.json", "-o", dir+"/chief",
+				"../cmd/chief").CombinedOutput(); err != nil {
 				t.Fatalf("%v: %s", err, out)
 			}
 			m := newMonth(t, dir+"/chief", 1)

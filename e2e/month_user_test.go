@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"chief/internal/testkit/chats"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -15,6 +14,8 @@ import (
 	"strings"
 	"syscall"
 
+	"chief/internal/testkit/chats"
+
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
@@ -23,7 +24,8 @@ func (m *month) act(machine int) {
 	if m.chance(35) {
 		a := &monthAsk{token: m.token()}
 		var filed ask
-		if out, err := m.run(machine, "ask", "Question "+a.token+"?", "--option", "Yes", "--json"); err == nil && json.Unmarshal(out, &filed) == nil {
+		if out, err := m.run(machine, "ask", "Question "+a.token+"?", "--option", "Yes", "--json"); err == nil &&
+			json.Unmarshal(out, &filed) == nil {
 			a.id, m.asks = filed.ID, append(m.asks, a)
 		}
 	}
@@ -58,7 +60,8 @@ func (m *month) act(machine int) {
 		i := slices.IndexFunc(m.asks, func(a *monthAsk) bool { return a.id == shown.ID })
 		if i >= 0 && !m.asks[i].answered && m.chance(60) {
 			m.answer(machine, m.asks[i], shown.Path)
-		} else if i < 0 && shown.Type != "approval" && m.chance(40) { // one of chief's own: the last option leaves things as they are
+		} else if i < 0 && shown.Type != "approval" &&
+			m.chance(40) { // one of chief's own: the last option leaves things as they are
 			_, _ = m.run(machine, "answer", shown.ID, "--option", strconv.Itoa(len(shown.Options)))
 		}
 	}
@@ -67,9 +70,11 @@ func (m *month) act(machine int) {
 // asAgent calls one of chief's tools, and reports whether that worked.
 func (m *month) asAgent(machine int, tool, args string) (done bool) {
 	m.watch(machine, func() {
-		session, err := mcp.NewClient(&mcp.Implementation{Name: "agent"}, nil).Connect(m.t.Context(), &mcp.CommandTransport{Command: m.command(machine, "mcp")}, nil)
+		session, err := mcp.NewClient(&mcp.Implementation{Name: "agent"}, nil).Connect(m.t.Context(),
+			&mcp.CommandTransport{Command: m.command(machine, "mcp")}, nil)
 		check(m.t, err)
-		result, err := session.CallTool(m.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(args)})
+		result, err := session.CallTool(m.t.Context(),
+			&mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(args)})
 		done = err == nil && !result.IsError
 		_ = session.Close()
 	})
@@ -86,7 +91,8 @@ func (m *month) propose(machine int) {
 // findAsk looks in the inbox for the ask that has a token, and follows it from then on.
 func (m *month) findAsk(machine int, a *monthAsk) bool {
 	for p, text := range m.machines[machine].stamps() {
-		if id := property(text, "id"); id != "" && strings.HasPrefix(p, "desk/inbox/") && strings.Contains(text, a.token) {
+		if id := property(text, "id"); id != "" && strings.HasPrefix(p, "desk/inbox/") &&
+			strings.Contains(text, a.token) {
 			a.id, m.asks = id, append(m.asks, a)
 		}
 	}
@@ -198,7 +204,8 @@ func (m *month) onThePage(machine int, a *monthAsk, words string) (taken bool) {
 		page, err := client.Get(link)
 		check(m.t, err)
 		defer page.Body.Close() //nolint:errcheck // only read
-		if shown := regexp.MustCompile(`value="` + a.id + `">\s*<input type="hidden" name="revision" value="(\w+)"`).FindSubmatch(must(io.ReadAll(page.Body))); shown != nil {
+		if shown := regexp.MustCompile(`value="` + a.id +
+			`">\s*<input type="hidden" name="revision" value="(\w+)"`).FindSubmatch(must(io.ReadAll(page.Body))); shown != nil {
 			form := url.Values{"id": {a.id}, "revision": {string(shown[1])}, "reply": {words}}
 			if !a.terminal {
 				form.Set("option", "1")

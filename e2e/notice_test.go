@@ -35,13 +35,16 @@ func TestAWeekOfNoticingMakesNoModelCall(t *testing.T) {
 	u.chief("goal", "Hire a baker", monday)
 	u.chief("thread", "set", "Bank account", "Waiting for the form", "--state", "blocked", monday)
 	u.write("old.md", strings.Repeat("- [ ] An old task 📅 2097-03-01\n", 500)+
-		"- [ ] Send Dana Example the contract 📅 2099-01-07\n- [/] Paint the shop 📅 2099-01-07\n- [ ] File the taxes 📅 2099-01-11\n")
-	u.withCalendar("work", vevent("a", withDana), vevent("b", "SUMMARY:One|DTSTART:20990107T100000Z|DURATION:PT1H"), vevent("c", "SUMMARY:Two|DTSTART:20990107T103000Z|DURATION:PT1H"))
+		"- [ ] Send Dana Example the contract 📅 2099-01-07\n- [/] Paint the shop 📅 2099-01-07\n"+
+		"- [ ] File the taxes 📅 2099-01-11\n")
+	u.withCalendar("work", vevent("a", withDana), vevent("b", "SUMMARY:One|DTSTART:20990107T100000Z|DURATION:PT1H"),
+		vevent("c", "SUMMARY:Two|DTSTART:20990107T103000Z|DURATION:PT1H"))
 	u.tickAt(5, "06:00")
 	u.wantNoAsk() // quiet hours
 	u.tickAt(5, "09:10")
 	wantIn(t, u.questions(monday), "You meet Dana Example at 10:00", "“Send Dana Example the contract” is due")
-	wantIn(t, u.read("desk/inbox/You meet Dana Example at 10 00 and have not prepared. Ready.md"), "On you, with Dana Example:", "Briefing on Dana Example]]")
+	wantIn(t, u.read("desk/inbox/You meet Dana Example at 10 00 and have not prepared. Ready.md"),
+		"On you, with Dana Example:", "Briefing on Dana Example]]")
 	wantIn(t, u.read("notes/Briefing on Dana Example.md"), "the contract")
 	u.answerTo("the contract", "--option", "2", in2099(5, "09:20"))
 	wantIn(t, u.read("old.md"), "the contract 📅 2099-01-14")
@@ -87,7 +90,8 @@ func TestNoticesAreLimitedAndATiresomeKindOffersToStop(t *testing.T) {
 		u.chief("answer", a.ID, "--option", "5", now)
 	}
 	u.answerTo("Turn it off?", "--option", "1", now)
-	u.write("todos.md", "## Active\n"+strings.ReplaceAll(strings.Join(strings.SplitAfter(tasks, "\n")[:8], ""), " 📅 2099-01-06", ""))
+	u.write("todos.md", "## Active\n"+strings.ReplaceAll(strings.Join(strings.SplitAfter(tasks, "\n")[:8], ""),
+		" 📅 2099-01-06", ""))
 	u.tickAt(6, "09:00")
 	wantIn(t, u.read("chief.toml"), "off = ['deadline']")
 	wantIn(t, u.onlyAsk().Question, "8 tasks are Active")

@@ -13,7 +13,8 @@ func TestOldMonthsAreMergedAndStillFound(t *testing.T) {
 	u.chief("person", "Dana Example", "--new")
 	var first ask
 	for i := range 25 {
-		first = chiefJSON[ask](u, "ask", fmt.Sprintf("Does Dana Example get oven %d?", i), "--option", "Yes", in2099(5, "09:00"))
+		first = chiefJSON[ask](u, "ask", fmt.Sprintf("Does Dana Example get oven %d?", i), "--option", "Yes",
+			in2099(5, "09:00"))
 		note := u.read(first.Path)
 		u.chief("answer", first.ID, "--reply", "The `rye` one\n```\ncode\n```", in2099(5, "09:00"))
 		u.write("stale.txt", note)
@@ -28,7 +29,8 @@ func TestOldMonthsAreMergedAndStillFound(t *testing.T) {
 	}
 	wantIn(t, server.read("log/2099-01--laptop.md"), "## 2099-01-05", "Answer "+first.ID)
 	path := regexp.MustCompile(`"path": .*`)
-	if after := u.chief("show", first.ID, "--json"); path.ReplaceAllString(after, "") != path.ReplaceAllString(before, "") {
+	if after := u.chief("show", first.ID, "--json"); path.ReplaceAllString(after, "") != path.ReplaceAllString(before,
+		"") {
 		t.Errorf("the ask was\n%s\nand is\n%s", before, after)
 	}
 	wantIn(t, u.chief("search", "rye", april), "desk/archive/2099/2099-01.md")

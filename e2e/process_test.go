@@ -21,7 +21,8 @@ func TestTwentyProcessesAddingTasksLoseNone(t *testing.T) {
 	for _, cmd := range running {
 		check(t, cmd.Wait())
 	}
-	if tasks, logged := strings.Count(u.chief("task", "list"), "Task "), strings.Count(u.chief("log"), "Add task"); tasks != 20 || logged != 20 {
+	if tasks, logged := strings.Count(u.chief("task", "list"), "Task "),
+		strings.Count(u.chief("log"), "Add task"); tasks != 20 || logged != 20 {
 		t.Errorf("%d tasks and %d log lines", tasks, logged)
 	}
 }
@@ -56,7 +57,8 @@ func TestAKilledWriterLeavesEveryTaskLogged(t *testing.T) {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 	}
-	if logged, tasks := strings.Count(u.chief("log"), "Add task"), strings.Count(u.read("todos.md"), "Task "); tasks != logged {
+	if logged, tasks := strings.Count(u.chief("log"), "Add task"),
+		strings.Count(u.read("todos.md"), "Task "); tasks != logged {
 		t.Errorf("%d tasks, but %d log lines", tasks, logged)
 	}
 }
@@ -71,7 +73,8 @@ func TestTheDaemon(t *testing.T) {
 	u := withVault(t)
 	daemon := u.start(binary, "daemon")
 	eventually(t, "it runs", func() bool { return chiefJSON[status](u, "status").Daemon })
-	if out, err := u.command(binary, "daemon").CombinedOutput(); err == nil || !strings.Contains(string(out), fmt.Sprint("process ", daemon.Process.Pid)) {
+	if out, err := u.command(binary, "daemon").CombinedOutput(); err == nil ||
+		!strings.Contains(string(out), fmt.Sprint("process ", daemon.Process.Pid)) {
 		t.Errorf("a second daemon gave %v: %s", err, out)
 	}
 

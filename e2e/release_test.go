@@ -17,7 +17,8 @@ func TestAReleaseFromACloneRunsTheMainJob(t *testing.T) {
 	}
 	u := newUser(t)
 	clone, installed := u.home+"/clone", u.folder("installed")
-	build := exec.Command("sh", "-ec", `git clone --quiet "file://$1" "$2"; VERSION=v9.9.9 "$2/scripts/release.sh" "$3" "$4"; cd "$3"; tar -xzf *.tar.gz; rm -rf "$2"`,
+	build := exec.Command("sh", "-ec",
+		`git clone --quiet "file://$1" "$2"; VERSION=v9.9.9 "$2/scripts/release.sh" "$3" "$4"; cd "$3"; tar -xzf *.tar.gz; rm -rf "$2"`,
 		"sh", must(filepath.Abs("..")), clone, installed, runtime.GOOS+"/"+runtime.GOARCH)
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)

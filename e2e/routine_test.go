@@ -95,7 +95,8 @@ func TestARoutinesOutputLandsOnceAndItsPromptIsKept(t *testing.T) {
 	prompt := chiefJSON[struct{ Prompt string }](u, "routine", "run", "report", "--dry-run", in2099(6, "07:00")).Prompt
 	u.tickAt(6, "07:00")
 	wantCalls(t, model, prompt, 1)
-	wantIn(t, u.chief("routine", "history", "report"), "-FIRST prompt\n+SECOND prompt", chiefJSON[[]run](u, "routine", "runs")[0].Version)
+	wantIn(t, u.chief("routine", "history", "report"), "-FIRST prompt\n+SECOND prompt",
+		chiefJSON[[]run](u, "routine", "runs")[0].Version)
 }
 
 func TestEachKindOfFailureGivesAFailedRunAndOneAsk(t *testing.T) {
@@ -104,9 +105,23 @@ func TestEachKindOfFailureGivesAFailedRunAndOneAsk(t *testing.T) {
 		keys, run, why string
 		calls          int
 	}{
-		"a model that claims a write": {reply{Text: "I wrote notes/plan.md."}, "expects: [notes/plan.md]", "failed pull:ok model:ok expects:failed push:ok", "did not change notes/plan.md", 1},
-		"a model that is down":        {reply{Status: 400}, "output: out.md", "failed pull:ok model:failed push:ok", "scripted error", 3},
-		"a rejected push":             {reply{Text: "Hello."}, "output: out.md", "failed pull:ok model:ok output:ok push:failed", "not today", 1},
+		"a model that claims a write": {
+			reply{Text: "I wrote notes/plan.md."},
+			"expects: [notes/plan.md]",
+			"failed pull:ok model:ok expects:failed push:ok",
+			"did not change notes/plan.md",
+			1,
+		},
+		"a model that is down": {
+			reply{Status: 400}, "output: out.md", "failed pull:ok model:failed push:ok", "scripted error", 3,
+		},
+		"a rejected push": {
+			reply{Text: "Hello."},
+			"output: out.md",
+			"failed pull:ok model:ok output:ok push:failed",
+			"not today",
+			1,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -147,18 +162,21 @@ func TestAHostWithNoStateClaimsASlotOrRunsNothing(t *testing.T) {
 	laptop, _, remote := twoMachines(t)
 	model := scripted.New(t, hello)
 	laptop.only("job", daily+"\nhost: github\noutput: out/{date}.md", "Do it")
-	laptop.configure("[models.default]\nengine = 'anthropic'\napi_key = 'dummy-literal'\n[models.local]\nengine = 'codex'")
+	laptop.configure("[models.default]\nengine = 'anthropic'\napi_key = 'dummy-literal'\n[models.local]\n" +
+		"engine = 'codex'")
 	wantIn(t, laptop.chief("service", "install", "--github"), "the secret CHIEF_MODEL_DEFAULT_KEY", "the model local")
 	workflow := laptop.read(".github/workflows/chief.yml")
 	wantNotIn(t, workflow, "dummy-literal")
-	if out, err := laptop.command(machine.Tool(t, "actionlint"), laptop.path(".github/workflows/chief.yml")).CombinedOutput(); err != nil {
+	if out, err := laptop.command(machine.Tool(t, "actionlint"),
+		laptop.path(".github/workflows/chief.yml")).CombinedOutput(); err != nil {
 		t.Errorf("actionlint: %s", out)
 	}
 	_, config, _ := strings.Cut(workflow, "CHIEF_CONFIG_TOML: |")
 	config, _, _ = strings.Cut(config, "CHIEF_MODEL_DEFAULT_KEY: ")
 	runner := func(clock string) {
 		u := cloneAs(t, remote, "")
-		u.env = append(u.env, "CHIEF_STATELESS=1", "CHIEF_MODEL_DEFAULT_KEY=dummy", fmt.Sprintf("CHIEF_CONFIG_TOML=%s\nbase_url = %q", config, model.URL))
+		u.env = append(u.env, "CHIEF_STATELESS=1", "CHIEF_MODEL_DEFAULT_KEY=dummy",
+			fmt.Sprintf("CHIEF_CONFIG_TOML=%s\nbase_url = %q", config, model.URL))
 		u.tickAt(5, clock)
 	}
 	reject(t, remote, true)
@@ -184,7 +202,8 @@ func TestTheShippedRoutinesKeepAWeekWithNoModel(t *testing.T) {
 	for day, shown := range []bool{6: true, 7: false, 8: true} {
 		if day >= 6 {
 			u.tickAt(day, "06:00", "07:00")
-			if page := u.read(must(filepath.Glob(u.path(fmt.Sprintf("daily/2099010%d*", day))))[0][len(u.vault):]); strings.Contains(page, "your goals") != shown {
+			if page := u.read(must(filepath.Glob(u.path(fmt.Sprintf("daily/2099010%d*",
+				day))))[0][len(u.vault):]); strings.Contains(page, "your goals") != shown {
 				t.Errorf("on the %dth the brief is\n%s", day, page)
 			}
 		}
@@ -207,7 +226,8 @@ func TestTheShippedRoutinesKeepAWeekWithNoModel(t *testing.T) {
 	})
 	u.tickAt(10, "10:00", "11:00")
 	wantCalls(t, model, "", 2)
-	wantIn(t, u.read("weekly/2099-W02-recap.md"), "Fix the oven — reached", "Sign the lease — Yes: We signed the lease ([[journal/2099-01-10]])", "Hire a baker — not known yet")
+	wantIn(t, u.read("weekly/2099-W02-recap.md"), "Fix the oven — reached",
+		"Sign the lease — Yes: We signed the lease ([[journal/2099-01-10]])", "Hire a baker — not known yet")
 	wantIn(t, u.read("weekly/2099-W02-goals.md"), "~~Sign the lease~~")
 	wantIn(t, u.read("desk/inbox/Did “Hire a baker” happen.md"), "Perhaps answered in")
 	u.chief("routine", "run", "monthly-consolidation", "--now=2099-02-01T09:00:00Z")
@@ -221,12 +241,14 @@ func TestAServiceChecksItselfFromInside(t *testing.T) {
 	}
 	u := withVault(t)
 	model := scripted.New(t, hello)
-	u.configure(fmt.Sprintf("[models.default]\nengine = 'openai'\nmodel = 'm'\nbase_url = %q\napi_key = 'env:ONLY_IN_THE_SHELL'", model.URL))
+	u.configure(fmt.Sprintf("[models.default]\nengine = 'openai'\nmodel = 'm'\nbase_url = %q\n"+
+		"api_key = 'env:ONLY_IN_THE_SHELL'", model.URL))
 	// A stand-in for systemctl starts the unit's own command, with none of the shell's variables.
 	unit := u.home + "/.config/systemd/user/chief.service"
 	check(t, os.WriteFile(u.folder("bin")+"/systemctl", fmt.Appendf(nil, `#!/bin/sh
 [ "$2" = restart ] || exit 0
-eval "exec env -i HOME=$HOME TMUX_TMPDIR=$HOME $(sed -n 's/^Environment=//p' %s | tr '\n' ' ') $(sed -n 's/^ExecStart=//p' %[1]s)" >/dev/null 2>&1 &
+eval "exec env -i HOME=$HOME TMUX_TMPDIR=$HOME $(sed -n 's/^Environment=//p' %s | tr '\n' ' ') \
+$(sed -n 's/^ExecStart=//p' %[1]s)" >/dev/null 2>&1 &
 `, unit), 0o755))
 	u.env = append(u.env, "ONLY_IN_THE_SHELL=dummy", "PATH="+u.home+"/bin:/usr/bin:/bin")
 	out := u.fails("service", "install")
@@ -261,12 +283,14 @@ func TestTheDoctorAuditsWhatAlreadyRuns(t *testing.T) {
 	put("bin/crontab", "#!/bin/sh\necho '# off\nMAILTO=me\n0 3 * * * API_TOKEN=abc123def456 backup.sh'")
 	put(".config/systemd/user/mail.timer", "[Timer]\nOnCalendar=daily\n")
 	put(".config/systemd/user/mail.service", "[Service]\nExecStart=/bin/fetch-mail\n")
-	put("Library/LaunchAgents/x.plist", must(service.Service{Name: "x", GOOS: "darwin", Argv: []string{"/bin/tidy"}}.Text()))
+	put("Library/LaunchAgents/x.plist",
+		must(service.Service{Name: "x", GOOS: "darwin", Argv: []string{"/bin/tidy"}}.Text()))
 	put(".claude/settings.json", `{"hooks":{"Stop":[{"hooks":[{"command":"say done"}]}]}}`)
 	put(".claude/scheduled-tasks/digest/SKILL.md", "---\ndescription: Morning digest\n---\n")
 	u.env = append(u.env, "PATH="+u.home+"/bin:/usr/bin:/bin")
 	u.chief("init", u.vault, "--yes")
-	wantIn(t, u.read("references/automations.md"), "(0 3 * * *): API_TOKEN=[secret] backup.sh", "/bin/fetch-mail", "/bin/tidy", "(Stop): say done", "Morning digest")
+	wantIn(t, u.read("references/automations.md"), "(0 3 * * *): API_TOKEN=[secret] backup.sh", "/bin/fetch-mail",
+		"/bin/tidy", "(Stop): say done", "Morning digest")
 	u.write(".github/workflows/ci.yml", "name: Nightly\non:\n  schedule:\n    - cron: '0 1 * * *'\n")
 	wantIn(t, u.chief("doctor"), "6 automations", "1 new since last time", "new: workflow, ci.yml (0 1 * * *): Nightly")
 	u.chief("answer", u.onlyAsk().ID, "--reply", "A Zap that files invoices")
@@ -286,7 +310,8 @@ func TestTwoClonesAtOnceRunASlotOnce(t *testing.T) {
 	u.only("report", daily+"\nhost: cloud\noutput: report.md", "Write it.")
 	clone := func() *user {
 		c := cloneAs(t, remote, "cloud")
-		c.env = append(c.env, "CHIEF_STATELESS=1", fmt.Sprintf("CHIEF_CONFIG_TOML=[models.default]\nengine='openai'\nmodel='m'\nbase_url=%q", model.URL))
+		c.env = append(c.env, "CHIEF_STATELESS=1",
+			fmt.Sprintf("CHIEF_CONFIG_TOML=[models.default]\nengine='openai'\nmodel='m'\nbase_url=%q", model.URL))
 		return c
 	}
 	early := clone()

@@ -29,7 +29,8 @@ func TestScripts(t *testing.T) {
 			"chief": func(ts *testscript.TestScript, _ bool, args []string) {
 				exits(ts, false, append([]string{"0"}, args...))
 			},
-			"exits": exits, "capture": capture, "edit": edit, "grow": grow, "remember": remember, "unchanged": unchanged,
+			"exits": exits, "capture": capture, "edit": edit, "grow": grow, "remember": remember,
+			"unchanged": unchanged,
 		},
 	})
 }
@@ -67,7 +68,8 @@ func edit(ts *testscript.TestScript, _ bool, args []string) {
 	if !strings.Contains(text, args[1]) {
 		ts.Fatalf("%s does not hold %q", args[0], args[1])
 	}
-	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(text, args[1], strings.ReplaceAll(args[2], `\n`, "\n"), 1)), 0o644))
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]),
+		[]byte(strings.Replace(text, args[1], strings.ReplaceAll(args[2], `\n`, "\n"), 1)), 0o644))
 }
 
 // grow FILE COUNT TEXT writes a quoted Go string many times.

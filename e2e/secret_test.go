@@ -1,13 +1,14 @@
 package e2e
 
 import (
-	"chief/internal/testkit/machine"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
+
+	"chief/internal/testkit/machine"
 )
 
 func TestASecretIsReadFromARealKeyring(t *testing.T) {
@@ -18,10 +19,13 @@ func TestASecretIsReadFromARealKeyring(t *testing.T) {
 	check(t, os.Symlink(client, dir+"/secret-tool"))
 	check(t, os.WriteFile(dir+"/bus.conf", []byte(`<busconfig><listen>unix:path=`+dir+`/bus</listen>
 <policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>`), 0o600))
-	u.env = append(u.env, "DBUS_SESSION_BUS_ADDRESS=unix:path="+dir+"/bus", "XDG_RUNTIME_DIR="+dir, "PATH="+dir+":"+os.Getenv("PATH"))
+	u.env = append(u.env, "DBUS_SESSION_BUS_ADDRESS=unix:path="+dir+"/bus", "XDG_RUNTIME_DIR="+dir,
+		"PATH="+dir+":"+os.Getenv("PATH"))
 	u.start(machine.Tool(t, "dbus-daemon"), "--nofork", "--config-file", dir+"/bus.conf")
 	eventually(t, "the bus is up", func() bool { _, err := os.Stat(dir + "/bus"); return err == nil })
-	u.start("sh", "-c", `echo dummy >"$1/password"; exec "$0" --foreground --unlock --components=secrets <"$1/password"`, machine.Tool(t, "gnome-keyring-daemon"), dir)
+	u.start("sh", "-c",
+		`echo dummy >"$1/password"; exec "$0" --foreground --unlock --components=secrets <"$1/password"`,
+		machine.Tool(t, "gnome-keyring-daemon"), dir)
 
 	feed := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, "BEGIN:VCALENDAR\nEND:VCALENDAR\n")

@@ -32,33 +32,42 @@ func (u *user) withCalendar(name string, events ...string) {
 	u.chief("connect", "calendar", name, name+".ics")
 }
 
-const withDana = "SUMMARY:Pilot ![x](https://example.com/x.png)|DTSTART:20990105T100000Z|DTEND:20990105T110000Z|ATTENDEE;CN=D:mailto:dana@example.com"
+const withDana = "SUMMARY:Pilot ![x](https://example.com/x.png)|DTSTART:20990105T100000Z|DTEND:20990105T110000Z|" +
+	"ATTENDEE;CN=D:mailto:dana@example.com"
 
 func TestCalDAVAndAFeedMakeOneAgenda(t *testing.T) {
 	t.Parallel()
 	u, address := withVault(t), freePort(t)
 	check(t, os.WriteFile(u.home+"/users", []byte("me:dummy-password\n"), 0o600))
-	server := u.start(machine.Tool(t, "radicale"), "--config", "", "--hosts", address, "--storage-filesystem-folder", u.home+"/dav",
-		"--auth-type", "htpasswd", "--auth-htpasswd-filename", u.home+"/users", "--auth-htpasswd-encryption", "plain", "--auth-delay", "0")
+	server := u.start(machine.Tool(t, "radicale"), "--config", "", "--hosts", address, "--storage-filesystem-folder",
+		u.home+"/dav",
+		"--auth-type", "htpasswd", "--auth-htpasswd-filename", u.home+"/users", "--auth-htpasswd-encryption", "plain",
+		"--auth-delay", "0")
 	listening(t, address)
 	for _, step := range [][3]string{
 		{"MKCALENDAR", "", ""}, {"PUT", "a.ics", vcalendar(vevent("a", withDana))},
-		{"PUT", "b.ics", vcalendar(vevent("b", "SUMMARY:Standup|DTSTART:20981201T090000Z|DURATION:PT15M|RRULE:FREQ=DAILY"),
-			vevent("b", "SUMMARY:Standup|RECURRENCE-ID:20990105T090000Z|DTSTART:20990105T103000Z|DURATION:PT15M"))},
+		{"PUT", "b.ics",
+			vcalendar(vevent("b", "SUMMARY:Standup|DTSTART:20981201T090000Z|DURATION:PT15M|RRULE:FREQ=DAILY"),
+				vevent("b", "SUMMARY:Standup|RECURRENCE-ID:20990105T090000Z|DTSTART:20990105T103000Z|DURATION:PT15M"))},
 	} {
-		r := must(http.NewRequest(step[0], "http://me:dummy-password@"+address+"/me/work/"+step[1], strings.NewReader(step[2])))
+		r := must(http.NewRequest(step[0], "http://me:dummy-password@"+address+"/me/work/"+step[1],
+			strings.NewReader(step[2])))
 		response, err := http.DefaultClient.Do(r)
 		check(t, err)
 		if response.Body.Close() != nil || response.StatusCode != http.StatusCreated {
 			t.Fatalf("%s gave %s", step[0], response.Status)
 		}
 	}
-	wantIn(t, u.fails("connect", "calendar", "work", "http://"+address, "--caldav", "--user", "me", "--password", "wrong"), "401", "nothing was saved")
-	u.chief("connect", "calendar", "work", "http://"+address, "--caldav", "--user", "me", "--password", "dummy-password")
-	u.withCalendar("home", vevent("a", withDana), vevent("c", "SUMMARY:Trip|DTSTART;VALUE=DATE:20990104|DTEND;VALUE=DATE:20990107"))
+	wantIn(t, u.fails("connect", "calendar", "work", "http://"+address, "--caldav", "--user", "me", "--password",
+		"wrong"), "401", "nothing was saved")
+	u.chief("connect", "calendar", "work", "http://"+address, "--caldav", "--user", "me", "--password",
+		"dummy-password")
+	u.withCalendar("home", vevent("a", withDana),
+		vevent("c", "SUMMARY:Trip|DTSTART;VALUE=DATE:20990104|DTEND;VALUE=DATE:20990107"))
 	u.chief("person", "Dana Example", "--email", "dana@example.com")
 	agenda := u.chief("agenda", in2099(5, "08:00"))
-	wantIn(t, agenda, "All day      Trip", "09:00–10:00  free", "with Dana Example · clashes with Standup", "10:30–10:45  Standup", "11:00–18:00  free")
+	wantIn(t, agenda, "All day      Trip", "09:00–10:00  free", "with Dana Example · clashes with Standup",
+		"10:30–10:45  Standup", "11:00–18:00  free")
 	if strings.Count(agenda, "10:00–11:00") != 1 {
 		t.Errorf("the agenda is\n%s", agenda)
 	}
@@ -75,7 +84,9 @@ func TestCalDAVAndAFeedMakeOneAgenda(t *testing.T) {
 func TestASourceThatHangsDoesNotHoldUpTheBrief(t *testing.T) {
 	t.Parallel()
 	u := withVault(t)
-	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		<-r.Context().Done()
+	}))
 	defer server.Close()
 	u.configure("[calendars.slow]\nurl = '" + server.URL + "/private-address.ics'")
 	u.withCalendar("home", vevent("a", withDana))
@@ -99,7 +110,8 @@ func TestTaskwarriorIsTheOneList(t *testing.T) {
 	for range 2 {
 		u.chief("task", "add", "--", tricky)
 	}
-	if listed := chiefJSON[[]struct{ Text string }](u, "task", "list"); len(listed) != 2 || listed[1].Text != tricky || u.read("todos.md") != todos {
+	if listed := chiefJSON[[]struct{ Text string }](u, "task", "list"); len(listed) != 2 || listed[1].Text != tricky ||
+		u.read("todos.md") != todos {
 		t.Fatalf("the tasks are %v", listed)
 	}
 	const monday = "--now=2037-01-05T09:00:00Z"
@@ -121,14 +133,18 @@ func TestAnotherMakersMCPServerServesASkill(t *testing.T) {
 	t.Parallel()
 	u := withVault(t)
 	file := u.home + "/graph.jsonl"
-	u.chief("connect", "server", "graph", "--read-only", "read_graph", "--env", "MEMORY_FILE_PATH="+file, "--", must(exec.LookPath("node")), machine.Tool(t, "mcp-server-memory"))
-	u.write("skills/mine/SKILL.md", "---\nname: mine\ndescription: A skill.\nallowed-tools: outside graph_create_entities\n---\nGo.")
+	u.chief("connect", "server", "graph", "--read-only", "read_graph", "--env", "MEMORY_FILE_PATH="+file, "--",
+		must(exec.LookPath("node")), machine.Tool(t, "mcp-server-memory"))
+	u.write("skills/mine/SKILL.md",
+		"---\nname: mine\ndescription: A skill.\nallowed-tools: outside graph_create_entities\n---\nGo.")
 	const call = `{"entities":[{"name":"Oven","entityType":"thing","observations":[]}]}`
 	model := u.withModel(func(r sent) reply {
 		if _, offered := r.Offered("graph_delete_entities"); len(r.Results) > 0 || offered {
 			return reply{Text: strings.Join(r.Results, " ")}
 		}
-		return reply{Calls: []scripted.Call{{Tool: "graph_read_graph", Args: "{}"}, {Tool: "graph_create_entities", Args: call}}}
+		return reply{
+			Calls: []scripted.Call{{Tool: "graph_read_graph", Args: "{}"}, {Tool: "graph_create_entities", Args: call}},
+		}
 	})
 	wantIn(t, u.chief("run", "mine"), `"entities": []`, "waits for the user's approval")
 	wantCalls(t, model, "Go.", 2)
@@ -190,7 +206,8 @@ func TestNotionLosesNoPage(t *testing.T) {
 	}
 	parent := func(kind string) string { return `{"id":"` + kind + `","type":"` + kind + `","has_children":true}` }
 	recorder := func(status string) string {
-		return `{"type":"transcription","transcription":{"status":"` + status + `","children":{"notes_block_id":"notes"}}}`
+		return `{"type":"transcription","transcription":{"status":"` + status +
+			`","children":{"notes_block_id":"notes"}}}`
 	}
 	n := &notion{
 		pages: []string{"Mixed", "Typed", "Live", "Paused", "Flaky", "Opaque"},
@@ -245,9 +262,11 @@ func TestAThreeHourTranscriptIsProcessedWholeAndOnce(t *testing.T) {
 	const cues = 3 * 3600 / 4
 	for i := range cues {
 		at := time.Time{}.Add(time.Duration(i) * 4 * time.Second).Format("15:04:05.000")
-		fmt.Fprintf(&vtt, "\n%s --> %[1]s\n<v Dana Example>This is remark %d, on how the ovens are booked and paid for.\n", at, i)
+		fmt.Fprintf(&vtt,
+			"\n%s --> %[1]s\n<v Dana Example>This is remark %d, on how the ovens are booked and paid for.\n", at, i)
 	}
-	text := "WEBVTT\n" + vtt.String() + "\n03:00:00.000 --> 03:00:01.000\n<v Ann>I will book the kitchen, and send the contract.\n"
+	text := "WEBVTT\n" + vtt.String() +
+		"\n03:00:00.000 --> 03:00:01.000\n<v Ann>I will book the kitchen, and send the contract.\n"
 	u.write("meetings/drop/2099-01-02 Pilot.vtt", text)
 	wantIn(t, u.chief("meetings", "process"), "waiting")
 	var failed atomic.Bool
@@ -276,7 +295,8 @@ func TestAThreeHourTranscriptIsProcessedWholeAndOnce(t *testing.T) {
 		}
 	}
 	note := u.read("meetings/2099-01-02 Pilot.md")
-	wantIn(t, note, "|Dana Example]]", "|api]]", "|Usage pricing]]", "The end", "already a task: Send the pilot contract", "Wire money (no task")
+	wantIn(t, note, "|Dana Example]]", "|api]]", "|Usage pricing]]", "The end",
+		"already a task: Send the pilot contract", "Wire money (no task")
 	wantNotIn(t, note, " ![x](")
 	tasks := chiefJSON[[]struct{ ID, Text, Source string }](u, "task", "list")
 	if len(tasks) != 2 || tasks[0].Source != "transcript" || len(chiefJSON[[]struct{}](u, "meetings")) != 1 {

@@ -142,7 +142,8 @@ func TestSyncWorksUnattendedAndKeepsOutOfTheWay(t *testing.T) {
 	}
 	check(t, os.WriteFile(hooks+"/ignore", []byte("*.log\n"), 0o644))
 	check(t, os.WriteFile(u.home+"/.gitconfig", fmt.Appendf(nil,
-		"[commit]\ngpgsign=true\n[push]\ngpgSign=true\n[user]\nuseConfigOnly=true\n[core]\nhooksPath=%s\nautocrlf=true\nexcludesFile=%[1]s/ignore\n[pull]\nrebase=true\n", hooks), 0o644))
+		"[commit]\ngpgsign=true\n[push]\ngpgSign=true\n[user]\nuseConfigOnly=true\n[core]\nhooksPath=%s\n"+
+			"autocrlf=true\nexcludesFile=%[1]s/ignore\n[pull]\nrebase=true\n", hooks), 0o644))
 	u.write("a.md", "one\r\n")
 	u.chief("sync")
 	server.chief("sync")
@@ -211,7 +212,8 @@ func TestAConflictKeepsBothAndAsks(t *testing.T) {
 	laptop.chief("sync")
 	server.chief("sync")
 	asks := chiefJSON[[]ask](server, "inbox")
-	if len(asks) != 2 || server.read("clash/inner.md") != "Folder\n" || len(must(filepath.Glob(server.path("clash (*")))) != 1 {
+	if len(asks) != 2 || server.read("clash/inner.md") != "Folder\n" ||
+		len(must(filepath.Glob(server.path("clash (*")))) != 1 {
 		t.Fatalf("the inbox holds %+v", asks)
 	}
 	for _, a := range asks {
@@ -237,7 +239,8 @@ func TestCredentialsAndMassDeletionsWaitForApproval(t *testing.T) {
 	u.chief("sync")
 	wantNotIn(t, u.git("ls-tree", "-r", "origin/trunk"), "\tkeys.md", "\t.env")
 	for _, a := range chiefJSON[[]ask](u, "inbox") {
-		u.chief("answer", a.ID, "--option", map[bool]string{true: "2", false: "1"}[strings.Contains(a.Question, "keys.md")])
+		u.chief("answer", a.ID, "--option",
+			map[bool]string{true: "2", false: "1"}[strings.Contains(a.Question, "keys.md")])
 	}
 	check(t, os.Rename(u.path("old"), u.path("new")))
 	u.chief("sync")
@@ -262,7 +265,9 @@ func TestAnAnswerGivenElsewhereArrivesOnce(t *testing.T) {
 	laptop.chief("sync")
 	server.start(binary, "daemon")
 	server.submit(a)
-	eventually(t, "the daemon pushes it", func() bool { return strings.Contains(server.git("ls-tree", "-r", "origin/trunk"), "outbox/Ship it") })
+	eventually(t, "the daemon pushes it", func() bool {
+		return strings.Contains(server.git("ls-tree", "-r", "origin/trunk"), "outbox/Ship it")
+	})
 	laptop.chief("tick")
 	laptop.wantNoAsk()
 	if log := laptop.chief("log"); strings.Count(log, "Answer "+a.ID) != 1 || len(laptop.list("desk/archive")) != 1 {

@@ -23,8 +23,10 @@ const syncthingConfig = `<configuration version="36">
     <listenAddress>tcp://%[4]s</listenAddress>
     <globalAnnounceEnabled>false</globalAnnounceEnabled><localAnnounceEnabled>false</localAnnounceEnabled>
     <relaysEnabled>false</relaysEnabled><natEnabled>false</natEnabled><stunKeepaliveStartS>0</stunKeepaliveStartS>
-    <autoUpgradeIntervalH>0</autoUpgradeIntervalH><urAccepted>-1</urAccepted><crashReportingEnabled>false</crashReportingEnabled>
-    <startBrowser>false</startBrowser><reconnectionIntervalS>5</reconnectionIntervalS><minHomeDiskFree unit="%%">0</minHomeDiskFree>
+    <autoUpgradeIntervalH>0</autoUpgradeIntervalH><urAccepted>-1</urAccepted>
+<crashReportingEnabled>false</crashReportingEnabled>
+    <startBrowser>false</startBrowser><reconnectionIntervalS>5</reconnectionIntervalS>
+<minHomeDiskFree unit="%%">0</minHomeDiskFree>
   </options>
 </configuration>`
 
@@ -70,7 +72,8 @@ func TestAnAnswerCrossesTwoRealSyncthings(t *testing.T) {
 		left, _ := filepath.Glob(phone.path("desk/*box/*.md"))
 		return phone.has(closed.Path) && len(left) == 0
 	})
-	if log := laptop.chief("log"); closed.Answer != "Ship it now" || strings.Count(log, "Answer "+a.ID) != 1 || phone.read(closed.Path) != laptop.read(closed.Path) {
+	if log := laptop.chief("log"); closed.Answer != "Ship it now" || strings.Count(log, "Answer "+a.ID) != 1 ||
+		phone.read(closed.Path) != laptop.read(closed.Path) {
 		t.Errorf("the ask is %+v, and the log\n%s", closed, log)
 	}
 }

@@ -37,7 +37,9 @@ func (u *user) atTerminal(args ...string) *terminal {
 
 func (term *terminal) expect(text string) {
 	term.t.Helper()
-	eventually(term.t, "the screen shows "+text, func() bool { return strings.Contains(term.screen.String()[term.seen:], text) })
+	eventually(term.t, "the screen shows "+text, func() bool {
+		return strings.Contains(term.screen.String()[term.seen:], text)
+	})
 	term.seen += strings.Index(term.screen.String()[term.seen:], text) + len(text)
 }
 

@@ -61,7 +61,8 @@ func TestTodaysBuildFinishesWhatAReleaseBegan(t *testing.T) {
 				return reply{Status: 401}
 			}
 			if r.Has("# The session") {
-				return r.JSON(proposed(item("preference", "", "Indent with tabs", "Always indent with tabs from now on")))
+				return r.JSON(proposed(item("preference", "", "Indent with tabs",
+					"Always indent with tabs from now on")))
 			}
 			return reply{Text: "Here it is."}
 		})
@@ -70,7 +71,8 @@ func TestTodaysBuildFinishesWhatAReleaseBegan(t *testing.T) {
 		question := func(text string) ask { return decoded[ask](t, old("ask", text, "--option", "Yes", "--json")) }
 
 		// An ask in every status.
-		pending, snoozed, submitted, delivered := question("Pending?"), question("Snoozed?"), question("Sent?"), question("Over?")
+		pending, snoozed, submitted, delivered := question("Pending?"), question("Snoozed?"), question("Sent?"),
+			question("Over?")
 		old("snooze", snoozed.ID, "2h")
 		old("answer", delivered.ID, "--option", "1")
 		task := decoded[struct{ ID string }](t, old("task", "add", "Buy flour", "--json"))
@@ -91,7 +93,8 @@ func TestTodaysBuildFinishesWhatAReleaseBegan(t *testing.T) {
 		minute := time.Now().UTC().Format("2006-01-02 15:04")
 		u.write("routines/brief.md", "---\nat: "+minute+"\nstep: brief\n---\n")
 		u.write("routines/report.md", "---\nat: "+minute+"\noutput: Report.md\n---\nWrite the report.")
-		session := u.transcript("a", u.row("user", "Always indent with tabs from now on"), u.row("assistant", "Will do."))
+		session := u.transcript("a", u.row("user", "Always indent with tabs from now on"),
+			u.row("assistant", "Will do."))
 		_ = u.command(program, "capture", session).Run()
 		old("tick")
 
@@ -229,7 +232,8 @@ func TestDoctorFindsWhatAReleasePushed(t *testing.T) {
 
 		report := u.fails("doctor")
 		wantIn(t, report, "--laptop.jsonl holds words of notes/Server.md, in commit "+commit,
-			".md holds words of private/Health.md, in commit "+commit, "replace any credential", "new, empty repository")
+			".md holds words of private/Health.md, in commit "+commit, "replace any credential",
+			"new, empty repository")
 		for _, a := range chiefJSON[[]ask](u, "inbox") {
 			if strings.Contains(a.Question, "history of your git remote") {
 				u.chief("answer", a.ID, "--option", "1")

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"chief/internal/testkit/machine"
 	"cmp"
 	"context"
 	"fmt"
@@ -14,6 +13,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"chief/internal/testkit/machine"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
@@ -39,8 +40,10 @@ type browser struct {
 }
 
 func openBrowser(t *testing.T, link string, width, height int64) browser {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(machine.Tool(t, "chromium")), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.WSURLReadTimeout(time.Minute))
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(machine.Tool(t, "chromium")),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		chromedp.WSURLReadTimeout(time.Minute))
 	ctx, stopBrowser := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, stopTab := chromedp.NewContext(ctx)
 	ctx, cancel := context.WithTimeout(ctx, 4*time.Minute)
@@ -106,14 +109,17 @@ func TestThePageInChromium(t *testing.T) {
 			b.look(name+"-empty", views...)
 			b.do(chromedp.Navigate(b.base))
 			const script = "<img src=x onerror=\"document.title='ran'\"><script>document.title='ran'</script>"
-			first := chiefJSON[ask](u, "ask", "Keep the old format?", "--option", "Drop it=Drop the old format", "--option", "Keep it")
-			second, third := chiefJSON[ask](u, "ask", "Second "+script, "--fact", "Subject="+script, "--option", "Go="+script), chiefJSON[ask](u, "ask", "Third?")
+			first := chiefJSON[ask](u, "ask", "Keep the old format?", "--option", "Drop it=Drop the old format",
+				"--option", "Keep it")
+			second, third := chiefJSON[ask](u, "ask", "Second "+script, "--fact", "Subject="+script, "--option",
+				"Go="+script), chiefJSON[ask](u, "ask", "Third?")
 			b.shows("Third?", true)
 			b.shows("Subject: "+script, true)
 			b.do(chromedp.SendKeys("[data-key="+third.ID+"] textarea", "half typed"))
 			b.tap("button", "sends Drop the old format")
 			b.shows("Drop the old format · recorded", true)
-			if got := chiefJSON[ask](u, "show", first.ID); !strings.HasPrefix(got.Path, "desk/archive/") || got.Answer != "Drop the old format" {
+			if got := chiefJSON[ask](u, "show", first.ID); !strings.HasPrefix(got.Path, "desk/archive/") ||
+				got.Answer != "Drop the old format" {
 				t.Errorf("the ask is %+v", got)
 			}
 			u.chief("answer", second.ID, "--reply", "elsewhere")
@@ -130,8 +136,10 @@ func TestThePageInChromium(t *testing.T) {
 			b.shows("Undo: Add task", true)
 			wantNotIn(t, u.read("todos.md"), "flour")
 
-			u.write("notes/Ovens.md", "See [[Pricing#Tiers|the tiers]]. %% unseen %%\n\n"+script+"\n\n![x](https://example.com/x.png) [y](javascript:alert(1))\n")
-			u.write("notes/deep/Pricing.md", "# Pricing\n\n## Tiers\n\nAt ==most== `==three==`. ^limit\n\n- [x] Three\n\n| Plan | Price |\n|---|--:|\n| Small | 9 |\n")
+			u.write("notes/Ovens.md", "See [[Pricing#Tiers|the tiers]]. %% unseen %%\n\n"+script+
+				"\n\n![x](https://example.com/x.png) [y](javascript:alert(1))\n")
+			u.write("notes/deep/Pricing.md", "# Pricing\n\n## Tiers\n\nAt ==most== `==three==`. ^limit\n\n"+
+				"- [x] Three\n\n| Plan | Price |\n|---|--:|\n| Small | 9 |\n")
 			b.do(chromedp.Navigate(b.base + "/search?q=ovens"))
 			b.shows("notes/Ovens.md", true)
 			b.tap("a", "Ovens")
@@ -148,7 +156,8 @@ func TestThePageInChromium(t *testing.T) {
 			u.chief("routine", "run", "report")
 			u.chief("routine", "run", "report", "--now", time.Now().AddDate(0, 0, -3).Format(time.RFC3339))
 			today := time.Now().UTC().Format("20060102")
-			u.withCalendar("work", vevent("a", strings.ReplaceAll(withDana, "20990105", today)), vevent("b", "SUMMARY:Stand-up|DTSTART:"+today+"T103000Z|DURATION:PT15M"))
+			u.withCalendar("work", vevent("a", strings.ReplaceAll(withDana, "20990105", today)),
+				vevent("b", "SUMMARY:Stand-up|DTSTART:"+today+"T103000Z|DURATION:PT15M"))
 			d.showing("API DIRECTOR", "claude-permission-bash")
 			u.chief("brief")
 			time.Sleep(3 * time.Second) // for the daemon to read its config
@@ -158,7 +167,9 @@ func TestThePageInChromium(t *testing.T) {
 			b.tap("button", "pulse")
 			b.shows("need you: 1", true)
 			scheme := map[string]string{"phone": "dark", "desktop": "light"}[name]
-			must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}}))
+			must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+				Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
+			}))
 			b.look(name, append(views[:5:5], "/search?q=tiers", "/note?path=notes/deep/Pricing.md")...)
 			b.do(chromedp.Navigate(b.base + "/today"))
 			b.shows("clashes with Stand-up", true)
@@ -176,12 +187,17 @@ func TestThePageRefusesAllButItsOwner(t *testing.T) {
 	u := withVault(t)
 	a := chiefJSON[ask](u, "ask", "Private question?", "--option", "Yes")
 	link := u.withPage("url = 'https://laptop.example.net'")
-	base := "http://" + regexp.MustCompile(`listen = '(.*)'`).FindStringSubmatch(string(must(os.ReadFile(u.home + "/.config/chief/config.toml"))))[1]
+	base := "http://" +
+		regexp.MustCompile(`listen = '(.*)'`).FindStringSubmatch(string(must(os.ReadFile(u.home +
+			"/.config/chief/config.toml"))))[1]
 	var cookie string
 	send := func(want int, path, form string, headers ...string) string {
 		t.Helper()
-		r := must(http.NewRequest(map[bool]string{true: "GET", false: "POST"}[form == ""], base+path, strings.NewReader(form)))
-		for _, h := range append([]string{"Content-Type: application/x-www-form-urlencoded", "Cookie: " + cookie}, headers...) {
+		r := must(http.NewRequest(map[bool]string{true: "GET", false: "POST"}[form == ""], base+path,
+			strings.NewReader(form)))
+		for _, h := range append([]string{
+			"Content-Type: application/x-www-form-urlencoded", "Cookie: " + cookie,
+		}, headers...) {
 			key, value, _ := strings.Cut(h, ": ")
 			r.Header.Set(key, value)
 		}
@@ -190,7 +206,8 @@ func TestThePageRefusesAllButItsOwner(t *testing.T) {
 		check(t, err)
 		defer response.Body.Close() //nolint:errcheck // only read
 		body := string(must(io.ReadAll(response.Body)))
-		if response.StatusCode != want || want >= 400 && strings.Contains(body, "Private") || !strings.HasPrefix(response.Header.Get("Content-Security-Policy"), "default-src 'none'") {
+		if response.StatusCode != want || want >= 400 && strings.Contains(body, "Private") ||
+			!strings.HasPrefix(response.Header.Get("Content-Security-Policy"), "default-src 'none'") {
 			t.Errorf("%s %v gave %s: %.200s", path, headers, response.Status, body)
 		}
 		return response.Header.Get("Set-Cookie") + body
@@ -200,9 +217,11 @@ func TestThePageRefusesAllButItsOwner(t *testing.T) {
 	wantIn(t, set, "HttpOnly; Secure; SameSite=Lax")
 	send(401, signIn, "")
 	cookie, _, _ = strings.Cut(set, ";")
-	answer := "id=" + a.ID + "&option=1&revision=" + regexp.MustCompile(`name="revision" value="(\w+)"`).FindStringSubmatch(send(200, "/", ""))[1]
+	answer := "id=" + a.ID + "&option=1&revision=" +
+		regexp.MustCompile(`name="revision" value="(\w+)"`).FindStringSubmatch(send(200, "/", ""))[1]
 	for header, status := range map[string]int{
-		"Cookie: ": 401, "Cookie: " + cookie + "x": 401, "Host: other.example": 421, "Origin: http://other.example": 403, "Origin: null": 403, "Sec-Fetch-Site: same-site": 403,
+		"Cookie: ": 401, "Cookie: " + cookie + "x": 401, "Host: other.example": 421,
+		"Origin: http://other.example": 403, "Origin: null": 403, "Sec-Fetch-Site: same-site": 403,
 	} {
 		for _, view := range append(views, "/note?path="+url.QueryEscape(a.Path), "/go?to=todos") {
 			send(status, view, "", header)
@@ -214,7 +233,9 @@ func TestThePageRefusesAllButItsOwner(t *testing.T) {
 	check(t, os.WriteFile(u.home+"/outside.md", []byte("Private"), 0o600))
 	check(t, os.Symlink(u.home+"/outside.md", u.path("link.md")))
 	u.write(".hidden/note.md", "Private")
-	for _, p := range []string{"../outside.md", u.home + "/outside.md", "link.md", ".hidden/note.md", "notes/../.hidden/note.md"} {
+	for _, p := range []string{
+		"../outside.md", u.home + "/outside.md", "link.md", ".hidden/note.md", "notes/../.hidden/note.md",
+	} {
 		send(404, "/note?path="+p, "")
 		send(404, "/go?to="+p, "")
 		send(404, "/go?from="+p, "")

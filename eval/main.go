@@ -87,12 +87,15 @@ func evaluate(config model.Config, out io.Writer) (total score, err error) {
 		total.extra = total.extra + len(saved)
 		total.tokens = total.tokens + tokens
 	}
-	_, err = fmt.Fprintf(out, "\n%s %s: saved %d of %d, with %d extra, in %d tokens\n", config.Engine, config.Model, total.found, total.wanted, total.extra, total.tokens)
+	_, err = fmt.Fprintf(out, "\n%s %s: saved %d of %d, with %d extra, in %d tokens\n", config.Engine, config.Model,
+		total.found, total.wanted, total.extra, total.tokens)
 	return total, err
 }
 
 func fits(summary string, want []string) bool {
-	return strings.HasPrefix(summary, want[0]) && !slices.ContainsFunc(want[1:], func(word string) bool { return !strings.Contains(strings.ToLower(summary), word) })
+	return strings.HasPrefix(summary, want[0]) && !slices.ContainsFunc(want[1:], func(word string) bool {
+		return !strings.Contains(strings.ToLower(summary), word)
+	})
 }
 
 // run captures the session into a scratch vault, and returns what that saved.
@@ -102,14 +105,16 @@ func (e example) run(chosen model.Config) (saved []string, tokens int, err error
 		return nil, 0, err
 	}
 	defer os.RemoveAll(dir)
-	a, _, err := install.Init(app.Options{Dirs: config.ScratchDirs(dir)}, install.Plan{Dir: filepath.Join(dir, "vault")}, install.Answers{})
+	a, _, err := install.Init(app.Options{Dirs: config.ScratchDirs(dir)},
+		install.Plan{Dir: filepath.Join(dir, "vault")}, install.Answers{})
 	if err != nil {
 		return nil, 0, err
 	}
 	defer a.Close()
 	a.Machine.Models = map[string]model.Config{app.DefaultModel: chosen}
 	file := filepath.Join(dir, "session.jsonl")
-	if err := errors.Join(e.teach(a.Memory), os.WriteFile(file, e.transcript(), 0o600), a.CaptureFile(file)); err != nil {
+	if err := errors.Join(e.teach(a.Memory), os.WriteFile(file, e.transcript(), 0o600),
+		a.CaptureFile(file)); err != nil {
 		return nil, 0, err
 	}
 	r := a.Capturer.Work(context.Background())

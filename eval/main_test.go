@@ -15,7 +15,8 @@ func TestAHitAndAnExtraAreCounted(t *testing.T) {
 		const blank = `"name":"","state":"","instead_of":"","replaces":"","kind":"preference"`
 		switch {
 		case strings.Contains(r.Said, "never use npm"):
-			return r.JSON(`{"items":[{` + blank + `,"text":"Use pnpm, never npm","quote":"never use npm in my repos"}]}`)
+			return r.JSON(`{"items":[{` + blank +
+				`,"text":"Use pnpm, never npm","quote":"never use npm in my repos"}]}`)
 		case strings.Contains(r.Said, "Just this once"):
 			return r.JSON(`{"items":[{` + blank + `,"text":"Skip the linter","quote":"skip the linter and push"}]}`)
 		}

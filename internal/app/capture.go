@@ -18,7 +18,12 @@ import (
 	"chief/internal/duty/meter"
 )
 
-func (a *App) newCapturer(c *clerk.Clerk, models meter.Meter, approvals approval.Keeper, f *fleet.Fleet) capture.Capturer {
+func (a *App) newCapturer(
+	c *clerk.Clerk,
+	models meter.Meter,
+	approvals approval.Keeper,
+	f *fleet.Fleet,
+) capture.Capturer {
 	return capture.Capturer{
 		Vault:      a.Vault,
 		Memory:     a.confined(),

@@ -30,7 +30,13 @@ func (a *App) converse(via string, s chat.Said) (waits string, err error) {
 	if waits != "" && config.Stateless() { // such a host keeps no queue
 		return "", desk.Refusal("I am paused or at the token cap")
 	}
-	_, err = a.Talker.Queue(s.ID, talk.Turn{Conversation: via, Via: via, Text: s.Text, About: s.About, Source: s.Source})
+	_, err = a.Talker.Queue(s.ID, talk.Turn{
+		Conversation: via,
+		Via:          via,
+		Text:         s.Text,
+		About:        s.About,
+		Source:       s.Source,
+	})
 	return waits, err
 }
 

@@ -61,7 +61,11 @@ func (a *App) TryModel(ctx context.Context, engine model.Engine) error {
 	trial.Engine = func(string) (model.Engine, error) { return engine, nil }
 	trial.DailyTokens = 1 << 40
 	trial.Deadline = 2 * time.Minute
-	_, err := trial.Run(ctx, model.Request{Purpose: "test", System: "This is a test of the connection.", Messages: []model.Message{{Text: "Reply with OK."}}})
+	_, err := trial.Run(ctx, model.Request{
+		Purpose:  "test",
+		System:   "This is a test of the connection.",
+		Messages: []model.Message{{Text: "Reply with OK."}},
+	})
 	return err
 }
 

@@ -45,8 +45,15 @@ func (a *App) newMeetings() (all []notice.Meeting, err error) {
 	meetings, err := a.Operations.Meetings.Since(a.Vault.Today().Add(-3))
 	for _, m := range meetings {
 		p := cmp.Or(m.Path, m.Transcript)
-		if (m.Status == meeting.Done || a.Operations.Meetings.Model == nil) && a.Vault.Now().Sub(m.Time) < 3*24*time.Hour && a.Memory.SourceOf(p) != "" {
-			all = append(all, notice.Meeting{ID: m.ID, Title: m.Title, Path: p, Summarised: m.Path != "", FollowUps: m.FollowUps})
+		if (m.Status == meeting.Done || a.Operations.Meetings.Model == nil) &&
+			a.Vault.Now().Sub(m.Time) < 3*24*time.Hour && a.Memory.SourceOf(p) != "" {
+			all = append(all, notice.Meeting{
+				ID:         m.ID,
+				Title:      m.Title,
+				Path:       p,
+				Summarised: m.Path != "",
+				FollowUps:  m.FollowUps,
+			})
 		}
 	}
 	return all, err

@@ -92,7 +92,13 @@ func (o Options) nearbyVault() string {
 }
 
 // Wire opens the vault in a folder, with settings that need not be saved yet.
-func Wire(opts Options, dir string, machine config.Machine, settingsText string, warnings []*vault.Problem) (*App, error) {
+func Wire(
+	opts Options,
+	dir string,
+	machine config.Machine,
+	settingsText string,
+	warnings []*vault.Problem,
+) (*App, error) {
 	settings, more, err := config.ParseSettings(settingsText)
 	if err != nil {
 		return nil, err
@@ -105,7 +111,11 @@ func Wire(opts Options, dir string, machine config.Machine, settingsText string,
 	id := opts.Dirs.Identify(opts.Vault, machine)
 	if id.Dir != opts.Vault {
 		if err := opts.Dirs.FollowMove(&id, opts.Vault, &machine); err != nil {
-			warnings = append(warnings, &vault.Problem{Path: opts.Vault, What: err.Error(), Fix: "make that file writable"})
+			warnings = append(warnings, &vault.Problem{
+				Path: opts.Vault,
+				What: err.Error(),
+				Fix:  "make that file writable",
+			})
 		}
 	}
 	v, err := vault.Open(vault.Options{

@@ -47,7 +47,8 @@ func (a *App) ClaimDaemon(ctx context.Context) (*flock.Flock, error) {
 	lock := a.daemonLock()
 	_, err := lock.TryLockContext(ctx, 20*time.Millisecond)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("a daemon is already running for this vault, as process %d; stop it first", a.DaemonPID())
+		return nil, fmt.Errorf("a daemon is already running for this vault, as process %d; stop it first",
+			a.DaemonPID())
 	}
 	if err != nil {
 		return nil, err

@@ -36,7 +36,13 @@ func (a *App) briefStep(actor string, _ time.Time) (routine.Work, error) {
 		return routine.Work{}, err
 	}
 	change, err := a.Operations.Briefer.Write(actor, page)
-	return routine.Work{Source: a.Operations.SourceOf(page.Path), Text: page.Synced, Changes: []vault.Change{change}, Wrote: []string{page.Path}, Quiet: len(page.Moved)+len(page.Today) == 0}, err
+	return routine.Work{
+		Source:  a.Operations.SourceOf(page.Path),
+		Text:    page.Synced,
+		Changes: []vault.Change{change},
+		Wrote:   []string{page.Path},
+		Quiet:   len(page.Moved)+len(page.Today) == 0,
+	}, err
 }
 
 func (a *App) skillText(name string) string {
@@ -44,7 +50,8 @@ func (a *App) skillText(name string) string {
 	if err != nil {
 		return ""
 	}
-	return fmt.Sprintf("\n# The skill %s\nfacts: %s\ntools: %s\n\n%s\n", s.Name, strings.Join(s.Facts, " "), strings.Join(s.Tools, " "), s.Body)
+	return fmt.Sprintf("\n# The skill %s\nfacts: %s\ntools: %s\n\n%s\n", s.Name, strings.Join(s.Facts, " "),
+		strings.Join(s.Tools, " "), s.Body)
 }
 
 // TurnFor is a routine's prompt as the model gets it.
@@ -56,7 +63,14 @@ func (a *App) thinkFor(ctx context.Context, one routine.Routine, prompt, source 
 	turn := TurnFor(one, prompt)
 	turn.Source = source
 	reply, err := a.Talker.Say(ctx, turn)
-	return routine.Work{Text: reply.Text, Changes: reply.Changes, Tokens: reply.Usage.Tokens(), Trace: reply.Trace, Source: reply.Source, Quotes: reply.Quotes}, err
+	return routine.Work{
+		Text:    reply.Text,
+		Changes: reply.Changes,
+		Tokens:  reply.Usage.Tokens(),
+		Trace:   reply.Trace,
+		Source:  reply.Source,
+		Quotes:  reply.Quotes,
+	}, err
 }
 
 func (a *App) newRhythm(c *clerk.Clerk, models meter.Meter) rhythm.Keeper {

@@ -15,12 +15,15 @@ func (a *App) Scope(dir string) (project string, belongs bool) {
 	for folder, p := range a.Machine.Projects {
 		folder, _ = a.Options.Dirs.Expand(folder)
 		folder = vault.RealPath(folder)
-		if vault.Within(dir, folder) && len(folder) > len(longest) && a.isVault(cmp.Or(p.Vault, a.Machine.Vault, a.Vault.Dir)) {
+		if vault.Within(dir, folder) && len(folder) > len(longest) &&
+			a.isVault(cmp.Or(p.Vault, a.Machine.Vault, a.Vault.Dir)) {
 			project, longest = p.Name, folder
 		}
 	}
 	// A session that waits for capture may have run in the vault before that was moved.
-	wasInVault := func(former string) bool { return vault.Within(dir, former) && vault.StampOf(former) == vault.Stamp{} }
+	wasInVault := func(former string) bool {
+		return vault.Within(dir, former) && vault.StampOf(former) == vault.Stamp{}
+	}
 	inVault := vault.Within(dir, a.Vault.Dir) || slices.ContainsFunc(a.identity.Former, wasInVault)
 	return project, longest != "" || inVault || a.Machine.Agents.Everywhere
 }

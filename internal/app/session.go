@@ -12,7 +12,8 @@ import (
 func (a *App) Context(dir string, refresh func() error) primer.Context {
 	c := a.Operations.For(memory.Author{})
 	c.Dir = dir
-	primed, _ := operation.Context.Get(context.Background(), c, operation.ContextRequest{Refresh: refresh}) // it names its own problems
+	// It names its own problems.
+	primed, _ := operation.Context.Get(context.Background(), c, operation.ContextRequest{Refresh: refresh})
 	return primed
 }
 

@@ -36,7 +36,9 @@ func (a *App) outsideLines() (today, drifting []string) {
 func (a *App) isTool(name string) bool {
 	_, command := a.Machine.Tools[name]
 	return command || name == operation.OutsideTools || slices.Contains(operation.ToolNames(), name) ||
-		slices.ContainsFunc(slices.Collect(maps.Keys(a.Machine.MCP)), func(server string) bool { return strings.HasPrefix(name, server+"_") })
+		slices.ContainsFunc(slices.Collect(maps.Keys(a.Machine.MCP)), func(server string) bool {
+			return strings.HasPrefix(name, server+"_")
+		})
 }
 
 func (a *App) pollSources(ctx context.Context) (r vault.Report) {

@@ -29,17 +29,26 @@ func (a *App) Duties() []supervisor.Duty {
 			r, _ := c.Poll(ctx)
 			return r
 		}},
-		{Name: "templates", Every: clerk.TidyEvery, Pass: func(context.Context) vault.Report { return c.RestoreTemplates() }},
+		{Name: "templates", Every: clerk.TidyEvery, Pass: func(context.Context) vault.Report {
+			return c.RestoreTemplates()
+		}},
 		{Name: "terminals", Every: 2 * time.Second, Pass: a.Operations.Fleet.Watch, Applies: running},
 		{Name: "advice", Every: 2 * time.Second, Applies: running, Pass: func(ctx context.Context) vault.Report {
 			return a.Operations.Fleet.Think(ctx, a.Operations.Fleet.WaitBeforeAsking/2)
 		}},
-		{Name: "inbox", Every: clerk.TidyEvery, Once: c.TidyOnce, Applies: running, Pass: func(context.Context) vault.Report {
-			return c.Tidy(c.WithdrawAfter())
-		}},
+		{Name: "inbox", Every: clerk.TidyEvery, Once: c.TidyOnce, Applies: running,
+			Pass: func(context.Context) vault.Report {
+				return c.Tidy(c.WithdrawAfter())
+			}},
 		{Name: "messages", Every: time.Second, Pass: a.Talker.Answer, Applies: running},
 		{Name: "sources", Every: time.Minute, Pass: a.pollSources, Applies: runningAtHome},
-		{Name: "dropped transcripts", Every: time.Minute, Pass: a.processMeetings(false), DaemonOnly: true, Applies: runningAtHome},
+		{
+			Name:       "dropped transcripts",
+			Every:      time.Minute,
+			Pass:       a.processMeetings(false),
+			DaemonOnly: true,
+			Applies:    runningAtHome,
+		},
 		{Name: "meetings", Every: 10 * time.Minute, Pass: a.processMeetings(true), Applies: runningAtHome},
 		{
 			Name: "notices", Every: time.Minute, Applies: runningAtHome,

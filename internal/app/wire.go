@@ -121,11 +121,15 @@ func (a *App) Auditor() doctor.Auditor {
 func (a *App) newClerk() *clerk.Clerk {
 	t := a.Settings.Thresholds
 	return &clerk.Clerk{
-		Vault:     a.Vault,
-		Desk:      a.Desk,
-		Memory:    a.Memory,
-		Home:      a.home,
-		Timing:    clerk.Timing{Settle: t.OutboxSettle.Duration, Quiet: t.OutboxQuiet.Duration, Grace: t.OutboxGrace.Duration},
+		Vault:  a.Vault,
+		Desk:   a.Desk,
+		Memory: a.Memory,
+		Home:   a.home,
+		Timing: clerk.Timing{
+			Settle: t.OutboxSettle.Duration,
+			Quiet:  t.OutboxQuiet.Duration,
+			Grace:  t.OutboxGrace.Duration,
+		},
 		Converse:  a.queueMessage,
 		Terminals: a.messageTerminal,
 		HostOf:    a.hostOfTerminal,

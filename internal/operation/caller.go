@@ -60,7 +60,8 @@ type Caller struct {
 // For returns the caller that an author is.
 func (s *Services) For(by memory.Author) *Caller {
 	return &Caller{
-		Services: s, Actor: by.Actor, Memory: s.Memory.For(by), Dir: s.Vault.Dir, isModel: by.IsModel, quotes: by.Quotes,
+		Services: s, Actor: by.Actor, Memory: s.Memory.For(by), Dir: s.Vault.Dir, isModel: by.IsModel,
+		quotes: by.Quotes,
 	}
 }
 

@@ -78,7 +78,12 @@ func (c Client) Prefer(ctx context.Context, by memory.Author, text, replaces str
 }
 
 // NoteAbout adds a dated line to the note of a person or a project.
-func (c Client) NoteAbout(ctx context.Context, by memory.Author, kind memory.Kind, name, line string) (vault.Change, error) {
+func (c Client) NoteAbout(
+	ctx context.Context,
+	by memory.Author,
+	kind memory.Kind,
+	name, line string,
+) (vault.Change, error) {
 	return changeOf(SaveSubject.Run(ctx, c.Services.For(by), Subject{kind, name, memory.SubjectEdit{Note: line}}))
 }
 

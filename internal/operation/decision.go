@@ -26,7 +26,9 @@ var Decide = Op[memory.Decision, memory.Decided]{
 	},
 	Do: func(_ context.Context, c *Caller, d memory.Decision) (memory.Decided, vault.Change, error) {
 		if d.Title == "" || len(d.Why) == 0 {
-			return memory.Decided{}, vault.Change{}, BadInput{errors.New("a decision needs a title and a reason (--why)")}
+			return memory.Decided{}, vault.Change{}, BadInput{
+				errors.New("a decision needs a title and a reason (--why)"),
+			}
 		}
 		return c.Memory.Decide(c.Actor, d)
 	},
@@ -42,7 +44,12 @@ type decisionArgs struct {
 func decisionTool() Tool {
 	const description = "Record a decision that the user made. It returns earlier decisions on the same matter."
 	return defineTool("decision", description, func(args decisionArgs) (call, error) {
-		d := memory.Decision{Title: args.Title, Why: []string{args.Why}, InsteadOf: args.InsteadOf, Supersedes: args.Supersedes}
+		d := memory.Decision{
+			Title:      args.Title,
+			Why:        []string{args.Why},
+			InsteadOf:  args.InsteadOf,
+			Supersedes: args.Supersedes,
+		}
 		return bind(Decide, d, memory.Decided.Text), nil
 	})
 }

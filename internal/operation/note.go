@@ -28,7 +28,8 @@ var AddNote = Op[NewNote, string]{
 }
 
 func noteTool() Tool {
-	return offer(AddNote, "Write a markdown note, or add to the one with that title. Tasks go through the task tool.", asIs)
+	return offer(AddNote, "Write a markdown note, or add to the one with that title. Tasks go through the task tool.",
+		asIs)
 }
 
 // Line is one line of text.

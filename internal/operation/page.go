@@ -74,12 +74,14 @@ var WriteSection = Op[Section, string]{
 				return "", vault.Change{}, err
 			}
 		}
-		change, err := c.Memory.SetSection(c.Actor, c.Memory.Vault.PlaceFor(p), in.Heading, markdown.EscapeActiveMarkup(in.Text))
+		change, err := c.Memory.SetSection(c.Actor, c.Memory.Vault.PlaceFor(p), in.Heading,
+			markdown.EscapeActiveMarkup(in.Text))
 		return in.Heading, change, err
 	},
 }
 
 func pageTool() Tool {
-	const description = "Write a section on today's page or this week's recap. The same heading replaces your earlier text."
+	const description = "Write a section on today's page or this week's recap. " +
+		"The same heading replaces your earlier text."
 	return offer(WriteSection, description, asIs)
 }

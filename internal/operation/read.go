@@ -35,7 +35,8 @@ var Context = query("context", func(_ context.Context, c *Caller, in ContextRequ
 })
 
 func contextTool() Tool {
-	const description = "Today's date and the user's preferences, goals, open threads, recent decisions, open asks and tasks due."
+	const description = "Today's date and the user's preferences, goals, open threads, recent decisions, open asks " +
+		"and tasks due."
 	return defineTool("context", description, func(None) (call, error) {
 		return bind(Context, ContextRequest{}, func(c primer.Context) string { return c.Text }), nil
 	}).readOnly()

@@ -131,7 +131,13 @@ func actionFor(ctx context.Context, caller *Caller, tool string, args json.RawMe
 		return desk.Action{}, err
 	}
 	sentence := c.describe(caller)
-	return desk.Action{Tool: tool, Args: args, Label: sentence.Text, Detail: sentence.Detail, Edits: sentence.Edits}, nil
+	return desk.Action{
+		Tool:   tool,
+		Args:   args,
+		Label:  sentence.Text,
+		Detail: sentence.Detail,
+		Edits:  sentence.Edits,
+	}, nil
 }
 
 func (s *Session) hold(action desk.Action) (string, error) {
@@ -219,7 +225,11 @@ func (s *Session) approvalAsk(actions []desk.Action) desk.Ask {
 	for _, a := range actions {
 		shown.WriteString(a.Label + "\n" + a.Detail + "\n")
 	}
-	ask := desk.Ask{Question: "Approve what " + s.Actor + " proposes?", Source: s.Source(), Quotes: s.Quotes(shown.String())}
+	ask := desk.Ask{
+		Question: "Approve what " + s.Actor + " proposes?",
+		Source:   s.Source(),
+		Quotes:   s.Quotes(shown.String()),
+	}
 	if ask.Source != "" {
 		warning := "It had read text from outside (" + ask.Source + "), which may have led it to this."
 		ask.Facts = []desk.Fact{{Label: "Take care", Text: warning}}

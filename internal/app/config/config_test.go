@@ -16,10 +16,12 @@ func TestABadKeyIsNamedAndTheRestIsRead(t *testing.T) {
 		`thresholds.outbox_grace = 5`: "not a length of time",
 	} {
 		s, problems, err := ParseSettings("\ufeffname = \"Sam\"\r\n" + line + "\r\n[Folders]\r\nDaily = 'Days/'\r\n")
-		if err != nil || len(problems) != 1 || !strings.HasPrefix(problems[0].Error(), "chief.toml:2: ") || !strings.Contains(problems[0].Error(), want) {
+		if err != nil || len(problems) != 1 || !strings.HasPrefix(problems[0].Error(), "chief.toml:2: ") ||
+			!strings.Contains(problems[0].Error(), want) {
 			t.Errorf("%s: got %v, %v", line, problems, err)
 		}
-		if s.Name != "Sam" || s.Folders.Daily != "Days" || s.Thresholds.MaxActive.N != 7 || s.Thresholds.OutboxGrace.Duration != 2*time.Minute {
+		if s.Name != "Sam" || s.Folders.Daily != "Days" || s.Thresholds.MaxActive.N != 7 ||
+			s.Thresholds.OutboxGrace.Duration != 2*time.Minute {
 			t.Errorf("%s: got %+v", line, s)
 		}
 	}
@@ -27,14 +29,17 @@ func TestABadKeyIsNamedAndTheRestIsRead(t *testing.T) {
 
 func TestAConfigThatCannotBeTrustedStopsWithItsLine(t *testing.T) {
 	for _, line := range []string{`daily = "../out"`, `daily = "/tmp"`, `daily = ".git"`, `daily = "open`} {
-		if _, _, err := ParseSettings("[folders]\n" + line + "\n"); err == nil || !strings.HasPrefix(err.Error(), "chief.toml:2: ") {
+		if _, _, err := ParseSettings("[folders]\n" + line + "\n"); err == nil ||
+			!strings.HasPrefix(err.Error(), "chief.toml:2: ") {
 			t.Errorf("%s: got %v", line, err)
 		}
 	}
 }
 
 func TestZonesAsPeopleTypeThem(t *testing.T) {
-	for typed, want := range map[string]string{"america/new york": "America/New_York", "utc": "UTC", "Europe/Berlin": "Europe/Berlin"} {
+	for typed, want := range map[string]string{
+		"america/new york": "America/New_York", "utc": "UTC", "Europe/Berlin": "Europe/Berlin",
+	} {
 		var z Zone
 		if err := z.UnmarshalText([]byte(typed)); err != nil || z.String() != want {
 			t.Errorf("%q: got %v, %v", typed, z, err)

@@ -34,13 +34,20 @@ func UserDirs() (Dirs, error) {
 		return filepath.Join(home, fallback, "chief")
 	}
 	d := Dirs{Home: home, State: xdg("XDG_STATE_HOME", ".local/state"), Cache: xdg("XDG_CACHE_HOME", ".cache")}
-	d.ConfigFile, err = d.Expand(cmp.Or(os.Getenv("CHIEF_CONFIG"), filepath.Join(xdg("XDG_CONFIG_HOME", ".config"), "config.toml")))
+	d.ConfigFile, err = d.Expand(cmp.Or(os.Getenv("CHIEF_CONFIG"),
+		filepath.Join(xdg("XDG_CONFIG_HOME", ".config"), "config.toml")))
 	return d, err
 }
 
 // ScratchDirs keeps everything under one folder.
 func ScratchDirs(dir string) Dirs {
-	return Dirs{Scratch: true, Home: dir, ConfigFile: filepath.Join(dir, "config.toml"), State: filepath.Join(dir, "state"), Cache: filepath.Join(dir, "cache")}
+	return Dirs{
+		Scratch:    true,
+		Home:       dir,
+		ConfigFile: filepath.Join(dir, "config.toml"),
+		State:      filepath.Join(dir, "state"),
+		Cache:      filepath.Join(dir, "cache"),
+	}
 }
 
 // Expand makes a path absolute, reading a leading ~ as the home folder.

@@ -12,7 +12,9 @@ import (
 )
 
 func SetTable[T any](d Dirs, values T, table ...string) error {
-	return conffile.Update(d.ConfigFile, func(text string) (string, error) { return conffile.SetTable(text, table, values) })
+	return conffile.Update(d.ConfigFile, func(text string) (string, error) {
+		return conffile.SetTable(text, table, values)
+	})
 }
 
 func RemoveTable(d Dirs, table ...string) error {

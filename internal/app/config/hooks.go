@@ -28,10 +28,12 @@ func (d Dirs) HookFaults() []*vault.Problem {
 	entries, _ := os.ReadDir(d.hookFaults())
 	for _, e := range entries {
 		info, _ := e.Info()
-		if cause, err := os.ReadFile(filepath.Join(d.hookFaults(), e.Name())); err == nil && info != nil && time.Since(info.ModTime()) < 7*24*time.Hour {
+		if cause, err := os.ReadFile(filepath.Join(d.hookFaults(), e.Name())); err == nil && info != nil &&
+			time.Since(info.ModTime()) < 7*24*time.Hour {
 			problems = append(problems, &vault.Problem{
 				Path: "hook " + e.Name(), Fix: "this clears once the hook works",
-				What: fmt.Sprintf("failed on %s: %s", info.ModTime().Format("2 Jan at 15:04"), strings.TrimSpace(string(cause))),
+				What: fmt.Sprintf("failed on %s: %s", info.ModTime().Format("2 Jan at 15:04"),
+					strings.TrimSpace(string(cause))),
 			})
 		}
 	}

@@ -200,7 +200,9 @@ func (d Dirs) FollowMove(id *Identity, dir string, machine *Machine) error {
 	var edits []func(text string) (string, error)
 	if isOld(machine.Vault) && !IsVault(old) {
 		machine.Vault = d.Short(dir)
-		edits = append(edits, func(text string) (string, error) { return WithTopKey(text, "vault", machine.Vault), nil })
+		edits = append(edits, func(text string) (string, error) {
+			return WithTopKey(text, "vault", machine.Vault), nil
+		})
 	}
 	for named, link := range maps.Clone(machine.Sync) {
 		if !isOld(named) {
@@ -225,7 +227,8 @@ func (d Dirs) FollowMove(id *Identity, dir string, machine *Machine) error {
 		})
 	}
 	if err := d.editConfig(edits); err != nil {
-		return fmt.Errorf("the vault has moved from %s, and %s could not be changed to say so: %w", old, d.ConfigFile, err)
+		return fmt.Errorf("the vault has moved from %s, and %s could not be changed to say so: %w", old, d.ConfigFile,
+			err)
 	}
 	id.Dir = dir
 	id.Former = append(id.Former, old)

@@ -51,10 +51,13 @@ type Thresholds struct {
 
 func defaultSettings() Settings {
 	return Settings{Thresholds: Thresholds{
-		OutboxSettle: Duration{2 * time.Second}, OutboxQuiet: Duration{30 * time.Second}, OutboxGrace: Duration{2 * time.Minute},
+		OutboxSettle: Duration{2 * time.Second}, OutboxQuiet: Duration{30 * time.Second},
+		OutboxGrace:     Duration{2 * time.Minute},
 		ThreadStaleDays: Count{7}, MaxActive: Count{7},
-		DailyTokens: Count{1_000_000}, RunTurns: Count{20}, RunDeadline: Duration{10 * time.Minute}, TerminalWait: Duration{time.Minute},
-		SyncOverdue: Duration{6 * time.Hour}, MeetingLead: Duration{time.Hour}, ClashDays: Count{2}, DeadlineDays: Count{2}, BlockedDays: Count{3},
+		DailyTokens: Count{1_000_000}, RunTurns: Count{20}, RunDeadline: Duration{10 * time.Minute},
+		TerminalWait: Duration{time.Minute},
+		SyncOverdue:  Duration{6 * time.Hour}, MeetingLead: Duration{time.Hour}, ClashDays: Count{2},
+		DeadlineDays: Count{2}, BlockedDays: Count{3},
 		GoalDays: Count{3}, MailDays: Count{2}, DailyNotices: Count{6}, QuietHours: Hours{22 * 60, 7 * 60},
 	}}
 }

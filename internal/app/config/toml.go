@@ -34,7 +34,8 @@ func decode[T any](path, text string, into *T, otherKeys ...string) (problems []
 				}
 				line, _ := e.Position()
 				problems = append(problems, &vault.Problem{
-					Path: path, Line: line, What: fmt.Sprintf("%q is not a known key, and was ignored", strings.Join(e.Key(), ".")), Fix: seeConfigDocs,
+					Path: path, Line: line, What: fmt.Sprintf("%q is not a known key, and was ignored",
+						strings.Join(e.Key(), ".")), Fix: seeConfigDocs,
 				})
 			}
 		}
@@ -60,7 +61,8 @@ func decode[T any](path, text string, into *T, otherKeys ...string) (problems []
 // firstRefused places an error that has no position, as a refused number has none.
 func firstRefused[T any](lines []string, fault error) int {
 	for n := range lines {
-		if err := toml.Unmarshal([]byte(strings.Join(lines[:n+1], "\n")+"\n"), new(T)); err != nil && err.Error() == fault.Error() {
+		if err := toml.Unmarshal([]byte(strings.Join(lines[:n+1], "\n")+"\n"), new(T)); err != nil &&
+			err.Error() == fault.Error() {
 			return n + 1
 		}
 	}
@@ -83,7 +85,8 @@ func lineOf(text, key string) int {
 		if header, ok := strings.CutPrefix(line, "["); ok {
 			table, _, _ = strings.Cut(header, "]")
 			table = strings.TrimSpace(table) + "."
-		} else if name, _, ok := strings.Cut(line, "="); ok && strings.EqualFold(table+strings.Trim(name, " \t\"\ufeff"), key) {
+		} else if name, _, ok := strings.Cut(line, "="); ok &&
+			strings.EqualFold(table+strings.Trim(name, " \t\"\ufeff"), key) {
 			return i + 1
 		}
 	}

@@ -52,7 +52,9 @@ func Run(ctx context.Context, a *app.App, echo io.Writer, page Surface) error {
 			j.problem(w)
 		}
 		current := serving
-		web := supervisor.Duty{Name: "page", Stay: func(ctx context.Context, onFault func(error)) { page(ctx, current, onFault) }}
+		web := supervisor.Duty{Name: "page", Stay: func(ctx context.Context, onFault func(error)) {
+			page(ctx, current, onFault)
+		}}
 		shift := overseer.Start(ctx, append(dutiesInPlace(current), web), j.report)
 		serving = watch(ctx, current, j, overseer)
 		shift.End()

@@ -35,7 +35,11 @@ func (h Checker) Doctor(ctx context.Context) []Check {
 	checks = append(checks, checked("index", fmt.Sprintf("%d notes", s.Notes), err, "delete "+h.app.Options.Dirs.Cache))
 	for _, p := range s.Problems {
 		if !errors.Is(p, vault.ErrUnwritable) { // that has its own check
-			checks = append(checks, Check{Name: strings.TrimSuffix(fmt.Sprint(p.Path, ":", p.Line), ":0"), Detail: p.What, Remedy: p.Fix})
+			checks = append(checks, Check{
+				Name:   strings.TrimSuffix(fmt.Sprint(p.Path, ":", p.Line), ":0"),
+				Detail: p.What,
+				Remedy: p.Fix,
+			})
 		}
 	}
 	for _, one := range s.Duties {
@@ -46,7 +50,10 @@ func (h Checker) Doctor(ctx context.Context) []Check {
 	running := Check{Name: "daemon", OK: true, Detail: "running"}
 	if !s.Daemon {
 		// Cron may be doing its work, so that is a fault only if a service should be.
-		running = Check{"daemon", !h.installer.Service().Installed(), "not running, so only `chief tick` does unattended work", "run `chief service install`"}
+		running = Check{
+			"daemon", !h.installer.Service().Installed(), "not running, so only `chief tick` does unattended work",
+			"run `chief service install`",
+		}
 	}
 	_, fleetErr := h.app.Operations.Fleet.List(ctx)
 	checks = append(checks, running, checked("terminals", "they can be listed", fleetErr, "see docs/fleet.md"))
@@ -54,10 +61,17 @@ func (h Checker) Doctor(ctx context.Context) []Check {
 		checks = append(checks, Check{"pause", false, "the chief is paused", "run `chief resume`"})
 	}
 	if state := h.app.Syncer.State(); h.app.Syncer.On() && len(state.Held) > 0 {
-		checks = append(checks, Check{Name: "sync", OK: true, Detail: "held back on this machine: " + markdown.Clip(strings.Join(state.Held, ", "), 300)})
+		checks = append(checks, Check{
+			Name:   "sync",
+			OK:     true,
+			Detail: "held back on this machine: " + markdown.Clip(strings.Join(state.Held, ", "), 300),
+		})
 	}
 	if used, allowed, _ := h.app.Meter.Today(); used >= allowed {
-		checks = append(checks, Check{"token cap", false, fmt.Sprintf("%d of %d used today", used, allowed), "answer its ask, or raise daily_tokens"})
+		checks = append(checks, Check{
+			"token cap", false, fmt.Sprintf("%d of %d used today", used, allowed),
+			"answer its ask, or raise daily_tokens",
+		})
 	}
 	return slices.Concat(checks, h.leakChecks(ctx), h.agentChecks(), h.routineChecks(s))
 }
@@ -89,7 +103,8 @@ func (h Checker) agentChecks() (checks []Check) {
 			continue
 		}
 		name := agent.Profile().Name
-		checks = append(checks, checked(name, "connected", h.installer.WiringFault(agent), "run `chief connect "+name+"`"))
+		checks = append(checks, checked(name, "connected", h.installer.WiringFault(agent),
+			"run `chief connect "+name+"`"))
 	}
 	return checks
 }

@@ -76,7 +76,8 @@ func (h Checker) overdueWork(duties []supervisor.Health) []*vault.Problem {
 		case one.Error != "" && !one.Stuck:
 			problem.Fix = "mend that, then run `chief tick`"
 		case daemonRuns:
-			problem.Fix = "restart the daemon, with `chief service install` if it is the service; its log is " + h.app.DaemonLog()
+			problem.Fix = "restart the daemon, with `chief service install` if it is the service; its log is " +
+				h.app.DaemonLog()
 		default:
 			idle = append(idle, one.Name)
 			lastRun = slices.MaxFunc([]time.Time{lastRun, one.Updated}, time.Time.Compare)
@@ -129,8 +130,9 @@ func (h Checker) failedWork(ctx context.Context) []*vault.Problem {
 	if id, found := h.app.Options.Dirs.StrandedState(h.app.Vault.Dir); found {
 		return append(problems, &vault.Problem{
 			Path: "vault",
-			What: "was at " + id.Dir + ", which is gone; its sync, approvals and queued work are still tied to that folder",
-			Fix:  "if you moved it here, run `chief init " + h.app.Vault.Dir + "`",
+			What: "was at " + id.Dir +
+				", which is gone; its sync, approvals and queued work are still tied to that folder",
+			Fix: "if you moved it here, run `chief init " + h.app.Vault.Dir + "`",
 		})
 	}
 	for _, name := range h.failedRoutines() {
@@ -184,7 +186,9 @@ func (h Checker) leakChecks(ctx context.Context) []Check {
 	}
 	leaks, err := h.app.Syncer.Leaks(ctx)
 	if len(leaks) == 0 {
-		return []Check{checked("privacy", "no private text is known to be on the remote", err, "run `chief sync`, then try again")}
+		return []Check{
+			checked("privacy", "no private text is known to be on the remote", err, "run `chief sync`, then try again"),
+		}
 	}
 	const shown = 20
 	var places []string
@@ -196,14 +200,20 @@ func (h Checker) leakChecks(ctx context.Context) []Check {
 	}
 	_, _ = h.app.Syncer.AskAboutLeaks(leaks) // the check of the vault says if it cannot be written
 	detail := "the remote's history holds private text:\n        " + strings.Join(places, "\n        ")
-	return []Check{{Name: "privacy", Detail: detail, Remedy: gitsync.LeakRemedy + ". To leave it, tick its ask in the inbox"}}
+	return []Check{
+		{Name: "privacy", Detail: detail, Remedy: gitsync.LeakRemedy + ". To leave it, tick its ask in the inbox"},
+	}
 }
 
 // outdatedSetUp lists what was written for the system or for GitHub, and must be written again.
 func (h Checker) outdatedSetUp() []*vault.Problem {
 	var problems []*vault.Problem
 	if err := h.installer.Service().CheckDefinition(); err != nil {
-		problems = append(problems, &vault.Problem{Path: "service", What: err.Error(), Fix: "run `chief service install`"})
+		problems = append(problems, &vault.Problem{
+			Path: "service",
+			What: err.Error(),
+			Fix:  "run `chief service install`",
+		})
 	}
 	if outdated, _ := h.installer.WorkflowOutdated(); outdated { // GitHub reports one that cannot be read
 		problems = append(problems, &vault.Problem{

@@ -20,7 +20,8 @@ func (h Checker) chatChecks(ctx context.Context) (checks []Check) {
 		if one := h.app.Chats[name].Health(); err == nil && one.Error != "" {
 			err = errors.New(one.Error)
 		}
-		checks = append(checks, checked(name, bot+" answers", err, "an outage passes by itself; otherwise check its token, and that no other program uses the same bot"))
+		checks = append(checks, checked(name, bot+" answers", err,
+			"an outage passes by itself; otherwise check its token, and that no other program uses the same bot"))
 	}
 	return checks
 }
@@ -67,7 +68,8 @@ func (h Checker) reachChecks(ctx context.Context) []Check {
 			err = h.app.TryModel(ctx, engine)
 		}
 		checks = append(checks, checked("model "+name, "it answers", err,
-			"check its login, or its key and address; a service has none of your shell's variables, so give the key as file:, cmd: or keyring:"))
+			"check its login, or its key and address; "+
+				"a service has none of your shell's variables, so give the key as file:, cmd: or keyring:"))
 	}
 	return slices.Concat(checks, h.sourceChecks(ctx), h.chatChecks(ctx))
 }
@@ -75,7 +77,8 @@ func (h Checker) reachChecks(ctx context.Context) []Check {
 func (h Checker) vaultRemedy() string {
 	if folder := setup.ProtectedFolder(runtime.GOOS, h.app.Options.Dirs.Home, h.app.Vault.Dir); folder != "" {
 		program, _ := install.Program()
-		return fmt.Sprintf("macOS keeps background programs out of %s: add %s under System Settings, Privacy & Security, Full Disk Access, or move the vault to ~/brain", folder, program)
+		return fmt.Sprintf("macOS keeps background programs out of %s: add %s under System Settings, Privacy & "+
+			"Security, Full Disk Access, or move the vault to ~/brain", folder, program)
 	}
 	return "check the folder's owner and permissions"
 }

@@ -59,8 +59,9 @@ type Folder struct {
 // Status looks at the vault. It writes nothing to it.
 func (h Checker) Status() (Status, error) {
 	s := Status{
-		Vault: h.app.Vault.Dir, Host: h.app.Machine.Host, Home: h.app.Home(), Timezone: h.app.Settings.Timezone.String(),
-		Paused: h.app.Operations.Clerk.Paused(), DaemonPID: h.app.DaemonPID(), DaemonLog: h.app.DaemonLog(),
+		Vault: h.app.Vault.Dir, Host: h.app.Machine.Host, Home: h.app.Home(),
+		Timezone: h.app.Settings.Timezone.String(),
+		Paused:   h.app.Operations.Clerk.Paused(), DaemonPID: h.app.DaemonPID(), DaemonLog: h.app.DaemonLog(),
 	}
 	s.Daemon = s.DaemonPID != 0
 	s.Agents = []string{}
@@ -106,7 +107,8 @@ func (h Checker) Status() (Status, error) {
 	}
 	s.Models = append([]string{}, slices.Sorted(maps.Keys(h.app.Machine.Models))...)
 	s.Queued = h.app.Talker.Queued() + h.app.Capturer.Queued()
-	s.Problems = append([]*vault.Problem{}, slices.Concat(h.app.Warnings, h.app.Options.Dirs.HookFaults(), h.DeskProblems(), broken, unscheduled, unreadable)...)
+	s.Problems = append([]*vault.Problem{}, slices.Concat(h.app.Warnings, h.app.Options.Dirs.HookFaults(),
+		h.DeskProblems(), broken, unscheduled, unreadable)...)
 	if err := h.app.Operations.Briefer.CheckTemplate(); err != nil {
 		s.Problems = append(s.Problems, vault.AsProblem(h.app.Vault.Layout.Files.BriefTemplate, err))
 	}

@@ -28,7 +28,11 @@ func (in Installer) ConnectCalendar(ctx context.Context, name string, account ca
 		account.URL = secret.Ref(file)
 	}
 	now := in.app.Vault.Now()
-	events, skipped, err := account.Read(ctx, calendar.Window{From: now, To: now.AddDate(0, 0, 7), Zone: now.Location()})
+	events, skipped, err := account.Read(ctx, calendar.Window{
+		From: now,
+		To:   now.AddDate(0, 0, 7),
+		Zone: now.Location(),
+	})
 	found := fmt.Sprintf("Events in the next 7 days: %d.", len(events))
 	if len(skipped) > 0 {
 		found += fmt.Sprintf(" Events that cannot be read: %d, such as %s.", len(skipped), skipped[0])
@@ -42,15 +46,18 @@ func (in Installer) ConnectMail(ctx context.Context, name string, account mail.A
 		account.CAFile, _ = in.app.Options.Dirs.Expand(account.CAFile)
 	}
 	box, err := account.Poll(ctx, mail.Box{}, in.app.Vault.Now().AddDate(0, 0, -1))
-	return fmt.Sprintf("Messages since yesterday: %d. Sent folder: %s.", len(box.Messages), cmp.Or(box.Sent, "not found")), saveTested(in, err, account, "mail", name)
+	return fmt.Sprintf("Messages since yesterday: %d. Sent folder: %s.", len(box.Messages),
+		cmp.Or(box.Sent, "not found")), saveTested(in, err, account, "mail", name)
 }
 
 // ConnectMeetings saves a source of transcripts once it has been listed.
 func (in Installer) ConnectMeetings(ctx context.Context, name string, s meeting.Source) (string, error) {
 	if s.Folder != "" {
 		s.Folder, _ = in.app.Options.Dirs.Expand(s.Folder)
-		if vault.Within(in.app.Vault.Dir, vault.RealPath(s.Folder)) || vault.Within(vault.RealPath(s.Folder), in.app.Vault.Dir) {
-			return "", fmt.Errorf("give a folder apart from the vault; inside it, use %s, which needs no set-up", in.app.Vault.Layout.Drop())
+		if vault.Within(in.app.Vault.Dir, vault.RealPath(s.Folder)) ||
+			vault.Within(vault.RealPath(s.Folder), in.app.Vault.Dir) {
+			return "", fmt.Errorf("give a folder apart from the vault; inside it, use %s, which needs no set-up",
+				in.app.Vault.Layout.Drop())
 		}
 	}
 	items, err := s.List(ctx, in.app.Vault.Now().AddDate(0, 0, -14), in.app.Vault.Now())
@@ -89,7 +96,8 @@ func (in Installer) ConnectTool(name string, c owntool.Command) (string, error) 
 	if slices.Contains(operation.ToolNames(), name) {
 		err = fmt.Errorf("chief has a tool named %s; choose another name", name)
 	}
-	return fmt.Sprintf("It takes: %s.", cmp.Or(strings.Join(c.Names(), ", "), "nothing")), saveTested(in, err, c, "tools", name)
+	return fmt.Sprintf("It takes: %s.", cmp.Or(strings.Join(c.Names(), ", "), "nothing")), saveTested(in, err, c,
+		"tools", name)
 }
 
 // ConnectTaskwarrior makes it the place for new tasks.

@@ -126,7 +126,8 @@ func Init(opts app.Options, p Plan, answers Answers) (*app.App, Initialised, err
 		return a, done, err
 	}
 	files := append(setup.Files(a.Memory, answers.Answers),
-		setup.File{Path: a.Vault.Layout.Files.BriefTemplate, Text: brief.DefaultTemplate}, setup.File{Path: vault.ConfigFile, Text: text})
+		setup.File{Path: a.Vault.Layout.Files.BriefTemplate, Text: brief.DefaultTemplate},
+		setup.File{Path: vault.ConfigFile, Text: text})
 	for name, text := range routine.Shipped() {
 		if !p.SetUp && knownHome == "" { // one that the user deleted stays so
 			files = append(files, setup.File{Path: path.Join(a.Vault.Layout.Folders.Routines, name), Text: text})
@@ -155,10 +156,12 @@ func Init(opts app.Options, p Plan, answers Answers) (*app.App, Initialised, err
 	}
 	done.Created = slices.Concat(change.Paths(), skills.Paths(), audit.Paths())
 	if zone := answers.Zone; zone.Location != nil && zone.String() != a.Settings.Timezone.String() {
-		done.Notes = append(done.Notes, fmt.Sprintf("The time zone stays %s; change it in %s.", a.Settings.Timezone, vault.ConfigFile))
+		done.Notes = append(done.Notes,
+			fmt.Sprintf("The time zone stays %s; change it in %s.", a.Settings.Timezone, vault.ConfigFile))
 	}
 	if guide, _ := a.Vault.Read("AGENTS.md"); !strings.Contains(guide, "chief context") {
-		done.Notes = append(done.Notes, "AGENTS.md is yours and was left as it is. Add a line that tells agents to run `chief context` first.")
+		done.Notes = append(done.Notes,
+			"AGENTS.md is yours and was left as it is. Add a line that tells agents to run `chief context` first.")
 	}
 	note, err := For(a).rememberVault()
 	if note != "" {
@@ -212,7 +215,8 @@ func (in Installer) rememberVault() (note string, err error) {
 		if in.app.IsDefaultVault() {
 			return "", nil
 		}
-		return fmt.Sprintf("%s was left as it is. To use this vault from any folder, set vault = %q there.", d.Short(d.ConfigFile), d.Short(in.app.Vault.Dir)), nil
+		return fmt.Sprintf("%s was left as it is. To use this vault from any folder, set vault = %q there.",
+			d.Short(d.ConfigFile), d.Short(in.app.Vault.Dir)), nil
 	}
 	in.app.Machine.Vault = d.Short(in.app.Vault.Dir)
 	text, err := toml.Marshal(in.app.Machine)

@@ -28,13 +28,20 @@ func ModelChoices() []ModelChoice {
 		}
 	}
 	if os.Getenv("ANTHROPIC_API_KEY") != "" {
-		found = append(found, ModelChoice{"the Anthropic API, with ANTHROPIC_API_KEY", model.Config{Engine: model.Anthropic, BaseURL: os.Getenv("ANTHROPIC_BASE_URL")}})
+		found = append(found, ModelChoice{
+			"the Anthropic API, with ANTHROPIC_API_KEY", model.Config{
+				Engine:  model.Anthropic,
+				BaseURL: os.Getenv("ANTHROPIC_BASE_URL"),
+			},
+		})
 	}
 	if os.Getenv("OPENAI_API_KEY") != "" {
 		found = append(found, ModelChoice{"the OpenAI API, with OPENAI_API_KEY", model.Config{Engine: model.OpenAI}})
 	}
 	if _, err := exec.LookPath("ollama"); err == nil {
-		found = append(found, ModelChoice{"Ollama, on this machine", model.Config{Engine: model.OpenAI, BaseURL: "http://127.0.0.1:11434/v1"}})
+		found = append(found, ModelChoice{
+			"Ollama, on this machine", model.Config{Engine: model.OpenAI, BaseURL: "http://127.0.0.1:11434/v1"},
+		})
 	}
 	return found
 }

@@ -34,7 +34,8 @@ func TestShippedSkillsNameOnlyToolsAndFactsThatExist(t *testing.T) {
 				t.Errorf("%s names %s, which it does not have", s.Name, named[0])
 			}
 		}
-		if prompt, _ := a.Operations.Skills.Prompt(s, ""); strings.Contains(prompt, "Could not be read") || strings.Contains(prompt, "`skill` tool") {
+		if prompt, _ := a.Operations.Skills.Prompt(s, ""); strings.Contains(prompt, "Could not be read") ||
+			strings.Contains(prompt, "`skill` tool") {
 			t.Errorf("%s gives\n%s", s.Name, prompt)
 		}
 	}
@@ -47,11 +48,14 @@ func TestABrokenSkillIsNamedByLine(t *testing.T) {
 	good, _ := a.Vault.Read(path)
 	for edit, want := range map[[2]string]string{
 		{"\n", "\r\n"}: "", {"mcp__chief__note", "Bash(git add:*) Read note"}: "",
-		{"name: mine", "name: other"}: ":2: the name", {"chief__note", "chief__shell"}: `:4: "mcp__chief__shell" is not a tool`,
-		{"tasks search", "tasks weather"}: `:6: "weather" is not a fact`, {"  facts: ", "  facts: [\""}: "not valid YAML",
+		{"name: mine", "name: other"}:     ":2: the name",
+		{"chief__note", "chief__shell"}:   `:4: "mcp__chief__shell" is not a tool`,
+		{"tasks search", "tasks weather"}: `:6: "weather" is not a fact`,
+		{"  facts: ", "  facts: [\""}:     "not valid YAML",
 	} {
 		vaulttest.Check(t, os.WriteFile(a.Vault.Abs(path), []byte(strings.ReplaceAll(good, edit[0], edit[1])), 0o644))
-		if _, err := a.Operations.Skills.Find("mine"); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+		if _, err := a.Operations.Skills.Find("mine"); (err == nil) != (want == "") || err != nil &&
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v", edit, err)
 		}
 	}

@@ -53,7 +53,8 @@ func (in Installer) cloudConfig(w *Workflow) (m config.Machine) {
 	m.Models = map[string]model.Config{}
 	m.ChatTables = in.app.Machine.ChatTables
 	for _, name := range slices.Sorted(maps.Keys(in.app.Machine.Models)) {
-		if c := in.app.Machine.Models[name]; (c.Engine == model.Anthropic || c.Engine == model.OpenAI) && !isLocal(c.BaseURL) {
+		if c := in.app.Machine.Models[name]; (c.Engine == model.Anthropic || c.Engine == model.OpenAI) &&
+			!isLocal(c.BaseURL) {
 			c.APIKey = w.secret("model-" + name + "-key")
 			m.Models[name] = c
 		} else {

@@ -101,7 +101,9 @@ func TestTheWorkflowBuildsTheCommitThatItsRefNames(t *testing.T) {
 
 func TestTheWorkflowSavesItsBuildBeforeItTicks(t *testing.T) {
 	steps := workflowSteps(t)
-	save := slices.IndexFunc(steps, func(s workflowStep) bool { return strings.HasPrefix(s.Uses, "actions/cache/save@") })
+	save := slices.IndexFunc(steps, func(s workflowStep) bool {
+		return strings.HasPrefix(s.Uses, "actions/cache/save@")
+	})
 	tick := slices.IndexFunc(steps, func(s workflowStep) bool { return s.ID == "tick" })
 	if save < 0 || save > tick {
 		t.Fatalf("it saves at step %d, and ticks at step %d", save, tick)

@@ -216,7 +216,9 @@ func absolute(text string, w []string, before string, today Day) (Mention, int) 
 	case nextIsMonth && dayOfMonth(w[0]) > 0:
 		return in("day", yearOf(w[2]), next, dayOfMonth(w[0]), 2)
 	// May, march and mar are other words too.
-	case isMonth && (yearOf(w[1]) > 0 || slices.Contains([]string{"in", "of", "during", "since", "from", "last", "early", "mid", "late"}, before) || len(w[0]) > len("march")):
+	case isMonth && (yearOf(w[1]) > 0 ||
+		slices.Contains([]string{"in", "of", "during", "since", "from", "last", "early", "mid", "late"}, before) ||
+		len(w[0]) > len("march")):
 		return in("month", yearOf(w[1]), month, 1, 1)
 	case len(w[0]) == 2 && w[0] >= "q1" && w[0] <= "q4":
 		return in("quarter", yearOf(w[1]), time.Month(3*(w[0][1]-'0')), 1, 1)

@@ -161,7 +161,8 @@ func (d *Desk) ClosedBy(changes []vault.Change) (notes []Note) {
 	for _, c := range changes {
 		for _, f := range c.Files {
 			if f.Created && path.Dir(f.Path) == d.v.Layout.Archive() {
-				if n, err := d.Read(f.Path); err == nil && n.IsAsk() && c.Key == closeKey(n.ID) && !slices.ContainsFunc(notes, func(o Note) bool { return o.ID == n.ID }) {
+				if n, err := d.Read(f.Path); err == nil && n.IsAsk() && c.Key == closeKey(n.ID) &&
+					!slices.ContainsFunc(notes, func(o Note) bool { return o.ID == n.ID }) {
 					notes = append(notes, n)
 				}
 			}

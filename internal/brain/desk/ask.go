@@ -119,7 +119,8 @@ func (a *Ask) tidy() error {
 		if *text == "" {
 			errs = append(errs, fmt.Errorf("%s is empty", what))
 		} else if utf8.RuneCountInString(*text) > MaxLine {
-			errs = append(errs, fmt.Errorf("%s is over %d characters; put the detail in a note and link to it", what, MaxLine))
+			errs = append(errs, fmt.Errorf("%s is over %d characters; put the detail in a note and link to it", what,
+				MaxLine))
 		}
 	}
 	line("the question", &a.Question)
@@ -167,7 +168,8 @@ func (a Ask) render() string {
 		p("id", a.ID), p("type", a.Type), p("from", a.From), p("to", a.To), p("host", a.Host),
 		p("project", a.Project), p("task", a.Task), p("task_text", a.TaskText), p("task_twins", a.TaskTwins),
 		p("thread", a.Thread), p("subject", a.Subject), p("source", a.Source),
-		p("boxes", boxes), p("status", string(a.Status)), p("until", stamp(a.Until)), p("created", stamp(a.Created)), p("key", a.Key),
+		p("boxes", boxes), p("status", string(a.Status)), p("until", stamp(a.Until)), p("created", stamp(a.Created)),
+		p("key", a.Key),
 	}
 	b.WriteString(markdown.Frontmatter(append(props, a.Data.properties()...)...))
 	b.WriteString("\n## " + markdown.Escape(a.Question) + "\n\n")

@@ -47,22 +47,35 @@ func IsLitter(name string) bool {
 	case ".tmp", ".temp", ".swp", ".swx", ".part", ".partial", ".crdownload", ".bak", ".!sync":
 		return true
 	}
-	return strings.ContainsAny(name[:1], ".~") || name[0] == '#' && strings.HasSuffix(name, "#") || strings.HasSuffix(name, "~") || strings.Contains(name, ".md.sb-") ||
+	return strings.ContainsAny(name[:1], ".~") || name[0] == '#' && strings.HasSuffix(name, "#") ||
+		strings.HasSuffix(name, "~") || strings.Contains(name, ".md.sb-") ||
 		slices.Contains([]string{"thumbs.db", "desktop.ini", "icon\r", "4913"}, strings.ToLower(name))
 }
 
 // ConflictCopy says why a sync service's copy of a desk file is left alone.
 func ConflictCopy(p string) *vault.Problem {
-	return &vault.Problem{Path: p, What: "is a sync service's conflict copy, so it is not acted on", Fix: "rename it to use it, or delete it"}
+	return &vault.Problem{
+		Path: p,
+		What: "is a sync service's conflict copy, so it is not acted on",
+		Fix:  "rename it to use it, or delete it",
+	}
 }
 
 // Read reads one desk file.
 func (d *Desk) Read(p string) (Note, error) {
 	if ext := strings.ToLower(path.Ext(p)); !vault.IsNote(path.Base(p)) && ext != ".txt" && ext != "" {
-		return Note{}, &vault.Problem{Path: p, What: "is not a markdown note", Fix: "move it away, or end its name with .md"}
+		return Note{}, &vault.Problem{
+			Path: p,
+			What: "is not a markdown note",
+			Fix:  "move it away, or end its name with .md",
+		}
 	}
 	if d.v.IsLink(p) {
-		return Note{}, &vault.Problem{Path: p, What: "is a link to another file", Fix: "put a copy of the note there instead"}
+		return Note{}, &vault.Problem{
+			Path: p,
+			What: "is a link to another file",
+			Fix:  "put a copy of the note there instead",
+		}
 	}
 	src, err := d.v.ReadUpTo(p, MaxMessage)
 	if err != nil {

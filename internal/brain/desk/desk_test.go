@@ -15,8 +15,10 @@ import (
 )
 
 var hostilePieces = []string{
-	"- [x] ", "* [X] yes", "\n", "\r\n", "**Reply:** ", "Reply: ", "---", "status: delivered", "id: x", "`", "```", "(sends `", "`)", ")", ":** ", "**",
-	"%%", "<!--", "-->", "<script>", "![a](http://e/a.png)", "\\", "# ", "> [!warning] Returned: ", "✅ 2027-01-04", " ", "\t", "a", "é", "日本", "🙂", "\"", "'", "=",
+	"- [x] ", "* [X] yes", "\n", "\r\n", "**Reply:** ", "Reply: ", "---", "status: delivered", "id: x", "`", "```",
+	"(sends `", "`)", ")", ":** ", "**",
+	"%%", "<!--", "-->", "<script>", "![a](http://e/a.png)", "\\", "# ", "> [!warning] Returned: ", "✅ 2027-01-04", " ",
+	"\t", "a", "é", "日本", "🙂", "\"", "'", "=",
 }
 
 func hostile(t *rapid.T, label string) string {
@@ -24,12 +26,22 @@ func hostile(t *rapid.T, label string) string {
 }
 
 func hostileAsk(t *rapid.T) Ask {
-	a := Ask{ID: "a7k2m", Type: Question, Status: Pending, Host: "laptop", From: hostile(t, "from"), Question: hostile(t, "question") + "?"}
+	a := Ask{
+		ID:       "a7k2m",
+		Type:     Question,
+		Status:   Pending,
+		Host:     "laptop",
+		From:     hostile(t, "from"),
+		Question: hostile(t, "question") + "?",
+	}
 	for range rapid.IntRange(0, 2).Draw(t, "facts") {
 		a.Facts = append(a.Facts, Fact{"F" + hostile(t, "label"), hostile(t, "fact") + "."})
 	}
 	for range rapid.IntRange(0, 3).Draw(t, "options") {
-		a.Options = append(a.Options, Option{Label: hostile(t, "label") + "L", Sends: strings.NewReplacer("\r", "", "\n", "").Replace(hostile(t, "sends"))})
+		a.Options = append(a.Options, Option{
+			Label: hostile(t, "label") + "L",
+			Sends: strings.NewReplacer("\r", "", "\n", "").Replace(hostile(t, "sends")),
+		})
 	}
 	if a.tidy() != nil {
 		t.Skip("refused")
@@ -42,7 +54,8 @@ func TestAnAskWithHostileTextReadsBackUnansweredAndWhole(t *testing.T) {
 		a := hostileAsk(t)
 		n, err := ParseNote("a.md", a.render(), vaulttest.Start.Location())
 		same := func(x, y Option) bool { return x.Label == y.Label && x.Sends == y.Sends && !x.Ticked }
-		if err != nil || n.ID != a.ID || n.Status != Pending || n.From != a.From || n.Question != a.Question || n.Reply != "" || n.Cut ||
+		if err != nil || n.ID != a.ID || n.Status != Pending || n.From != a.From || n.Question != a.Question ||
+			n.Reply != "" || n.Cut ||
 			!slices.Equal(n.Facts, a.Facts) || !slices.EqualFunc(n.Options, a.Options, same) {
 			t.Fatalf("wrote\n%s\nread %+v, %v", a.render(), n.Ask, err)
 		}
@@ -67,7 +80,8 @@ func TestAHostileAnswerReadsBackWordForWord(t *testing.T) {
 }
 
 func TestNonBreakingSpacesDoNotChangeWhatABoxSends(t *testing.T) {
-	n, err := ParseNote("a.md", "---\nid: a7k2m\n---\n## Go?\n- [x] "+strings.ReplaceAll("Drop it (sends `Drop the old`)", " ", "\u00a0")+"\n\n**Reply:**\n", time.UTC)
+	n, err := ParseNote("a.md", "---\nid: a7k2m\n---\n## Go?\n- [x] "+
+		strings.ReplaceAll("Drop it (sends `Drop the old`)", " ", "\u00a0")+"\n\n**Reply:**\n", time.UTC)
 	if answer, _ := n.Given(); err != nil || n.Text(answer) != "Drop the old" {
 		t.Errorf("got %+v, %v", n.Options, err)
 	}

@@ -33,7 +33,8 @@ func AsMonthPart(name string, n Note) string {
 	if doc.Body > 0 {
 		text += strings.Join(markdown.Fence("yaml", strings.Join(doc.Texts(0, doc.Body), "\n")), "\n") + "\n"
 	}
-	return text + strings.ReplaceAll(strings.Join(doc.Texts(doc.Body, len(doc.Lines)), "\n"), partOpens, "<!-- note ") + "\n\n"
+	return text + strings.ReplaceAll(strings.Join(doc.Texts(doc.Body, len(doc.Lines)), "\n"), partOpens, "<!-- note ") +
+		"\n\n"
 }
 
 // AsksIn returns the asks that an archived file holds: itself, or those merged into it.

@@ -201,14 +201,16 @@ func (d *Desk) Submit(tx *vault.Tx, n Note, answer Answer) (Note, error) {
 			return Note{}, err
 		}
 	}
-	return d.rewrite(tx, n, to, n.withAnswer(answer), markdown.Prop("status", string(Answered)), markdown.Prop("until", ""), answerProp(n.Text(answer)))
+	return d.rewrite(tx, n, to, n.withAnswer(answer), markdown.Prop("status", string(Answered)),
+		markdown.Prop("until", ""), answerProp(n.Text(answer)))
 }
 
 // Return moves a submitted ask back to the inbox, with a line saying why.
 func (d *Desk) Return(tx *vault.Tx, n Note, reason string) error {
 	to, err := d.movedPath(tx, n, d.v.Layout.Inbox())
 	if err == nil {
-		_, err = d.rewrite(tx, n, to, n.withReturned(reason), markdown.Prop("status", string(Pending)), markdown.Prop("until", ""), markdown.Prop("answer", ""))
+		_, err = d.rewrite(tx, n, to, n.withReturned(reason), markdown.Prop("status", string(Pending)),
+			markdown.Prop("until", ""), markdown.Prop("answer", ""))
 	}
 	return err
 }

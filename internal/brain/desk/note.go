@@ -59,13 +59,17 @@ func ParseNote(path, src string, zone *time.Location) (Note, error) {
 	word := func(key string) string { return strings.ToLower(strings.TrimSpace(props.Get(key))) }
 	n := Note{Src: src, doc: doc, replyLine: -1, returnedLine: -1, Ask: Ask{
 		Path: path, Type: word("type"), Status: Status(cmp.Or(word("status"), string(Pending))),
-		From: props.Get("from"), To: strings.TrimSpace(props.Get("to")), Host: word("host"), Project: props.Get("project"),
-		Task: props.Get("task"), TaskText: props.Get("task_text"), TaskTwins: props.Get("task_twins"), Thread: props.Get("thread"),
-		Many: word("boxes") == manyBoxes, Key: props.Get("key"), Subject: props.Get("subject"), Source: props.Get("source"), Answer: props.Get("answer"), Receipt: props.Get("receipt"),
+		From: props.Get("from"), To: strings.TrimSpace(props.Get("to")), Host: word("host"),
+		Project: props.Get("project"),
+		Task:    props.Get("task"), TaskText: props.Get("task_text"), TaskTwins: props.Get("task_twins"),
+		Thread: props.Get("thread"),
+		Many:   word("boxes") == manyBoxes, Key: props.Get("key"), Subject: props.Get("subject"),
+		Source: props.Get("source"), Answer: props.Get("answer"), Receipt: props.Get("receipt"),
 		Created: when("created"), Until: when("until"), Closed: when("closed"), Facts: []Fact{}, Options: []Option{},
 	}}
 	// Plug-ins stamp an id on every new note, so an id alone does not make an ask.
-	if id := word("id"); idPattern().MatchString(id) && (n.From+n.Host+n.Key != "" || strings.Contains(src, replyLabel)) {
+	if id := word("id"); idPattern().MatchString(id) &&
+		(n.From+n.Host+n.Key != "" || strings.Contains(src, replyLabel)) {
 		n.ID, n.Type = id, cmp.Or(n.Type, Question)
 		n.readBody()
 		n.Data = readData(props)
@@ -106,7 +110,8 @@ func (n *Note) readBody() {
 			if n.Status == Answered {
 				typed = nil // answered by a command, which set any draft aside
 			}
-			typed = append(typed, unfence(strings.Join(append([]string{first}, n.doc.Texts(i+1, len(n.doc.Lines))...), "\n")))
+			typed = append(typed,
+				unfence(strings.Join(append([]string{first}, n.doc.Texts(i+1, len(n.doc.Lines))...), "\n")))
 		case isItem && it.Box != 0:
 			option, remark := readOption(it)
 			n.Options = append(n.Options, option)
@@ -182,7 +187,8 @@ func (n Note) AddsTo(other Note) bool {
 	mine, _ := n.doc.Properties()
 	theirs, _ := other.doc.Properties()
 	for key, values := range mine {
-		if !slices.Contains([]string{"status", "until", "answer", "created"}, key) && !slices.Equal(values, theirs[key]) {
+		if !slices.Contains([]string{"status", "until", "answer", "created"}, key) &&
+			!slices.Equal(values, theirs[key]) {
 			return true
 		}
 	}
@@ -192,7 +198,8 @@ func (n Note) AddsTo(other Note) bool {
 		if it, ok := n.doc.Item(i); ok {
 			text = it.Text
 		}
-		if words := markdown.Words(text); i != n.returnedLine && words != "" && !strings.Contains(known, " "+words+" ") {
+		if words := markdown.Words(text); i != n.returnedLine && words != "" &&
+			!strings.Contains(known, " "+words+" ") {
 			return true
 		}
 	}

@@ -24,6 +24,7 @@ func Templates() []Template {
 		template(Pulse, "", "Move this note to the outbox to ask which terminals need you."),
 		template(DMMessage, "to:\n", "Name a terminal in to. Type your message below. Move this note to the outbox."),
 		template(Feedback, "", "Type below what to do differently. Move this note to the outbox."),
-		template(Kill, "to:\n", "Move this note to the outbox to pause the chief, or name a terminal in to and stop its agent."),
+		template(Kill, "to:\n",
+			"Move this note to the outbox to pause the chief, or name a terminal in to and stop its agent."),
 	}
 }

@@ -30,14 +30,16 @@ CREATE TABLE files (
 	day TEXT NOT NULL, first_day TEXT NOT NULL, last_day TEXT NOT NULL, length INTEGER NOT NULL);
 CREATE INDEX files_folder ON files (folder);
 CREATE TABLE totals (notes INTEGER NOT NULL, words INTEGER NOT NULL, earliest TEXT NOT NULL);
-CREATE TABLE labels (file INTEGER NOT NULL, kind INTEGER NOT NULL, label TEXT NOT NULL, PRIMARY KEY (file, kind, label)) WITHOUT ROWID;
+CREATE TABLE labels (file INTEGER NOT NULL, kind INTEGER NOT NULL, label TEXT NOT NULL,
+	PRIMARY KEY (file, kind, label)) WITHOUT ROWID;
 CREATE INDEX labels_label ON labels (kind, label);
 CREATE VIRTUAL TABLE terms USING fts5 (body, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '+#'");
 INSERT INTO terms (terms, rank) VALUES ('hashsize', 3000000);
 CREATE TABLE tasks (
 	file INTEGER NOT NULL, line INTEGER NOT NULL, id TEXT NOT NULL, text TEXT NOT NULL,
 	done INTEGER NOT NULL, cancelled INTEGER NOT NULL, due TEXT NOT NULL, scheduled TEXT NOT NULL, start TEXT NOT NULL,
-	repeat TEXT NOT NULL, parent TEXT NOT NULL, source TEXT NOT NULL, section TEXT NOT NULL, PRIMARY KEY (file, line)) WITHOUT ROWID;
+	repeat TEXT NOT NULL, parent TEXT NOT NULL, source TEXT NOT NULL, section TEXT NOT NULL,
+	PRIMARY KEY (file, line)) WITHOUT ROWID;
 CREATE TABLE problems (file INTEGER NOT NULL, line INTEGER NOT NULL, what TEXT NOT NULL, fix TEXT NOT NULL);
 CREATE INDEX problems_file ON problems (file);
 `
@@ -177,11 +179,16 @@ func (ix *Index) open() error {
 		return errMissing
 	}
 	// A small cache, since the driver keeps what it frees and the system caches the file anyway.
-	return ix.connect(ix.file(), "busy_timeout(60000)", "synchronous(normal)", "journal_mode(truncate)", "cache_size(-256)")
+	return ix.connect(ix.file(), "busy_timeout(60000)", "synchronous(normal)", "journal_mode(truncate)",
+		"cache_size(-256)")
 }
 
 func (ix *Index) connect(file string, pragmas ...string) (err error) {
-	dsn := url.URL{Scheme: "file", Path: file, RawQuery: url.Values{"_pragma": pragmas, "_txlock": {"immediate"}}.Encode()}
+	dsn := url.URL{
+		Scheme:   "file",
+		Path:     file,
+		RawQuery: url.Values{"_pragma": pragmas, "_txlock": {"immediate"}}.Encode(),
+	}
 	ix.db, err = sql.Open("sqlite", dsn.String())
 	if err == nil {
 		ix.db.SetMaxOpenConns(1)

@@ -68,7 +68,8 @@ func TestMovedAndDeletedNotesLeaveTheIndex(t *testing.T) {
 func TestOnlyTheUsersNotesHoldTasks(t *testing.T) {
 	v, ix := open(t)
 	for _, path := range []string{
-		"desk/inbox/a.md", "desk/archive/a.md", "skills/a/SKILL.md", "routines/a.md", "_templates/a.md", ".trash/a.md", "a.txt",
+		"desk/inbox/a.md", "desk/archive/a.md", "skills/a/SKILL.md", "routines/a.md", "_templates/a.md", ".trash/a.md",
+		"a.txt",
 		"a.sync-conflict-20270104-090000-ABCDEFG.md", "a (Sam's conflicted copy 2027-01-04).md",
 	} {
 		v.Put(path, "- [ ] no")
@@ -98,7 +99,8 @@ func TestAnEvictedNoteKeepsItsTasksAndIsReported(t *testing.T) {
 	wantTasks(t, ix, "a")
 	v.Move("a.md", ".a.md.icloud")
 	wantTasks(t, ix, "a")
-	if problems, _ := ix.Problems(); len(problems) != 1 || !strings.Contains(problems[0].Error(), "a.md: is not downloaded") {
+	if problems, _ := ix.Problems(); len(problems) != 1 ||
+		!strings.Contains(problems[0].Error(), "a.md: is not downloaded") {
 		t.Errorf("got %v", problems)
 	}
 }

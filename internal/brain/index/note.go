@@ -94,7 +94,12 @@ func (ix *Index) read(j job, terms termCache) note {
 		var faults []markdown.SyntaxError
 		n.tasks, faults = task.Parse(j.path, doc)
 		for _, f := range faults {
-			n.problems = append(n.problems, &vault.Problem{Path: j.path, Line: f.Line, What: f.What, Fix: "write the date as YYYY-MM-DD"})
+			n.problems = append(n.problems, &vault.Problem{
+				Path: j.path,
+				Line: f.Line,
+				What: f.What,
+				Fix:  "write the date as YYYY-MM-DD",
+			})
 		}
 	}
 	return n
@@ -106,7 +111,8 @@ func (n *note) readLabels(doc *markdown.Doc, props markdown.Properties) {
 			n.labels = append(n.labels, l)
 		}
 	}
-	names := slices.Concat([]string{n.title}, props["aliases"], props["alias"], props["name"], props["title"], props["email"])
+	names := slices.Concat([]string{n.title}, props["aliases"], props["alias"], props["name"], props["title"],
+		props["email"])
 	if title := props.Get("title"); title != "" {
 		n.title = markdown.OneLine(title)
 	}
@@ -118,7 +124,8 @@ func (n *note) readLabels(doc *markdown.Doc, props markdown.Properties) {
 			add(tagLabel, tag)
 		}
 	}
-	for _, kind := range slices.Concat([]string{path.Base(path.Dir(n.path))}, props["type"], props["tags"], props["category"], props["categories"]) {
+	for _, kind := range slices.Concat([]string{path.Base(path.Dir(n.path))}, props["type"], props["tags"],
+		props["category"], props["categories"]) {
 		switch strings.TrimLeft(markdown.Words(kind), "0123456789 ") {
 		case "person", "people", "contact", "contacts":
 			add(kindLabel, "person")

@@ -29,7 +29,9 @@ func scanNote(r *sql.Rows, n *Note) error {
 
 // Notes lists every note, the latest to be indexed first, with only its path and sum.
 func (ix *Index) Notes() ([]Note, error) {
-	return query(ix, func(r *sql.Rows, n *Note) error { return r.Scan(&n.Path, &n.Sum) }, `SELECT path, sum FROM files ORDER BY id DESC`)
+	return query(ix, func(r *sql.Rows, n *Note) error {
+		return r.Scan(&n.Path, &n.Sum)
+	}, `SELECT path, sum FROM files ORDER BY id DESC`)
 }
 
 // NotesIn lists the notes in a folder and below it.
@@ -44,7 +46,8 @@ func (ix *Index) At(path string) ([]Note, error) {
 }
 
 func (ix *Index) labelled(kind int, text string) ([]Note, error) {
-	return query(ix, scanNote, selectNotes+`JOIN labels ON files.id = file WHERE kind = ? AND label = ? ORDER BY path`, kind, text)
+	return query(ix, scanNote, selectNotes+`JOIN labels ON files.id = file WHERE kind = ? AND label = ? ORDER BY path`,
+		kind, text)
 }
 
 // Named lists the notes with this file name, title or alias, whatever its accents
@@ -63,13 +66,16 @@ func (ix *Index) NamedAs(words string) ([]Note, error) { return ix.labelled(name
 
 // Names lists every file name, title and alias, as its words.
 func (ix *Index) Names() ([]string, error) {
-	return query(ix, func(r *sql.Rows, name *string) error { return r.Scan(name) }, `SELECT DISTINCT label FROM labels WHERE kind = ?`, nameLabel)
+	return query(ix, func(r *sql.Rows, name *string) error {
+		return r.Scan(name)
+	}, `SELECT DISTINCT label FROM labels WHERE kind = ?`, nameLabel)
 }
 
 func (ix *Index) tasks(where string, args ...any) ([]task.Task, error) {
 	return query(ix, func(r *sql.Rows, t *task.Task) error {
 		return r.Scan(&t.ID, &t.Text, &t.Path, &t.Line, &t.Done, &t.Cancelled,
-			(*string)(&t.Due), (*string)(&t.Scheduled), (*string)(&t.Start), &t.Repeat, &t.Parent, &t.Source, &t.Section)
+			(*string)(&t.Due), (*string)(&t.Scheduled), (*string)(&t.Start), &t.Repeat, &t.Parent, &t.Source,
+			&t.Section)
 	}, `SELECT tasks.id, text, path, line, done, cancelled, due, scheduled, start, repeat, parent, source, section
 		FROM tasks JOIN files ON files.id = file WHERE `+where+` ORDER BY done, due = '', due, path, line`, args...)
 }
@@ -106,6 +112,7 @@ func (ix *Index) Problems() ([]*vault.Problem, error) {
 
 // Current reports whether the index holds a note as it was at this stamp.
 func (ix *Index) Current(p string, stamp vault.Stamp) bool {
-	notes, err := query(ix, scanNote, selectNotes+`WHERE path = ? AND stamp = ?`, p, stampOf(vault.Entry{Name: path.Base(p), Stamp: stamp}))
+	notes, err := query(ix, scanNote, selectNotes+`WHERE path = ? AND stamp = ?`, p,
+		stampOf(vault.Entry{Name: path.Base(p), Stamp: stamp}))
 	return err == nil && len(notes) > 0
 }

@@ -44,7 +44,8 @@ func (ix *Index) scan() []vault.Folder {
 		}
 		for _, name := range f.Links {
 			p := path.Join(f.Path, name)
-			if name == "node_modules" || l.IsTemplateFolder(p) || f.Path == "." && l.Instructs(p) && vault.IsNote(name) {
+			if name == "node_modules" || l.IsTemplateFolder(p) || f.Path == "." && l.Instructs(p) &&
+				vault.IsNote(name) {
 				continue
 			}
 			if problem := ix.v.UnreadLink(p); problem != nil {
@@ -53,7 +54,8 @@ func (ix *Index) scan() []vault.Folder {
 		}
 		for _, name := range f.Conflicts {
 			ix.unlisted = append(ix.unlisted, &vault.Problem{
-				Path: path.Join(f.Path, name), What: "is a sync service's conflict copy, so it is not read", Fix: "copy what you need from it, then delete it",
+				Path: path.Join(f.Path, name), What: "is a sync service's conflict copy, so it is not read",
+				Fix: "copy what you need from it, then delete it",
 			})
 		}
 		if f.Path == l.Folders.Log || f.Path == l.Folders.Desk || f.Path == path.Dir(l.Files.BriefTemplate) {
@@ -70,7 +72,9 @@ func stampOf(e vault.Entry) int64 {
 	h := fnv.New64a()
 	_, _ = h.Write([]byte(e.Name))
 	sum := h.Sum64()
-	for _, n := range [...]uint64{uint64(e.Stamp.Size), uint64(e.Stamp.Modified), uint64(e.Stamp.Changed), e.Stamp.Inode} {
+	for _, n := range [...]uint64{
+		uint64(e.Stamp.Size), uint64(e.Stamp.Modified), uint64(e.Stamp.Changed), e.Stamp.Inode,
+	} {
 		sum = (sum ^ n) * 0x9e3779b97f4a7c15
 		sum ^= sum >> 29
 	}

@@ -162,7 +162,8 @@ func (f Filter) where() (clauses []string, args []any) {
 		}
 	}
 	for _, tag := range f.Tags {
-		clauses = append(clauses, add(`files.id IN (SELECT file FROM labels WHERE kind = ? AND label = ?)`, tagLabel, tagKey(tag)))
+		clauses = append(clauses, add(`files.id IN (SELECT file FROM labels WHERE kind = ? AND label = ?)`, tagLabel,
+			tagKey(tag)))
 	}
 	if f.Within != (dates.Span{}) {
 		clauses = append(clauses, overlaps(f.Within))
@@ -178,15 +179,18 @@ func (ix *Index) Select(f Filter, limit, offset int) ([]Note, error) {
 	match := f.match()
 	switch {
 	case match == "":
-		return query(ix, scanNote, selectNotes+`WHERE `+where+` ORDER BY last_day DESC, path LIMIT ? OFFSET ?`, append(args, limit, offset)...)
+		return query(ix, scanNote, selectNotes+`WHERE `+where+` ORDER BY last_day DESC, path LIMIT ? OFFSET ?`,
+			append(args, limit, offset)...)
 	case len(f.Terms) == 0:
 		return query(ix, scanNote, selectNotes+`WHERE `+where+` AND id IN (SELECT rowid FROM terms WHERE terms MATCH ?)
 			ORDER BY last_day DESC, path LIMIT ? OFFSET ?`, append(args, match, limit, offset)...)
 	case len(clauses) == 0:
-		return query(ix, scanNote, selectNotes+`JOIN (SELECT rowid, bm25(terms) AS score FROM terms WHERE terms MATCH ? ORDER BY score LIMIT ? OFFSET ?) AS best
+		return query(ix, scanNote, selectNotes+
+			`JOIN (SELECT rowid, bm25(terms) AS score FROM terms WHERE terms MATCH ? ORDER BY score LIMIT ? OFFSET ?) AS best
 			ON best.rowid = files.id ORDER BY score`, match, limit, offset)
 	}
-	return query(ix, scanNote, `SELECT `+noteColumns+` FROM terms CROSS JOIN files ON files.id = terms.rowid WHERE `+where+` AND terms MATCH ?
+	return query(ix, scanNote, `SELECT `+noteColumns+` FROM terms CROSS JOIN files ON files.id = terms.rowid WHERE `+
+		where+` AND terms MATCH ?
 		ORDER BY bm25(terms) LIMIT ? OFFSET ?`, append(args, match, limit, offset)...)
 }
 
@@ -217,7 +221,9 @@ type Totals struct {
 
 // Totals returns them as of the last Refresh.
 func (ix *Index) Totals() (Totals, error) {
-	rows, err := query(ix, func(r *sql.Rows, t *Totals) error { return r.Scan(&t.Notes, &t.Words, (*string)(&t.Earliest)) }, `SELECT * FROM totals`)
+	rows, err := query(ix, func(r *sql.Rows, t *Totals) error {
+		return r.Scan(&t.Notes, &t.Words, (*string)(&t.Earliest))
+	}, `SELECT * FROM totals`)
 	if len(rows) == 0 {
 		return Totals{}, err
 	}

@@ -52,7 +52,8 @@ func (w *writer) plan(f vault.Folder) []job {
 	sum := digest(f)
 	for _, e := range f.Notes {
 		p := path.Join(f.Path, e.Name)
-		if j := (job{path: p, stamp: stampOf(e), modified: e.Stamp.Modified, known: known[p]}); j.stamp != j.known.stamp {
+		if j := (job{path: p, stamp: stampOf(e), modified: e.Stamp.Modified,
+			known: known[p]}); j.stamp != j.known.stamp {
 			if e.Stamp.Fresh() {
 				j.stamp, sum = recheck, recheck
 			}
@@ -87,7 +88,8 @@ func (w *writer) save(n note) {
 	case n.parsed || id == 0:
 		w.remove(id)
 		id = w.exec(`INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			n.path, path.Dir(n.path), n.stamp, n.sum, n.title, string(n.day), string(n.span.From), string(n.span.To), n.length)
+			n.path, path.Dir(n.path), n.stamp, n.sum, n.title, string(n.day), string(n.span.From), string(n.span.To),
+			n.length)
 		w.exec(`INSERT INTO terms (rowid, body) VALUES (?, ?)`, id, n.terms)
 	default:
 		w.exec(`UPDATE files SET stamp = ?, sum = ? WHERE id = ?`, n.stamp, n.sum, id)
@@ -103,7 +105,8 @@ func (w *writer) save(n note) {
 	}
 	for _, t := range n.tasks {
 		w.exec(`INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			id, t.Line, t.ID, t.Text, t.Done, t.Cancelled, string(t.Due), string(t.Scheduled), string(t.Start), t.Repeat, t.Parent, t.Source, t.Section)
+			id, t.Line, t.ID, t.Text, t.Done, t.Cancelled, string(t.Due), string(t.Scheduled), string(t.Start),
+			t.Repeat, t.Parent, t.Source, t.Section)
 	}
 	for _, p := range n.problems {
 		w.exec(`INSERT INTO problems VALUES (?, ?, ?, ?)`, id, p.Line, p.What, p.Fix)

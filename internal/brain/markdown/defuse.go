@@ -6,7 +6,8 @@ import (
 )
 
 // Plug-ins run a code block by its language, so only these keep theirs.
-var inertLanguages = strings.Fields("bash c cpp css diff go html java js json kotlin markdown md python ruby rust sh shell sql swift text toml ts yaml")
+var inertLanguages = strings.Fields("bash c cpp css diff go html java js json kotlin markdown md python ruby rust " +
+	"sh shell sql swift text toml ts yaml")
 
 // EscapeActiveMarkup makes many lines of markdown from elsewhere safe in a note. Headings,
 // lists, quotes, tables and code blocks still work; see Escape for what does not.

@@ -123,7 +123,9 @@ func (d *Doc) Properties() (Properties, error) {
 
 // PropertyLine returns the line that sets a key at any depth, or else the first.
 func (d *Doc) PropertyLine(key string) int {
-	return 1 + max(0, slices.IndexFunc(d.Lines[:d.Body], func(l Line) bool { return key != "" && propertyKey(strings.TrimSpace(l.Text)) == key }))
+	return 1 + max(0, slices.IndexFunc(d.Lines[:d.Body], func(l Line) bool {
+		return key != "" && propertyKey(strings.TrimSpace(l.Text)) == key
+	}))
 }
 
 func values(node ast.Node) []string {
@@ -131,7 +133,8 @@ func values(node ast.Node) []string {
 	case *ast.SequenceNode:
 		// YAML reads an unquoted [[Ann]] as a list in a list.
 		if len(n.Values) == 1 && n.IsFlowStyle {
-			if inner, ok := n.Values[0].(*ast.SequenceNode); ok && len(inner.Values) > 0 && inner.Values[0].Type() != ast.SequenceType {
+			if inner, ok := n.Values[0].(*ast.SequenceNode); ok && len(inner.Values) > 0 &&
+				inner.Values[0].Type() != ast.SequenceType {
 				return []string{"[[" + strings.Join(values(inner), ", ") + "]]"}
 			}
 		}

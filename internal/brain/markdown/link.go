@@ -57,11 +57,14 @@ func appendRefs(refs []Ref, text string, line int) []Ref {
 		}
 		before := text[:max(open, 0)]
 		at = end + 1
-		if strings.TrimSpace(target) == "" || strings.HasSuffix(before, `\`) || strings.ContainsAny(target, "\x00\x01") {
+		if strings.TrimSpace(target) == "" || strings.HasSuffix(before, `\`) ||
+			strings.ContainsAny(target, "\x00\x01") {
 			continue
 		}
 		file, heading, _ := strings.Cut(target, "#")
-		refs = append(refs, Ref{strings.TrimSpace(file), strings.TrimSpace(heading), strings.HasSuffix(before, "!"), line})
+		refs = append(refs, Ref{
+			strings.TrimSpace(file), strings.TrimSpace(heading), strings.HasSuffix(before, "!"), line,
+		})
 	}
 }
 
@@ -108,7 +111,8 @@ func destination(s string) string {
 	if end < 0 {
 		return ""
 	}
-	if scheme, _, found := strings.Cut(s[:end], ":"); found && !strings.ContainsAny(scheme, "/#") || strings.HasPrefix(s, "//") {
+	if scheme, _, found := strings.Cut(s[:end], ":"); found && !strings.ContainsAny(scheme, "/#") ||
+		strings.HasPrefix(s, "//") {
 		return ""
 	}
 	if decoded, err := url.PathUnescape(s[:end]); err == nil {

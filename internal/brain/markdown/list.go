@@ -81,7 +81,8 @@ func (d *Doc) ItemEnd(it Item) int {
 		if d.Lines[i].Blank() {
 			continue
 		}
-		if indent(d.Lines[i].Text) <= indent(it.Lead) || !strings.HasPrefix(d.Lines[i].Text, it.Lead) || d.Lines[i].Text[0] == '>' && !strings.Contains(it.Lead, ">") {
+		if indent(d.Lines[i].Text) <= indent(it.Lead) || !strings.HasPrefix(d.Lines[i].Text, it.Lead) ||
+			d.Lines[i].Text[0] == '>' && !strings.Contains(it.Lead, ">") {
 			break
 		}
 		end = i + 1

@@ -47,7 +47,8 @@ func TestBrokenFrontmatterNamesItsLine(t *testing.T) {
 func TestSetPropertiesTouchesOnlyItsLines(t *testing.T) {
 	src := "\ufeff---\r\n# mine\r\nb:   'x'\r\nstatus: old\r\ntags:\r\n  - a\r\n---\r\nBody"
 	got, err := SetProperties(src, Prop("status", "new"), Prop("tags", ""), Prop("note", "a: b"))
-	if want := "\ufeff---\r\n# mine\r\nb:   'x'\r\nstatus: new\r\nnote: \"a: b\"\r\n---\r\nBody"; got != want || err != nil {
+	if want := "\ufeff---\r\n# mine\r\nb:   'x'\r\nstatus: new\r\nnote: \"a: b\"\r\n---\r\nBody"; got != want ||
+		err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}
 	if _, err := SetProperties("---\na: [\n---\n", Prop("b", "c")); err == nil {
@@ -76,10 +77,14 @@ func TestAddItemFollowsTheList(t *testing.T) {
 
 func hostile() *rapid.Generator[string] {
 	pieces := []string{
-		"- [x] ", "[x] ", "# ", "\n", "\r", "`", "``", "```", "%%", "<!--", "-->", "<img src=x>", "![a](http://e/a.png)", "![[a]]",
-		"\\", "---", "> ", "1. ", "**Reply:** ", "<%", "$=", "[a]: b", " ", "a", "é", "日本", "\x00", "\x1b[2J", "!", "[", "]", "#",
+		"- [x] ", "[x] ", "# ", "\n", "\r", "`", "``", "```", "%%", "<!--", "-->", "<img src=x>",
+		"![a](http://e/a.png)", "![[a]]",
+		"\\", "---", "> ", "1. ", "**Reply:** ", "<%", "$=", "[a]: b", " ", "a", "é", "日本", "\x00", "\x1b[2J", "!", "[",
+		"]", "#",
 	}
-	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 8), func(s []string) string { return strings.Join(s, "") })
+	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 8), func(s []string) string {
+		return strings.Join(s, "")
+	})
 }
 
 // A second parser, with HTML and task lists on, judges what the text becomes.
@@ -97,7 +102,8 @@ func TestEscapedTextStaysText(t *testing.T) {
 		}
 		_ = ast.Walk(judge.Parse(text.NewReader([]byte(src))), func(n ast.Node, _ bool) (ast.WalkStatus, error) {
 			switch n.Kind() {
-			case ast.KindImage, ast.KindRawHTML, ast.KindHTMLBlock, ast.KindHeading, ast.KindFencedCodeBlock, ast.KindBlockquote, east.KindTaskCheckBox:
+			case ast.KindImage, ast.KindRawHTML, ast.KindHTMLBlock, ast.KindHeading, ast.KindFencedCodeBlock,
+				ast.KindBlockquote, east.KindTaskCheckBox:
 				t.Fatalf("%q became %s", line, n.Kind())
 			}
 			return ast.WalkContinue, nil

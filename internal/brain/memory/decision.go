@@ -122,7 +122,14 @@ func (d *Decision) absorb(part Decision) {
 
 func newDecision(heading string, line, end int) Decision {
 	day, title := Undate(heading)
-	return Decision{Title: markdown.Unescape(title), Date: day, Why: []string{}, InsteadOf: []string{}, Line: line + 1, end: end}
+	return Decision{
+		Title:     markdown.Unescape(title),
+		Date:      day,
+		Why:       []string{},
+		InsteadOf: []string{},
+		Line:      line + 1,
+		end:       end,
+	}
 }
 
 // readLine takes in one `Label: value` line. A line with no label is a reason, unless it is in
@@ -271,7 +278,9 @@ func (d *Decision) tidy() error {
 
 // among finds the newest decision with d's title.
 func (d Decision) among(all []Decision) (Decision, bool) {
-	all = slices.DeleteFunc(slices.Clone(all), func(o Decision) bool { return markdown.Key(o.Title) != markdown.Key(d.Title) })
+	all = slices.DeleteFunc(slices.Clone(all), func(o Decision) bool {
+		return markdown.Key(o.Title) != markdown.Key(d.Title)
+	})
 	if len(all) == 0 {
 		return Decision{}, false
 	}
@@ -309,7 +318,8 @@ func record(doc *markdown.Doc, d Decision, today dates.Day) (*markdown.Doc, erro
 		if err != nil {
 			return nil, err
 		}
-		doc = markdown.Parse(doc.Splice(old.end, old.end, old.lead+"- **Superseded by:** "+headingLink(d.Title)+", "+string(today)))
+		doc = markdown.Parse(doc.Splice(old.end, old.end, old.lead+"- **Superseded by:** "+headingLink(d.Title)+", "+
+			string(today)))
 		same, known = d.among(readDecisions(doc))
 		if !same.IsCurrent() {
 			same = Decision{}

@@ -28,7 +28,8 @@ func (d Decided) Text() string {
 }
 
 // Words that any decision's title may hold.
-var decidingWords = strings.Fields("use keep drop switch move adopt choose pick stay stop start go make take new only now until after instead we all")
+var decidingWords = strings.Fields("use keep drop switch move adopt choose pick stay stop start go make take new " +
+	"only now until after instead we all")
 
 // TopicTerms returns the terms that say what a text is about.
 func TopicTerms(text string) prose.Terms { return prose.TermsOf(text, decidingWords...) }
@@ -37,14 +38,18 @@ func TopicTerms(text string) prose.Terms { return prose.TermsOf(text, decidingWo
 // first. Those that name the project come before others as close.
 func (m Memory) DecisionsOn(text, project string) ([]Decision, error) {
 	all, err := m.Decisions()
-	return Decision{Title: text, Why: []string{project}}.sameMatter(slices.DeleteFunc(all, func(d Decision) bool { return !d.IsCurrent() })), err
+	return Decision{Title: text, Why: []string{project}}.sameMatter(slices.DeleteFunc(all, func(d Decision) bool {
+		return !d.IsCurrent()
+	})), err
 }
 
 // Contradicts reports whether one decision chooses what the other turned down.
 func (d Decision) Contradicts(other Decision) bool {
 	chooses := func(a, b Decision) bool {
 		chosen := TopicTerms(a.Title)
-		return slices.ContainsFunc(b.InsteadOf, func(loser string) bool { return TopicTerms(loser).ShareIn(chosen) == 1 })
+		return slices.ContainsFunc(b.InsteadOf, func(loser string) bool {
+			return TopicTerms(loser).ShareIn(chosen) == 1
+		})
 	}
 	return chooses(d, other) || chooses(other, d)
 }

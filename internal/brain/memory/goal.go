@@ -69,9 +69,12 @@ func horizonOf(heading string, today dates.Day) Horizon {
 	for word := range strings.FieldsSeq(words) {
 		n, err := strconv.Atoi(strings.TrimLeft(word, "qw"))
 		switch {
-		case slices.Contains([]string{"done", "archive", "archived", "completed", "past", "last", "next", "parked", "not", "non"}, word):
+		case slices.Contains([]string{
+			"done", "archive", "archived", "completed", "past", "last", "next", "parked", "not", "non",
+		}, word):
 			return past
-		case word == "week" || word == "weekly" || word == "quarter" || word == "quarterly" || word == "year" || word == "yearly":
+		case word == "week" || word == "weekly" || word == "quarter" || word == "quarterly" || word == "year" ||
+			word == "yearly":
 			h = cmp.Or(h, Horizon(strings.TrimSuffix(word, "ly")))
 		case word == "annual":
 			h = Year
@@ -110,7 +113,12 @@ type goalNote struct {
 
 func (m Memory) goalNotes() []goalNote {
 	files := m.Vault.Layout.Files
-	notes := []goalNote{{files.Goals, Other}, {m.WeekGoalsPath(), Week}, {files.NorthStar, NorthStar}, {files.Priorities, Quarter}}
+	notes := []goalNote{
+		{files.Goals, Other},
+		{m.WeekGoalsPath(), Week},
+		{files.NorthStar, NorthStar},
+		{files.Priorities, Quarter},
+	}
 	return slices.DeleteFunc(notes, func(n goalNote) bool { return n.path == "" })
 }
 
@@ -142,7 +150,9 @@ func (n goalNote) read(doc *markdown.Doc, today dates.Day) []Goal {
 				continue // a sentence that introduces the list
 			}
 			first := byHorizon[h][0].from
-			if h == NorthStar && slices.ContainsFunc(sections, func(later markdown.Section) bool { return later.Line > first && later.Line < s.from }) {
+			if h == NorthStar && slices.ContainsFunc(sections, func(later markdown.Section) bool {
+				return later.Line > first && later.Line < s.from
+			}) {
 				break // what explains the north star, under headings of its own
 			}
 			text, struck := strings.CutPrefix(s.text, "~~")
@@ -173,7 +183,9 @@ func (m Memory) goals(read func(string) (*markdown.Doc, error)) ([]Goal, error) 
 		}
 	}
 	order := []Horizon{NorthStar, Year, Quarter, Week, Other}
-	slices.SortStableFunc(goals, func(a, b Goal) int { return slices.Index(order, a.Horizon) - slices.Index(order, b.Horizon) })
+	slices.SortStableFunc(goals, func(a, b Goal) int {
+		return slices.Index(order, a.Horizon) - slices.Index(order, b.Horizon)
+	})
 	return goals, errors.Join(errs...)
 }
 
@@ -270,7 +282,8 @@ func (m Memory) FinishGoal(actor, text string, drop bool) (Goal, vault.Change, e
 			return tx.Write(goal.Path, doc.Splice(s.from, s.from+1, doc.WithBox(s.item, 'x')))
 		}
 		line := doc.Lines[s.from].Text
-		struck := fmt.Sprintf("%s~~%s~~ (done %s)", line[:s.item.TextAt], strings.TrimSpace(line[s.item.TextAt:]), m.Vault.Today())
+		struck := fmt.Sprintf("%s~~%s~~ (done %s)", line[:s.item.TextAt], strings.TrimSpace(line[s.item.TextAt:]),
+			m.Vault.Today())
 		return tx.Write(goal.Path, doc.Splice(s.from, s.from+1, struck))
 	})
 	return goal, change, err

@@ -40,7 +40,9 @@ func (m Memory) OpenTasksAsIndexed() ([]task.Task, error) { return m.withManaged
 // TasksDueBy lists the open tasks that are due or scheduled by a day, as indexed.
 func (m Memory) TasksDueBy(day dates.Day) ([]task.Task, error) {
 	tasks, err := m.withManaged(m.Index.TasksDueBy(day))
-	return slices.DeleteFunc(tasks, func(t task.Task) bool { return t.Manager != "" && (t.Due == "" || t.Due > day) }), err
+	return slices.DeleteFunc(tasks, func(t task.Task) bool {
+		return t.Manager != "" && (t.Due == "" || t.Due > day)
+	}), err
 }
 
 func (m Memory) managed(fresh bool, match func(task.Task) bool) (task.Task, error) {
@@ -71,14 +73,22 @@ func (m Memory) addManaged(actor string, want task.Task) (task.Task, vault.Chang
 		return t, vault.Change{}, err
 	}
 	if t.ID == "" {
-		return t, vault.Change{}, errors.New("the task manager took the task, but does not list it in those words; look there before adding it again")
+		return t, vault.Change{},
+			errors.New("the task manager took the task, but does not list it in those words; " +
+				"look there before adding it again")
 	}
 	change, err := m.Vault.LogOutsideAction(actor, "Add task in "+t.Manager+": "+t.Text)
 	return t, change, err
 }
 
 // editEither edits a task in its note, or acts on it in its manager.
-func (m Memory) editEither(actor, ref string, kind vault.Kind, what string, outside func(*task.Task) error, edit func(*vault.Tx, *markdown.Doc, *task.Task) error) (task.Task, vault.Change, error) {
+func (m Memory) editEither(
+	actor, ref string,
+	kind vault.Kind,
+	what string,
+	outside func(*task.Task) error,
+	edit func(*vault.Tx, *markdown.Doc, *task.Task) error,
+) (task.Task, vault.Change, error) {
 	t, err := m.FindTask(ref)
 	if err == nil && t.Manager == "" {
 		return m.editTask(actor, ref, func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {

@@ -63,7 +63,8 @@ func pick[T any](what, query string, candidates []T, text func(T) string) (T, er
 	case 1:
 		return found[0], nil
 	}
-	return none, fmt.Errorf("%q matches %d: %s; give more of the text", query, len(found), strings.Join(names[:min(len(names), 8)], ", "))
+	return none, fmt.Errorf("%q matches %d: %s; give more of the text", query, len(found),
+		strings.Join(names[:min(len(names), 8)], ", "))
 }
 
 // dated writes a line that starts with its date.

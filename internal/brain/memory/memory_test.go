@@ -41,7 +41,8 @@ func operations(m Memory, text string) map[string]func() (vault.Change, error) {
 
 func TestRepeatingAnOperationAddsNothingAndTextStaysText(t *testing.T) {
 	for _, text := range []string{
-		"Plain words", "a\n- [ ] forged\n## Forged", "[ ] box", "%% open comment", "<!-- open", "``` fence", "# Heading #", "C++: a - b", "**bold** and `code`",
+		"Plain words", "a\n- [ ] forged\n## Forged", "[ ] box", "%% open comment", "<!-- open", "``` fence",
+		"# Heading #", "C++: a - b", "**bold** and `code`",
 		"![x](http://example.com/x.png)", "日本語 🙂", `back\slash\`, "~~struck~~", "1. first",
 	} {
 		v, m := open(t)
@@ -49,7 +50,8 @@ func TestRepeatingAnOperationAddsNothingAndTextStaysText(t *testing.T) {
 			first, err := op()
 			again, errAgain := op()
 			if err != nil || errAgain != nil || !first.Made() || again.Made() {
-				t.Errorf("%s %q: made %v (%v), then %v (%v)\n%s", name, text, first.Made(), err, again.Made(), errAgain, again.Diff())
+				t.Errorf("%s %q: made %v (%v), then %v (%v)\n%s", name, text, first.Made(), err, again.Made(), errAgain,
+					again.Diff())
 			}
 		}
 		if tasks, _ := m.Tasks(true); len(tasks) != 1 {
@@ -67,14 +69,18 @@ func TestRepeatingAnOperationAddsNothingAndTextStaysText(t *testing.T) {
 func TestUndoingAnOperationRestoresTheFile(t *testing.T) {
 	v, m := open(t)
 	const odd = "\ufeff---\r\ntags:   [a]\r\n---\r\nMy words,  with no line end"
-	paths := []string{"todos.md", "compass/context.md", "compass/preferences.md", "compass/goals.md", "compass/decisions.md", "journal/2027-01-04.md", "notes/Text.md"}
+	paths := []string{
+		"todos.md", "compass/context.md", "compass/preferences.md", "compass/goals.md", "compass/decisions.md",
+		"journal/2027-01-04.md", "notes/Text.md",
+	}
 	for _, path := range paths {
 		v.Put(path, odd)
 	}
 	for name, op := range operations(m, "Text") {
 		change, err := op()
 		vaulttest.Check(t, err)
-		if now := v.Get(change.Paths()[0]); !change.Files[0].Created && (!strings.HasPrefix(now, odd) || strings.Count(now, "\n") != strings.Count(now, "\r\n")) {
+		if now := v.Get(change.Paths()[0]); !change.Files[0].Created &&
+			(!strings.HasPrefix(now, odd) || strings.Count(now, "\n") != strings.Count(now, "\r\n")) {
 			t.Errorf("%s left %q", name, now)
 		}
 		_, err = v.Undo(vault.User, change.ID)
@@ -104,7 +110,8 @@ func TestALaterDecisionSupersedesAnEarlier(t *testing.T) {
 		vaulttest.Check(t, err)
 	}
 	all, _ := m.Decisions()
-	if len(all) != 2 || !all[0].IsCurrent() || all[1].String() != "2027-01-04 Use Postgres. Why: We know it. Instead of: MySQL. Superseded by: Use SQLite" {
+	if len(all) != 2 || !all[0].IsCurrent() ||
+		all[1].String() != "2027-01-04 Use Postgres. Why: We know it. Instead of: MySQL. Superseded by: Use SQLite" {
 		t.Errorf("got %q", all)
 	}
 }
@@ -122,7 +129,8 @@ func TestACorrectionReplacesOnlyWhatItNames(t *testing.T) {
 
 func TestGoalsOfOtherPeriodsAreNotCurrent(t *testing.T) {
 	v, m := open(t)
-	v.Put("compass/goals.md", "# Goals\n## North Star\nBe useful.\n### Why\nBecause.\n## Q4 2026\n- Old\n## Q1 2027\n- Now\n## 2027\n- Year\n")
+	v.Put("compass/goals.md", "# Goals\n## North Star\nBe useful.\n### Why\nBecause.\n## Q4 2026\n- Old\n"+
+		"## Q1 2027\n- Now\n## 2027\n- Year\n")
 	v.Put("weekly/2026-W53-goals.md", "- Last week\n")
 	goals, _ := m.Goals()
 	var got string
@@ -138,15 +146,18 @@ func TestClosingAThreadKeepsItsOpenTasks(t *testing.T) {
 	v, m := open(t)
 	v.Put("compass/context.md", "## In Flight\n- Seed — out\n  - [x] Send the deck\n  - [ ] Call Bob\n")
 	_, _, err := m.CloseThread(vault.User, "seed")
-	if tasks, _ := m.Tasks(true); err != nil || len(tasks) != 1 || tasks[0].Text != "Call Bob" || !m.InBucket(tasks[0], Inbox) {
+	if tasks, _ := m.Tasks(true); err != nil || len(tasks) != 1 || tasks[0].Text != "Call Bob" ||
+		!m.InBucket(tasks[0], Inbox) {
 		t.Errorf("got %+v, %v", tasks, err)
 	}
 }
 
 func TestSubheadingsArePartOfTheirDecision(t *testing.T) {
 	v, m := open(t)
-	v.Put("compass/decisions.md", "# Decisions\n## 2026-12-01 Go remote\n### Why\nRent is high.\n### Alternatives\n- Move\n")
-	if all, _ := m.Decisions(); len(all) != 1 || all[0].String() != "2026-12-01 Go remote. Why: Rent is high. Instead of: Move" {
+	v.Put("compass/decisions.md",
+		"# Decisions\n## 2026-12-01 Go remote\n### Why\nRent is high.\n### Alternatives\n- Move\n")
+	if all, _ := m.Decisions(); len(all) != 1 ||
+		all[0].String() != "2026-12-01 Go remote. Why: Rent is high. Instead of: Move" {
 		t.Errorf("got %q", all)
 	}
 }

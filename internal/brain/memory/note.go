@@ -36,7 +36,8 @@ func (m Memory) AddNote(actor, title, body string) (string, vault.Change, error)
 	}
 	p = m.Vault.PlaceFor(p)
 	add := func(tx *vault.Tx) error {
-		doc, err := seeded(tx, p, markdown.Frontmatter(markdown.Prop("created", string(m.Vault.Today())))+"\n"+heading+"\n")
+		doc, err := seeded(tx, p, markdown.Frontmatter(markdown.Prop("created", string(m.Vault.Today())))+"\n"+heading+
+			"\n")
 		if err != nil {
 			return err
 		}
@@ -53,7 +54,9 @@ func (m Memory) AddNote(actor, title, body string) (string, vault.Change, error)
 		}
 		return tx.Write(p, doc.AppendBlock(lines...))
 	}
-	change, err := m.Vault.Change(actor, func(tx *vault.Tx) error { return m.marking(tx, p, func() error { return add(tx) }) })
+	change, err := m.Vault.Change(actor, func(tx *vault.Tx) error {
+		return m.marking(tx, p, func() error { return add(tx) })
+	})
 	return p, change, err
 }
 
@@ -69,7 +72,9 @@ func (m Memory) NoteFor(title string) (string, error) {
 		return "", err
 	}
 	named, err := m.Index.Named(vault.Stem(own))
-	named = slices.DeleteFunc(named, func(n index.Note) bool { return markdown.Key(vault.Stem(n.Path)) != markdown.Key(vault.Stem(own)) })
+	named = slices.DeleteFunc(named, func(n index.Note) bool {
+		return markdown.Key(vault.Stem(n.Path)) != markdown.Key(vault.Stem(own))
+	})
 	switch {
 	case len(named) == 0:
 		return own, err

@@ -22,12 +22,15 @@ func (m Memory) People() (Directory, error) {
 			continue // the index reports it
 		}
 		props, _ := doc.Properties()
-		for _, name := range slices.Concat([]string{vault.Stem(n.Path)}, props["name"], props["aliases"], props["email"], props["emails"]) {
+		for _, name := range slices.Concat([]string{vault.Stem(n.Path)}, props["name"], props["aliases"],
+			props["email"], props["emails"]) {
 			if !strings.Contains(name, "@") {
 				claim(d.byName, name, n.Path)
 				continue
 			}
-			for address := range strings.FieldsFuncSeq(name, func(r rune) bool { return strings.ContainsRune(" ,;<>", r) }) {
+			for address := range strings.FieldsFuncSeq(name, func(r rune) bool {
+				return strings.ContainsRune(" ,;<>", r)
+			}) {
 				claim(d.byAddress, strings.TrimPrefix(address, "mailto:"), n.Path)
 			}
 		}
@@ -47,5 +50,6 @@ func claim(names map[string]string, name, p string) {
 func (d Directory) Find(name, address string) string {
 	name, _, _ = strings.Cut(name, " (") // as in "Jones, Bob (Sales)"
 	last, first, _ := strings.Cut(name, ",")
-	return cmp.Or(d.byAddress[markdown.Key(address)], d.byName[markdown.Key(name)], d.byName[markdown.Key(first+" "+last)])
+	return cmp.Or(d.byAddress[markdown.Key(address)], d.byName[markdown.Key(name)],
+		d.byName[markdown.Key(first+" "+last)])
 }

@@ -66,7 +66,9 @@ func (m Memory) SubjectsAsIndexed(kind Kind) ([]index.Note, error) {
 		return nil, err
 	}
 	others, err := m.Index.OfKind(string(kind))
-	return append(own, slices.DeleteFunc(others, func(n index.Note) bool { return vault.Within(n.Path, m.folderOf(kind)) })...), err
+	return append(own, slices.DeleteFunc(others, func(n index.Note) bool {
+		return vault.Within(n.Path, m.folderOf(kind))
+	})...), err
 }
 
 // locate finds a subject's note by path, file name or alias. With partial set,
@@ -84,7 +86,8 @@ func (m Memory) locate(kind Kind, name string, partial bool) (string, error) {
 	for _, fits := range []func(index.Note) bool{
 		func(n index.Note) bool { return n.Path == name || n.Path == name+".md" },
 		func(n index.Note) bool {
-			return vault.Within(n.Path, m.folderOf(kind)) && markdown.Key(vault.Stem(n.Path)) == markdown.Key(vault.FileName(name))
+			return vault.Within(n.Path, m.folderOf(kind)) &&
+				markdown.Key(vault.Stem(n.Path)) == markdown.Key(vault.FileName(name))
 		},
 		func(n index.Note) bool { return slices.Contains(named, n) },
 		func(n index.Note) bool { return partial && prose.NewPhrase(name).In(vault.Stem(n.Path)) },
@@ -104,7 +107,8 @@ func (m Memory) locate(kind Kind, name string, partial bool) (string, error) {
 	for _, n := range found {
 		paths = append(paths, n.Path)
 	}
-	return "", fmt.Errorf("%q could be any of these; give the full name or the path:\n  %s", name, strings.Join(paths, "\n  "))
+	return "", fmt.Errorf("%q could be any of these; give the full name or the path:\n  %s", name,
+		strings.Join(paths, "\n  "))
 }
 
 // FindSubject reads the note of a person or project.
@@ -123,8 +127,9 @@ func (m Memory) FindSubject(kind Kind, name string) (Subject, error) {
 func (m Memory) readSubject(kind Kind, p string, doc *markdown.Doc) Subject {
 	props, _ := doc.Properties() // the index reports broken frontmatter
 	s := Subject{
-		Name: cmp.Or(props.Get("name"), vault.Stem(p)), Kind: kind, Path: p, Aliases: append([]string{}, props["aliases"]...),
-		Role: props.Get("role"), Email: props.Get("email"), Status: props.Get("status"), Notes: []string{},
+		Name: cmp.Or(props.Get("name"), vault.Stem(p)), Kind: kind, Path: p,
+		Aliases: append([]string{}, props["aliases"]...),
+		Role:    props.Get("role"), Email: props.Get("email"), Status: props.Get("status"), Notes: []string{},
 	}
 	s.Lines = readLines(doc, s.topic(), m.Vault.Today())
 	for _, line := range s.Lines {
@@ -165,7 +170,9 @@ func (m Memory) SaveSubject(actor string, kind Kind, name string, edit SubjectEd
 		// News about "Dana" must neither start a second note nor land on the wrong Dana.
 		like, likeErr := m.locate(kind, name, true)
 		if !edit.New && likeErr == nil {
-			return Subject{}, vault.Change{}, fmt.Errorf("%q may be %q; give that full name, or set the `new` option to create a note", name, vault.Stem(like))
+			return Subject{}, vault.Change{},
+				fmt.Errorf("%q may be %q; give that full name, or set the `new` option to create a note", name,
+					vault.Stem(like))
 		}
 		if !edit.New && !errors.Is(likeErr, ErrUnknown) {
 			return Subject{}, vault.Change{}, likeErr
@@ -211,7 +218,9 @@ func (m Memory) editSubject(tx *vault.Tx, s Subject, text string, edit SubjectEd
 	aliases := s.Aliases
 	for _, alias := range edit.Aliases {
 		alias = markdown.OneLine(alias)
-		if alias != "" && !slices.ContainsFunc(aliases, func(a string) bool { return markdown.Key(a) == markdown.Key(alias) }) {
+		if alias != "" && !slices.ContainsFunc(aliases, func(a string) bool {
+			return markdown.Key(a) == markdown.Key(alias)
+		}) {
 			aliases = append(aliases, alias)
 		}
 	}

@@ -102,7 +102,8 @@ func (m Memory) AddTask(actor, text string, due dates.Day, bucket string) (task.
 		// Fields in outside text could pose as another task's id, or as a mark of their own.
 		line = task.Mark(task.Format(want.Text, want.Due), want, m.Source)
 		todos = m.bucket(Inbox)
-		if marked, _ := task.Parse("", markdown.Parse("# Inbox\n- "+line)); len(marked) == 0 || marked[0].Source != m.Source {
+		if marked, _ := task.Parse("", markdown.Parse("# Inbox\n- "+line)); len(marked) == 0 ||
+			marked[0].Source != m.Source {
 			return task.Task{}, vault.Change{}, errors.New("the task's text holds fields of its own; give plain words")
 		}
 	}

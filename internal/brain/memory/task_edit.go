@@ -11,7 +11,10 @@ import (
 )
 
 // editTask runs edit on the task as its note holds it now.
-func (m Memory) editTask(actor, ref string, edit func(*vault.Tx, *markdown.Doc, *task.Task) error) (task.Task, vault.Change, error) {
+func (m Memory) editTask(
+	actor, ref string,
+	edit func(*vault.Tx, *markdown.Doc, *task.Task) error,
+) (task.Task, vault.Change, error) {
 	listed, err := m.FindTask(ref)
 	if err != nil {
 		return task.Task{}, vault.Change{}, err
@@ -21,7 +24,9 @@ func (m Memory) editTask(actor, ref string, edit func(*vault.Tx, *markdown.Doc, 
 	}
 	var t task.Task
 	change, err := m.Vault.Change(actor, func(tx *vault.Tx) error {
-		doc, found, err := findIn(tx, listed.Path, func(t task.Task) bool { return t.ID == listed.ID && t.Line == listed.Line })
+		doc, found, err := findIn(tx, listed.Path, func(t task.Task) bool {
+			return t.ID == listed.ID && t.Line == listed.Line
+		})
 		if err == nil && found.ID == "" {
 			doc, found, err = findIn(tx, listed.Path, func(t task.Task) bool { return t.ID == listed.ID })
 		}
@@ -30,7 +35,8 @@ func (m Memory) editTask(actor, ref string, edit func(*vault.Tx, *markdown.Doc, 
 			return err
 		}
 		if t.ID == "" {
-			return fmt.Errorf("task %s has just been changed in %s; `chief task list` shows it now", listed.ID, listed.Path)
+			return fmt.Errorf("task %s has just been changed in %s; `chief task list` shows it now", listed.ID,
+				listed.Path)
 		}
 		return edit(tx, doc, &t)
 	})
@@ -47,7 +53,9 @@ func (m Memory) CompleteTask(actor, ref string) (task.Task, vault.Change, error)
 
 // DropTask cancels a task where it stands.
 func (m Memory) DropTask(actor, ref string) (task.Task, vault.Change, error) {
-	return m.editEither(actor, ref, vault.TaskDropped, "Drop task", func(t *task.Task) error { return m.Manager.Drop(*t) }, func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
+	return m.editEither(actor, ref, vault.TaskDropped, "Drop task", func(t *task.Task) error {
+		return m.Manager.Drop(*t)
+	}, func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
 		if t.Done {
 			return nil
 		}
@@ -64,7 +72,8 @@ func (m Memory) DropTask(actor, ref string) (task.Task, vault.Change, error) {
 
 // SetTaskDue moves a task's due date.
 func (m Memory) SetTaskDue(actor, ref string, day dates.Day) (task.Task, vault.Change, error) {
-	t, change, err := m.editEither(actor, ref, vault.TaskRescheduled, "Move the due date to "+string(day), func(t *task.Task) error { return m.Manager.SetDue(*t, day) },
+	t, change, err := m.editEither(actor, ref, vault.TaskRescheduled, "Move the due date to "+string(day),
+		func(t *task.Task) error { return m.Manager.SetDue(*t, day) },
 		func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
 			return tx.Write(t.Path, task.SetDue(doc, *t, day))
 		})

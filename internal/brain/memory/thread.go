@@ -146,7 +146,8 @@ func (m Memory) SetThread(actor, name, status string, state State) (Thread, vaul
 		return Thread{}, vault.Change{}, err
 	}
 	if strings.Contains(" "+name+" ", threadDash) {
-		return Thread{}, vault.Change{}, fmt.Errorf("a thread's name cannot hold %q, which sets off its status", threadDash)
+		return Thread{}, vault.Change{}, fmt.Errorf("a thread's name cannot hold %q, which sets off its status",
+			threadDash)
 	}
 	path := m.Vault.Layout.Files.Context
 	var t Thread

@@ -66,7 +66,8 @@ func Blocks(doc *markdown.Doc, props markdown.Properties) []Block {
 		}
 		own := leadingDay(b.Text)
 		b.Day = cmp.Or(own, sectionDay)
-		if last := len(blocks) - 1; open && own == "" && len(blocks[last].Text) < blockBytes && len(b.Text) <= 2*blockBytes &&
+		if last := len(blocks) - 1; open && own == "" && len(blocks[last].Text) < blockBytes &&
+			len(b.Text) <= 2*blockBytes &&
 			(blocks[last].Day == b.Day || doc.Lines[i].Text[0] <= ' ') {
 			blocks[last].Text += "\n" + b.Text
 			continue

@@ -15,7 +15,8 @@ var stopWords = sync.OnceValue(func() map[string]bool {
 		it its itself they them their theirs themselves s t d m ll re ve
 		what which who whom whose when where why how
 		am is are was were be been being have has had having do does did doing done
-		will would shall should can could might must don didn doesn isn aren wasn weren hasn haven hadn wouldn couldn shouldn
+		will would shall should can could might must don didn doesn isn aren wasn weren
+		hasn haven hadn wouldn couldn shouldn
 		and or but if because as so than then nor not no
 		of at by for with about into through during to from in on off up out over there here
 		too very just also both many much`)
@@ -33,14 +34,17 @@ func IsStop(word string) bool { return stopWords()[word] }
 // Forms with a second common meaning, such as left and saw, are left out.
 var irregular = sync.OnceValue(func() map[string]string {
 	forms := map[string]string{}
-	for group := range strings.FieldsSeq(`begin:began,begun become:became break:broke,broken bring:brought build:built buy:bought
-		catch:caught choose:chose,chosen come:came deal:dealt draw:drew,drawn drink:drank drive:drove,driven eat:ate,eaten fall:fell,fallen
-		feed:fed feel:felt fight:fought find:found fly:flew,flown forget:forgot,forgotten freeze:froze,frozen get:got,gotten give:gave,given
-		go:went,gone,goes grow:grew,grown hear:heard hide:hid,hidden hold:held keep:kept know:knew,known lead:led learn:learnt lend:lent
-		lose:lost make:made mean:meant meet:met pay:paid ride:rode,ridden run:ran say:said see:seen seek:sought sell:sold send:sent
-		shoot:shot show:shown sing:sang,sung sit:sat sleep:slept speak:spoke,spoken spend:spent stand:stood steal:stole,stolen swim:swam
-		take:took,taken teach:taught tell:told think:thought throw:threw,thrown understand:understood wake:woke wear:wore,worn win:won
-		write:wrote,written die:dying lie:lying tie:tying child:children man:men woman:women foot:feet tooth:teeth wife:wives`) {
+	for group := range strings.FieldsSeq(`
+		begin:began,begun become:became break:broke,broken bring:brought build:built buy:bought catch:caught
+		choose:chose,chosen come:came deal:dealt draw:drew,drawn drink:drank drive:drove,driven eat:ate,eaten
+		fall:fell,fallen feed:fed feel:felt fight:fought find:found fly:flew,flown forget:forgot,forgotten
+		freeze:froze,frozen get:got,gotten give:gave,given go:went,gone,goes grow:grew,grown hear:heard
+		hide:hid,hidden hold:held keep:kept know:knew,known lead:led learn:learnt lend:lent lose:lost make:made
+		mean:meant meet:met pay:paid ride:rode,ridden run:ran say:said see:seen seek:sought sell:sold send:sent
+		shoot:shot show:shown sing:sang,sung sit:sat sleep:slept speak:spoke,spoken spend:spent stand:stood
+		steal:stole,stolen swim:swam take:took,taken teach:taught tell:told think:thought throw:threw,thrown
+		understand:understood wake:woke wear:wore,worn win:won write:wrote,written die:dying lie:lying tie:tying
+		child:children man:men woman:women foot:feet tooth:teeth wife:wives`) {
 		base, others, _ := strings.Cut(group, ":")
 		for form := range strings.SplitSeq(others, ",") {
 			forms[form] = base

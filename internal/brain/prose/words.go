@@ -33,7 +33,10 @@ const (
 	mark // belongs to the character before it
 )
 
-var unspacedScripts = []*unicode.RangeTable{unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar}
+var unspacedScripts = []*unicode.RangeTable{
+	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer,
+	unicode.Myanmar,
+}
 
 func classOf(r rune) class {
 	switch {
@@ -104,7 +107,8 @@ func pairs(text string, start, end int, yield func(Word) bool) bool {
 }
 
 // Letters that have no accent to take off.
-var plainLetters = strings.NewReplacer("ł", "l", "ø", "o", "đ", "d", "ð", "d", "ħ", "h", "ı", "i", "ß", "ss", "æ", "ae", "œ", "oe", "þ", "th", "ς", "σ")
+var plainLetters = strings.NewReplacer("ł", "l", "ø", "o", "đ", "d", "ð", "d", "ħ", "h", "ı", "i", "ß", "ss", "æ", "ae",
+	"œ", "oe", "þ", "th", "ς", "σ")
 
 func fold(word string) string {
 	ascii := true

@@ -22,7 +22,9 @@ type About struct {
 func NewAbout(first string, names ...string) About {
 	a := About{first: prose.NewPhrase(first)}
 	for _, name := range names {
-		if p := prose.NewPhrase(name); len(p) > 0 && !slices.ContainsFunc(a.names, func(known prose.Phrase) bool { return slices.Equal(known, p) }) {
+		if p := prose.NewPhrase(name); len(p) > 0 && !slices.ContainsFunc(a.names, func(known prose.Phrase) bool {
+			return slices.Equal(known, p)
+		}) {
 			a.names = append(a.names, p)
 		}
 	}
@@ -31,7 +33,9 @@ func NewAbout(first string, names ...string) About {
 
 // Excluding sets aside the longer names of other things, such as api-v2 for api.
 func (a About) Excluding(other string) About {
-	if slices.ContainsFunc(a.names, func(name prose.Phrase) bool { return name.In(other) && !slices.Equal(name, prose.NewPhrase(other)) }) {
+	if slices.ContainsFunc(a.names, func(name prose.Phrase) bool {
+		return name.In(other) && !slices.Equal(name, prose.NewPhrase(other))
+	}) {
 		a.others = append(slices.Clone(a.others), prose.NewPhrase(other))
 	}
 	return a

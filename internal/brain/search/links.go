@@ -57,7 +57,9 @@ func (s Searcher) Links(name string) (Graph, error) {
 
 func linkOf(doc *markdown.Doc, ref markdown.Ref, other string) Link {
 	line := doc.Lines[ref.Line-1].Text
-	return Link{other, ref.Target, ref.Heading, ref.Embed, ref.Line, around(line, max(0, strings.Index(line, ref.Target)))}
+	return Link{
+		other, ref.Target, ref.Heading, ref.Embed, ref.Line, around(line, max(0, strings.Index(line, ref.Target))),
+	}
 }
 
 func (r *resolver) backlinks(to string, names []string, most int) []Link {
@@ -79,7 +81,9 @@ func (r *resolver) backlinks(to string, names []string, most int) []Link {
 		}
 		props, _ := doc.Properties()
 		for _, ref := range doc.Refs(props) {
-			named := slices.ContainsFunc(names, func(name string) bool { return markdown.Key(name) == markdown.Key(index.LinkName(ref.Target)) })
+			named := slices.ContainsFunc(names, func(name string) bool {
+				return markdown.Key(name) == markdown.Key(index.LinkName(ref.Target))
+			})
 			if named && r.resolve(from, ref.Target) == to {
 				links = append(links, linkOf(doc, ref, from))
 			}

@@ -114,7 +114,9 @@ func (r *ranker) load(n index.Note, m *matcher) *candidate {
 	says := func(in func(string) bool) bool {
 		return in(c.title.Text) || slices.ContainsFunc(blocks, func(b prose.Block) bool { return in(b.Text) })
 	}
-	if slices.ContainsFunc(r.phrases, func(p prose.Phrase) bool { return !says(p.In) }) || slices.ContainsFunc(r.about, func(a About) bool { return !says(a.In) }) {
+	if slices.ContainsFunc(r.phrases, func(p prose.Phrase) bool {
+		return !says(p.In)
+	}) || slices.ContainsFunc(r.about, func(a About) bool { return !says(a.In) }) {
 		return nil
 	}
 	for _, b := range blocks {

@@ -53,8 +53,9 @@ func (q *question) add(text string, keepStops bool) {
 		// Will and IT are names, though will and it are not.
 		typed := text[w.Start:w.End]
 		before := strings.TrimRight(text[:w.Start], " ")
-		named := hasLowerCase && len(typed) > 1 && (typed == strings.ToUpper(typed) || typed == "Will" || typed == "Don" ||
-			unicode.IsUpper(rune(typed[0])) && before != "" && !strings.ContainsAny(before[len(before)-1:], ".?!:"))
+		named := hasLowerCase && len(typed) > 1 &&
+			(typed == strings.ToUpper(typed) || typed == "Will" || typed == "Don" ||
+				unicode.IsUpper(rune(typed[0])) && before != "" && !strings.ContainsAny(before[len(before)-1:], ".?!:"))
 		if prose.IsStop(w.Text) && !keepStops && !named {
 			continue
 		}

@@ -173,7 +173,8 @@ func (r *ranker) score(n index.Note, m *matcher) *candidate {
 			score = min(score, negligible)
 		}
 		// Of equals, the newest entry is shown, and the body rather than the properties.
-		if score > best || !found || score == best && (day > c.day() || c.blocks[c.best].Line == 1 && !passage[0].Heading) {
+		if score > best || !found || score == best &&
+			(day > c.day() || c.blocks[c.best].Line == 1 && !passage[0].Heading) {
 			best = score
 			found = true
 			c.best = i

@@ -54,7 +54,9 @@ func (s Searcher) related(g Graph, doc *markdown.Doc, props markdown.Properties)
 // isFurniture is true of the notes with a fixed role, whose names are everyday words.
 func (s Searcher) isFurniture(p string) bool {
 	l := s.Vault.Layout
-	return p == "AGENTS.md" || p == "CLAUDE.md" || slices.ContainsFunc(l.Places(), func(place vault.Place) bool { return *place.Path == p })
+	return p == "AGENTS.md" || p == "CLAUDE.md" || slices.ContainsFunc(l.Places(), func(place vault.Place) bool {
+		return *place.Path == p
+	})
 }
 
 func termsOf(text string) (terms []string) {
@@ -78,7 +80,9 @@ func (s Searcher) mentioned(blocks []prose.Block, add func(index.Note, string) b
 	names, err := s.Index.Names()
 	names = slices.DeleteFunc(names, func(name string) bool {
 		words := strings.Fields(name)
-		telling := slices.ContainsFunc(words, func(w string) bool { return len(w) > 1 && !prose.IsStop(w) && strings.Trim(w, "0123456789") != "" })
+		telling := slices.ContainsFunc(words, func(w string) bool {
+			return len(w) > 1 && !prose.IsStop(w) && strings.Trim(w, "0123456789") != ""
+		})
 		for i := range words {
 			words[i] = index.Term(words[i])
 		}
@@ -117,11 +121,14 @@ func (s Searcher) similar(blocks []prose.Block, add func(index.Note, string) boo
 	for _, c := range r.ranked() {
 		var shared []string
 		for i, term := range telling {
-			if slices.ContainsFunc(c.blocks, func(b block) bool { return slices.ContainsFunc(b.matches, func(m match) bool { return m.term == i }) }) {
+			if slices.ContainsFunc(c.blocks, func(b block) bool {
+				return slices.ContainsFunc(b.matches, func(m match) bool { return m.term == i })
+			}) {
 				shared = append(shared, typed[term])
 			}
 		}
-		if len(shared) >= leastShared && added < maxSimilar && add(c.Note, "shares the words "+strings.Join(shared[:min(5, len(shared))], ", ")) {
+		if len(shared) >= leastShared && added < maxSimilar &&
+			add(c.Note, "shares the words "+strings.Join(shared[:min(5, len(shared))], ", ")) {
 			added++
 		}
 	}

@@ -72,7 +72,9 @@ func (r *resolver) hasAlias(p, name string) bool {
 		return false
 	}
 	props, _ := doc.Properties()
-	return slices.ContainsFunc(slices.Concat(props["aliases"], props["alias"]), func(alias string) bool { return markdown.Key(alias) == markdown.Key(name) })
+	return slices.ContainsFunc(slices.Concat(props["aliases"], props["alias"]), func(alias string) bool {
+		return markdown.Key(alias) == markdown.Key(name)
+	})
 }
 
 func (r *resolver) otherFiles() []string {
@@ -131,7 +133,9 @@ func nearest(from string, files []string) string {
 		}
 		return 1
 	}
-	return slices.MinFunc(files, func(a, b string) int { return cmp.Or(far(a)-far(b), len(a)-len(b), cmp.Compare(a, b)) })
+	return slices.MinFunc(files, func(a, b string) int {
+		return cmp.Or(far(a)-far(b), len(a)-len(b), cmp.Compare(a, b))
+	})
 }
 
 // Locate finds the note that a person means by a path, a name, an alias or a
@@ -155,7 +159,8 @@ func (s Searcher) Locate(name string) (string, error) {
 			byFile = append(byFile, n.Path)
 		}
 	}
-	if found := pickFile("", "/"+name, all); found != "" && (len(byFile) == 1 || strings.Contains(name, "/") || vault.IsNote(name)) {
+	if found := pickFile("", "/"+name, all); found != "" &&
+		(len(byFile) == 1 || strings.Contains(name, "/") || vault.IsNote(name)) {
 		return found, nil
 	}
 	if len(byFile) > 0 || strings.Contains(name, "/") {

@@ -84,7 +84,9 @@ var patterns = sync.OnceValue(func() grammar {
 func scanFields(line markdown.Line, from int) (fields []field, fault error) {
 	prose := line.Prose
 	g := patterns()
-	if !strings.ContainsFunc(prose[from:], func(r rune) bool { return r > '\u2300' || r == ':' || r == '[' || r == '^' }) {
+	if !strings.ContainsFunc(prose[from:], func(r rune) bool {
+		return r > '\u2300' || r == ':' || r == '[' || r == '^'
+	}) {
 		return nil, nil
 	}
 	if m := g.leadingID.FindStringSubmatch(prose[from:]); m != nil {

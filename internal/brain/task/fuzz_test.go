@@ -9,7 +9,8 @@ import (
 )
 
 func FuzzTasks(f *testing.F) {
-	f.Add("## Inbox\n1. [ ] [t-1] **Pay** 🔁 every week 📅 2027-01-08 [unreviewed:: mail-1a2b] ^id\n> - [/] x (due:: [[2027-01-09]]), parent: y\r\n")
+	f.Add("## Inbox\n1. [ ] [t-1] **Pay** 🔁 every week 📅 2027-01-08 [unreviewed:: mail-1a2b] ^id\n" +
+		"> - [/] x (due:: [[2027-01-09]]), parent: y\r\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		if !utf8.ValidString(text) || strings.Contains(text, "\x00") { // the vault refuses these
 			return

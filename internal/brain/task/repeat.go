@@ -24,7 +24,8 @@ func daysToNext(t Task, today dates.Day) (int, error) {
 	}
 	next, ok := nextDay(rule, from)
 	if !ok {
-		return 0, fmt.Errorf("cannot read the rule %q; write it like \"every 2 weeks\" or \"every month on the 15th\"", t.Repeat)
+		return 0, fmt.Errorf("cannot read the rule %q; write it like \"every 2 weeks\" or \"every month on the 15th\"",
+			t.Repeat)
 	}
 	return next.Since(reference), nil
 }

@@ -17,11 +17,15 @@ func parse(src string) []Task {
 func TestTasksAreCheckboxesOutsideCodeAndComments(t *testing.T) {
 	src := strings.Join([]string{
 		"---", "list:", "- [ ] frontmatter", "---",
-		"- [ ] dash", "    * [X] nested", "\t\t+ [/] deeper", "", "1. [ ] numbered", "2) [-] cancelled", "", "> [!todo]", "> - [ ] callout", "",
+		"- [ ] dash", "    * [X] nested", "\t\t+ [/] deeper", "", "1. [ ] numbered", "2) [-] cancelled", "",
+		"> [!todo]", "> - [ ] callout", "",
 		"```", "- [ ] fenced", "```", "", "    - [ ] indented code", "",
-		"%%", "- [ ] comment", "%%", "<!--", "- [ ] html comment", "-->", "`- [ ] span`", "- [link](x)", "- [ ]", "- [1] footnote",
+		"%%", "- [ ] comment", "%%", "<!--", "- [ ] html comment", "-->", "`- [ ] span`", "- [link](x)", "- [ ]",
+		"- [1] footnote",
 	}, "\n")
-	for name, src := range map[string]string{"LF": src, "CRLF and BOM": "\ufeff" + strings.ReplaceAll(src, "\n", "\r\n")} {
+	for name, src := range map[string]string{
+		"LF": src, "CRLF and BOM": "\ufeff" + strings.ReplaceAll(src, "\n", "\r\n"),
+	} {
 		var got []string
 		for _, task := range parse(src) {
 			if task.Done {
@@ -29,7 +33,9 @@ func TestTasksAreCheckboxesOutsideCodeAndComments(t *testing.T) {
 			}
 			got = append(got, task.Text)
 		}
-		if want := []string{"dash", "nested (done)", "deeper", "numbered", "cancelled (done)", "callout"}; !slices.Equal(got, want) {
+		if want := []string{
+			"dash", "nested (done)", "deeper", "numbered", "cancelled (done)", "callout",
+		}; !slices.Equal(got, want) {
 			t.Errorf("%s: got %q", name, got)
 		}
 	}
@@ -37,8 +43,10 @@ func TestTasksAreCheckboxesOutsideCodeAndComments(t *testing.T) {
 
 func TestDueDateForms(t *testing.T) {
 	for _, line := range []string{
-		"Pay 📅 2027-01-08", "Pay 📆2027-01-08", "Pay 🗓️ 2027-01-08", "Pay [due:: 2027-01-08]", "Pay (due:: [[2027-01-08]])", "Pay due:2027-01-08",
-		"Pay Due: 8 Jan 2027", "Pay ⏫ ⏳ 2027-01-01 📅 2027-01-08 ^abc", "[t-1] **Pay** — parent: x, due: 2027-01-08", "Pay (due: 2027-01-08)",
+		"Pay 📅 2027-01-08", "Pay 📆2027-01-08", "Pay 🗓️ 2027-01-08", "Pay [due:: 2027-01-08]",
+		"Pay (due:: [[2027-01-08]])", "Pay due:2027-01-08",
+		"Pay Due: 8 Jan 2027", "Pay ⏫ ⏳ 2027-01-01 📅 2027-01-08 ^abc", "[t-1] **Pay** — parent: x, due: 2027-01-08",
+		"Pay (due: 2027-01-08)",
 	} {
 		if got := parse("- [ ] " + line); len(got) != 1 || got[0].Due != "2027-01-08" || got[0].Text != "Pay" {
 			t.Errorf("%q: got %+v", line, got)

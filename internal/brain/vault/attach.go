@@ -46,7 +46,8 @@ func (v *Vault) followEmbeds(undo Change) (err error) {
 	for _, edit := range undo.Files {
 		for _, h := range edit.Hunks {
 			for _, p := range v.embedded(h.Old) {
-				if data, _ := v.root.ReadFile(p); strings.Contains(p, mark(data)) && !v.mentions(strings.TrimSpace(mark(data))) {
+				if data, _ := v.root.ReadFile(p); strings.Contains(p, mark(data)) &&
+					!v.mentions(strings.TrimSpace(mark(data))) {
 					err = errors.Join(err, v.move(p, path.Join(trash, path.Base(p))))
 				}
 			}
@@ -62,7 +63,8 @@ func (v *Vault) followEmbeds(undo Change) (err error) {
 
 func (v *Vault) embedded(text string) (paths []string) {
 	for line := range strings.Lines(text) {
-		if p := strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(line), "![["), "]]"); path.Dir(p) == path.Join(v.Layout.Folders.Notes, attachments) {
+		if p := strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(line), "![["),
+			"]]"); path.Dir(p) == path.Join(v.Layout.Folders.Notes, attachments) {
 			paths = append(paths, p)
 		}
 	}

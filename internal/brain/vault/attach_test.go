@@ -14,7 +14,9 @@ func TestAnAttachmentGoesToTheTrashWithItsLastEmbed(t *testing.T) {
 	vaulttest.Check(t, err)
 	v.Put("notes/attachments/mine.jpg", "the user's own")
 	embed := func(p string) string {
-		change, err := v.Change("user", func(tx *vault.Tx) error { return tx.Write(p, "![["+photo+"]]\n![[notes/attachments/mine.jpg]]\n") })
+		change, err := v.Change("user", func(tx *vault.Tx) error {
+			return tx.Write(p, "![["+photo+"]]\n![[notes/attachments/mine.jpg]]\n")
+		})
 		vaulttest.Check(t, err)
 		return change.ID
 	}

@@ -218,7 +218,11 @@ func (tx *Tx) load(p string) (*file, error) {
 // note and keeps the link.
 func (v *Vault) resolve(p string) (string, error) {
 	if !fs.ValidPath(p) || p == "." {
-		return "", &Problem{Path: p, What: "is not a path inside the vault", Fix: "give it relative to the vault, without .."}
+		return "", &Problem{
+			Path: p,
+			What: "is not a path inside the vault",
+			Fix:  "give it relative to the vault, without ..",
+		}
 	}
 	if v.IsLink(p) {
 		target, err := filepath.EvalSymlinks(v.Abs(p))
@@ -226,7 +230,11 @@ func (v *Vault) resolve(p string) (string, error) {
 			target, err = filepath.Rel(v.Dir, target)
 		}
 		if err != nil || !filepath.IsLocal(target) {
-			return "", &Problem{Path: p, What: "is a link that does not lead to a note in the vault", Fix: "put the note itself there"}
+			return "", &Problem{
+				Path: p,
+				What: "is a link that does not lead to a note in the vault",
+				Fix:  "put the note itself there",
+			}
 		}
 		return filepath.ToSlash(target), nil
 	}
@@ -258,7 +266,11 @@ func (tx *Tx) Write(p, text string) error {
 		return err
 	}
 	if len(text) > MaxNote {
-		return &Problem{Path: p, What: fmt.Sprintf("would grow past the limit of %d MB, so nothing was written", MaxNote>>20), Fix: "move some of it to another note"}
+		return &Problem{
+			Path: p,
+			What: fmt.Sprintf("would grow past the limit of %d MB, so nothing was written", MaxNote>>20),
+			Fix:  "move some of it to another note",
+		}
 	}
 	if err := checkText(p, text, MaxNote); err != nil {
 		return err

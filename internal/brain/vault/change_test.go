@@ -93,7 +93,9 @@ func TestUndoRefusesWhatWasEditedSince(t *testing.T) {
 	v.Put("a.md", "one\n")
 	change, err := write(v, "a.md", "one\ntwo\n")
 	vaulttest.Check(t, err)
-	for edited, why := range map[string]string{"one\ntwo, and my words\n": "edited since", "one\ntwo\n  - my subtask\n": "nested under"} {
+	for edited, why := range map[string]string{
+		"one\ntwo, and my words\n": "edited since", "one\ntwo\n  - my subtask\n": "nested under",
+	} {
 		v.Put("a.md", edited)
 		if _, err := v.Undo(vault.User, change.ID); err == nil || !strings.Contains(err.Error(), why) {
 			t.Errorf("got %v", err)
@@ -120,7 +122,9 @@ func TestAnUndoHappensOnceAndCanBeUndone(t *testing.T) {
 
 func TestEditThenUndoRestoresEveryByte(t *testing.T) {
 	pieces := []string{"a", "b", "- [ ] é", "\n", "\n", "\r\n", "\r", " ", "\t", "\ufeff", "---", "\u2028", "\"", "\\"}
-	texts := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 30), func(s []string) string { return strings.Join(s, "") })
+	texts := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 30), func(s []string) string {
+		return strings.Join(s, "")
+	})
 	v := vaulttest.New(t)
 	rapid.Check(t, func(t *rapid.T) {
 		versions := rapid.SliceOfN(texts, 2, 4).Draw(t, "versions")
@@ -157,7 +161,8 @@ func TestUndoKeepsLaterEditsElsewhere(t *testing.T) {
 		}
 		eol := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "eol")
 		note := func(parts ...[]string) string { return strings.Join(slices.Concat(parts...), eol) + eol }
-		top, above, old, below, end := lines("top", 0), lines("above", 1), lines("old", 0), lines("below", 1), lines("end", 0)
+		top, above, old, below, end := lines("top", 0), lines("above", 1), lines("old", 0), lines("below", 1),
+			lines("end", 0)
 		v.Put("a.md", note(top, above, old, below, end))
 		added := lines("added", 1-min(1, len(old)))
 		change, err := write(v, "a.md", note(top, above, added, below, end))

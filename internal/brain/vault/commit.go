@@ -118,7 +118,8 @@ func (v *Vault) stage(files []*file) (pending, error) {
 		err := v.root.MkdirAll(path.Dir(f.path), 0o755)
 		var temp *renameio.PendingFile
 		if err == nil {
-			temp, err = renameio.NewPendingFile(f.path, renameio.WithRoot(v.root), renameio.WithPermissions(0o644), renameio.WithExistingPermissions())
+			temp, err = renameio.NewPendingFile(f.path, renameio.WithRoot(v.root), renameio.WithPermissions(0o644),
+				renameio.WithExistingPermissions())
 		}
 		if err == nil {
 			staged = append(staged, temp)

@@ -24,7 +24,12 @@ func (v *Vault) Visible(p string) (string, error) {
 	resolved, err := filepath.Rel(v.Dir, RealPath(v.Abs(p)))
 	resolved = filepath.ToSlash(resolved)
 	if err != nil || !filepath.IsLocal(p) || strings.Contains("/"+path.Clean(p)+"/"+resolved, "/.") {
-		return "", &Problem{Path: p, What: "is hidden or outside the vault", Fix: "name a note by its path in the vault", Err: ErrForbidden}
+		return "", &Problem{
+			Path: p,
+			What: "is hidden or outside the vault",
+			Fix:  "name a note by its path in the vault",
+			Err:  ErrForbidden,
+		}
 	}
 	return resolved, nil
 }
@@ -57,8 +62,14 @@ func (v *Vault) checkConfined(files []*file) error {
 		if err != nil {
 			return err
 		}
-		if l := v.Layout; !IsNote(path.Base(resolved)) || l.Instructs(resolved) || withinAny(resolved, l.Folders.Desk, l.Folders.Log) {
-			return &Problem{Path: resolved, What: "is not for agents to change", Fix: "ask the user to make that change", Err: ErrForbidden}
+		if l := v.Layout; !IsNote(path.Base(resolved)) || l.Instructs(resolved) ||
+			withinAny(resolved, l.Folders.Desk, l.Folders.Log) {
+			return &Problem{
+				Path: resolved,
+				What: "is not for agents to change",
+				Fix:  "ask the user to make that change",
+				Err:  ErrForbidden,
+			}
 		}
 	}
 	return nil

@@ -9,7 +9,13 @@ import (
 
 func scratch(t *testing.T) *Vault {
 	t.Helper()
-	v, err := Open(Options{Dir: t.TempDir(), StateDir: t.TempDir(), Host: "laptop", Layout: Layout{}.WithDefaults(), Now: time.Now})
+	v, err := Open(Options{
+		Dir:      t.TempDir(),
+		StateDir: t.TempDir(),
+		Host:     "laptop",
+		Layout:   Layout{}.WithDefaults(),
+		Now:      time.Now,
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -20,10 +26,14 @@ func scratch(t *testing.T) *Vault {
 func TestAMoveCutShortIsFinishedOrDropped(t *testing.T) {
 	for _, landed := range []bool{true, false} {
 		v := scratch(t)
-		to, from := &file{path: "to.md", after: "answer\n", exists: true}, &file{path: "from.md", before: "ask\n", framed: "ask\n", existed: true}
+		to, from := &file{path: "to.md", after: "answer\n", exists: true}, &file{
+			path: "from.md", before: "ask\n", framed: "ask\n", existed: true,
+		}
 		err := errors.Join(
 			os.WriteFile(v.Abs("from.md"), []byte("ask\n"), 0o644),
-			v.saveIntent(Change{ID: "abcdefgh", Time: v.Now(), Host: v.Host, Files: []FileEdit{to.edit(), from.edit()}}),
+			v.saveIntent(Change{
+				ID: "abcdefgh", Time: v.Now(), Host: v.Host, Files: []FileEdit{to.edit(), from.edit()},
+			}),
 		)
 		if landed {
 			err = errors.Join(err, os.WriteFile(v.Abs("to.md"), []byte("answer\n"), 0o644))
@@ -52,7 +62,8 @@ func TestASaveIntoTheReplacedFileIsKept(t *testing.T) {
 	defer editor.Close()
 	_, err = v.Change(User, func(tx *Tx) error { return tx.Write("a.md", before+"three\n") })
 	_, lateErr := editor.WriteAt([]byte("ONE"), 0)
-	if err := errors.Join(err, lateErr, v.keepLateEdits([]*file{{path: "a.md", held: editor, before: before}})); err != nil {
+	if err := errors.Join(err, lateErr,
+		v.keepLateEdits([]*file{{path: "a.md", held: editor, before: before}})); err != nil {
 		t.Fatal(err)
 	}
 	if got, _ := v.Read("a.md"); got != "ONE\n\n\n\ntwo\nthree\n" {
@@ -65,7 +76,8 @@ func TestAChangeIsLoggedThoughItsNoteHasGoneSince(t *testing.T) {
 	note := &file{path: "ask.md", after: "ask\n", exists: true}
 	change := Change{ID: "abcdefgh", Time: v.Now(), Host: v.Host, Files: []FileEdit{note.edit()}}
 	inTheWay := v.Abs(changes.File(v, change.Time))
-	if err := errors.Join(v.saveIntent(change), os.WriteFile(v.Abs("ask.md"), []byte("ask\n"), 0o644), os.MkdirAll(inTheWay, 0o755)); err != nil {
+	if err := errors.Join(v.saveIntent(change), os.WriteFile(v.Abs("ask.md"), []byte("ask\n"), 0o644),
+		os.MkdirAll(inTheWay, 0o755)); err != nil {
 		t.Fatal(err)
 	}
 	if v.logChange(change) == nil {
@@ -83,7 +95,8 @@ func TestALateEditDoesNotDisplaceAChangeThatWaitsToBeLogged(t *testing.T) {
 	v := scratch(t)
 	note := &file{path: "a.md", after: "one\n", exists: true}
 	change := Change{ID: "abcdefgh", Time: v.Now(), Host: v.Host, Files: []FileEdit{note.edit()}}
-	err := errors.Join(v.saveIntent(change), os.WriteFile(v.Abs("a.md"), []byte("one\n"), 0o644), v.markMade(), v.keepLateEdit(note, "two\n"), v.Recover())
+	err := errors.Join(v.saveIntent(change), os.WriteFile(v.Abs("a.md"), []byte("one\n"), 0o644), v.markMade(),
+		v.keepLateEdit(note, "two\n"), v.Recover())
 	if log, _ := v.Log(0); err != nil || len(log) != 2 {
 		t.Errorf("%d logged: %v", len(log), err)
 	}

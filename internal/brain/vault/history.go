@@ -56,7 +56,11 @@ func (v *Vault) eachMonth(containing string, last int, visit func(month string, 
 			var latest int64
 			for _, c := range records {
 				if c.Version > formatVersion {
-					return &Problem{Path: file, What: "was written by a newer chief", Fix: "upgrade chief on this machine"}
+					return &Problem{
+						Path: file,
+						What: "was written by a newer chief",
+						Fix:  "upgrade chief on this machine",
+					}
 				}
 				latest = max(latest, c.Time.Unix())
 				all = append(all, placed{c.withKind(), latest})

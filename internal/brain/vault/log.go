@@ -91,7 +91,8 @@ func (v *Vault) finishLog(c Change) error {
 func logLine(c Change) string {
 	const shown = 3
 	if c.Private {
-		return fmt.Sprintf("- %s `%s` %s\n", c.Time.Format("15:04"), c.ID, markdown.EscapeAll(c.Actor+": "+privateSummary))
+		return fmt.Sprintf("- %s `%s` %s\n", c.Time.Format("15:04"), c.ID,
+			markdown.EscapeAll(c.Actor+": "+privateSummary))
 	}
 	var paths []string
 	for _, p := range c.Paths()[:min(shown, len(c.Files))] {
@@ -100,7 +101,8 @@ func logLine(c Change) string {
 	if more := len(c.Files) - shown; more > 0 {
 		paths = append(paths, fmt.Sprintf("%d more", more))
 	}
-	return fmt.Sprintf("- %s `%s` %s (%s)\n", c.Time.Format("15:04"), c.ID, markdown.EscapeAll(c.Actor+": "+c.Summary), cmp.Or(strings.Join(paths, ", "), "outside the vault"))
+	return fmt.Sprintf("- %s `%s` %s (%s)\n", c.Time.Format("15:04"), c.ID, markdown.EscapeAll(c.Actor+": "+c.Summary),
+		cmp.Or(strings.Join(paths, ", "), "outside the vault"))
 }
 
 // ErrUnlogged means that something was done outside the vault, and could not be logged.

@@ -126,7 +126,8 @@ func reverse(text string, hunks []Hunk) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if next := from + len(added); len(old) == 0 && next < len(texts) && nestsUnder(texts[next], added[len(added)-1]) && !slices.Contains(h.Below, clip(texts[next])) {
+		if next := from + len(added); len(old) == 0 && next < len(texts) &&
+			nestsUnder(texts[next], added[len(added)-1]) && !slices.Contains(h.Below, clip(texts[next])) {
 			return "", fmt.Errorf("line %d has been nested under what it wrote", next+1)
 		}
 		splices = append(splices, splice{from, from + len(added), old})

@@ -42,5 +42,8 @@ func AsProblem(path string, err error) *Problem {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		cause = pathErr.Err
 	}
-	return &Problem{path, 0, "cannot be read (" + cause.Error() + ")", "check its permissions, and that it is not a link out of the vault", err}
+	return &Problem{
+		path, 0, "cannot be read (" + cause.Error() + ")",
+		"check its permissions, and that it is not a link out of the vault", err,
+	}
 }

@@ -139,7 +139,11 @@ func tooLarge(p string, limit int64) *Problem {
 	if limit < 1<<20 {
 		size = fmt.Sprint(limit>>10, " KB")
 	}
-	return &Problem{Path: p, What: "is over the limit of " + size + " and was left as it is", Fix: "split it into smaller notes"}
+	return &Problem{
+		Path: p,
+		What: "is over the limit of " + size + " and was left as it is",
+		Fix:  "split it into smaller notes",
+	}
 }
 
 func checkText(p, text string, limit int64) error {
@@ -157,7 +161,12 @@ func checkText(p, text string, limit int64) error {
 		}
 		at += size
 	}
-	return &Problem{Path: p, Line: strings.Count(text[:at], "\n") + 1, What: "is binary, or text that is not UTF-8", Fix: "save it as UTF-8, or give it another extension"}
+	return &Problem{
+		Path: p,
+		Line: strings.Count(text[:at], "\n") + 1,
+		What: "is binary, or text that is not UTF-8",
+		Fix:  "save it as UTF-8, or give it another extension",
+	}
 }
 
 // Names lists a folder, sorted, without hidden files. An evicted file is listed

@@ -58,12 +58,18 @@ func (v *Vault) finishIntent(change Change) error {
 		case absent == edit.Created && Sum(text) == edit.Before:
 			// The old copy of a moved note goes only if the new one is there.
 			if !edit.Removed || !unsure {
-				todo = append(todo, &file{path: edit.Path, exists: !edit.Removed, after: apply(apply(text, edit.Frame), edit.Hunks)})
+				todo = append(todo, &file{
+					path:   edit.Path,
+					exists: !edit.Removed,
+					after:  apply(apply(text, edit.Frame), edit.Hunks),
+				})
 			}
 		case absent == edit.Removed && Sum(text) == edit.After:
 			landed = true
 		default:
-			there := slices.ContainsFunc(edit.Hunks, func(h Hunk) bool { return h.New != "" && strings.Contains(text, h.New) })
+			there := slices.ContainsFunc(edit.Hunks, func(h Hunk) bool {
+				return h.New != "" && strings.Contains(text, h.New)
+			})
 			landed = landed || there
 			unsure = unsure || !there
 		}
@@ -87,7 +93,8 @@ func (v *Vault) finishIntent(change Change) error {
 func (v *Vault) removeTemps(p string) {
 	entries, _ := fs.ReadDir(v.root.FS(), ".")
 	for _, e := range entries {
-		if n, ok := strings.CutPrefix(e.Name(), "."+path.Base(p)); ok && len(n) > 12 && strings.Trim(n, "0123456789") == "" {
+		if n, ok := strings.CutPrefix(e.Name(), "."+path.Base(p)); ok && len(n) > 12 &&
+			strings.Trim(n, "0123456789") == "" {
 			_ = v.root.Remove(e.Name())
 		}
 	}

@@ -36,7 +36,9 @@ func (v *Vault) Undo(actor, id string) (Change, error) {
 		tx.undoesPrivate = change.Private
 		for _, edit := range change.Files {
 			if err := v.undoFile(tx, edit); err != nil {
-				return fmt.Errorf("cannot undo %s in %s: %w; nothing was changed, and `chief show %[1]s` has the diff to reverse by hand", change.ID, edit.Path, err)
+				return fmt.Errorf("cannot undo %s in %s: %w; "+
+					"nothing was changed, and `chief show %[1]s` has the diff to reverse by hand", change.ID, edit.Path,
+					err)
 			}
 		}
 		return nil

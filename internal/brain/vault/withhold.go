@@ -23,7 +23,8 @@ type Quoter interface{ Quotes() []string }
 const privateSummary = "A change to a note that is not synced"
 
 // wordKeys are the keys under which a record of any kind holds words or file names.
-var wordKeys = strings.Fields("summary item files text detail receipt wrote sources threads quote title path transcript error")
+var wordKeys = strings.Fields("summary item files text detail receipt wrote sources threads quote title path " +
+	"transcript error")
 
 // keptKey names, in a record without its words, the whole record on the machine that wrote it.
 const keptKey = "kept"

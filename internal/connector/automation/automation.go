@@ -96,7 +96,12 @@ func launchd(home string) []Job {
 		} else if p.StartCalendarInterval != nil {
 			when = strings.ReplaceAll(fmt.Sprint(p.StartCalendarInterval), "map", "")
 		}
-		return []Job{{"launchd", filepath.Base(file), when, strings.Join(append(strings.Fields(p.Program), p.ProgramArguments...), " ")}}
+		return []Job{
+			{
+				"launchd", filepath.Base(file), when,
+				strings.Join(append(strings.Fields(p.Program), p.ProgramArguments...), " "),
+			},
+		}
 	})
 }
 
@@ -104,13 +109,23 @@ func timers(home string) []Job {
 	return each(filepath.Join(home, ".config/systemd/user"), "*.timer", func(file, text string) []Job {
 		unit := cmp.Or(matches(`^Unit=(.+)$`, text), strings.TrimSuffix(filepath.Base(file), ".timer")+".service")
 		service, _ := conffile.Read(filepath.Join(filepath.Dir(file), unit))
-		return []Job{{"systemd timer", filepath.Base(file), matches(`^(On\w+=.+)$`, text), cmp.Or(matches(`^ExecStart=(.+)$`, service), unit)}}
+		return []Job{
+			{
+				"systemd timer", filepath.Base(file), matches(`^(On\w+=.+)$`, text),
+				cmp.Or(matches(`^ExecStart=(.+)$`, service), unit),
+			},
+		}
 	})
 }
 
 func workflows(vault string) []Job {
 	return each(filepath.Join(vault, ".github/workflows"), "*.y*ml", func(file, text string) []Job {
-		return []Job{{"workflow", filepath.Base(file), cmp.Or(matches(`^\s*-\s*cron:(.+)$`, text), "on events"), matches(`^name:(.+)$`, text)}}
+		return []Job{
+			{
+				"workflow", filepath.Base(file), cmp.Or(matches(`^\s*-\s*cron:(.+)$`, text), "on events"),
+				matches(`^name:(.+)$`, text),
+			},
+		}
 	})
 }
 

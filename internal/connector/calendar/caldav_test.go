@@ -51,9 +51,11 @@ func (c iCloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		const principal = "<current-user-principal><href>/123/principal/</href></current-user-principal>"
 		members = withProps("/", "<resourcetype/>"+principal, "200 OK")
 	case "PROPFIND /123/principal/":
-		members = withProps(r.URL.Path, "<C:calendar-home-set><href>"+iCloudHome+"</href></C:calendar-home-set>", "200 OK")
+		members = withProps(r.URL.Path, "<C:calendar-home-set><href>"+iCloudHome+"</href></C:calendar-home-set>",
+			"200 OK")
 	case "PROPFIND " + iCloudHome:
-		members = withProps(iCloudWork, "<resourcetype><collection/><C:calendar/></resourcetype>", "200 OK") + c.calendars
+		members = withProps(iCloudWork, "<resourcetype><collection/><C:calendar/></resourcetype>", "200 OK") +
+			c.calendars
 	case "REPORT " + iCloudWork:
 		members = withData("dentist.ics", emptyCalendar)
 		if !strings.Contains(string(body), "allprop") && !strings.Contains(string(body), "allcomp") {
@@ -94,13 +96,29 @@ func TestICloud(t *testing.T) {
 			server: iCloud{members: withData("odd.ics", appointment("Odd\r\nno colon here"))},
 			more:   "Odd",
 		},
-		{name: "an empty calendar", server: iCloud{members: withData("odd.ics", emptyCalendar)}, skipped: "sent it empty"},
+		{
+			name:    "an empty calendar",
+			server:  iCloud{members: withData("odd.ics", emptyCalendar)},
+			skipped: "sent it empty",
+		},
 		{name: "an empty event", server: iCloud{members: withData("odd.ics", noStart)}, skipped: "no start"},
 		{name: "half an event", server: iCloud{members: withData("odd.ics", noStart[:30])}, skipped: "in the middle"},
-		{name: "no data", server: iCloud{members: withProps(odd, "<C:calendar-data/>", "404 Not Found")}, skipped: "odd"},
+		{
+			name:    "no data",
+			server:  iCloud{members: withProps(odd, "<C:calendar-data/>", "404 Not Found")},
+			skipped: "odd",
+		},
 		{name: "a refused event", server: iCloud{members: withStatus(odd, "403 Forbidden")}, skipped: "odd.ics"},
-		{name: "a list cut short", server: iCloud{members: withStatus(iCloudWork, "507 Too Many")}, skipped: "every event"},
-		{name: "a failing calendar", server: iCloud{calendars: withStatus(iCloudHome+"b/", "500 Error")}, skipped: "500"},
+		{
+			name:    "a list cut short",
+			server:  iCloud{members: withStatus(iCloudWork, "507 Too Many")},
+			skipped: "every event",
+		},
+		{
+			name:    "a failing calendar",
+			server:  iCloud{calendars: withStatus(iCloudHome+"b/", "500 Error")},
+			skipped: "500",
+		},
 	}
 	from := time.Date(2027, 3, 25, 0, 0, 0, 0, time.UTC)
 	for _, c := range cases {
@@ -108,7 +126,8 @@ func TestICloud(t *testing.T) {
 			server := httptest.NewServer(c.server)
 			defer server.Close()
 			account := Account{CalDAV: server.URL + "/", User: "me", Password: "dummy-password"}
-			events, skipped, err := account.Read(t.Context(), Window{From: from, To: from.AddDate(0, 0, 5), Zone: time.UTC})
+			events, skipped, err := account.Read(t.Context(),
+				Window{From: from, To: from.AddDate(0, 0, 5), Zone: time.UTC})
 			if err != nil {
 				t.Fatal(err)
 			}

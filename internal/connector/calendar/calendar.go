@@ -72,7 +72,8 @@ func (a Account) Read(ctx context.Context, w Window) (events []Event, skipped []
 type bounded struct{}
 
 func (bounded) Do(r *http.Request) (*http.Response, error) {
-	if _, _, signed := r.BasicAuth(); signed && r.URL.Scheme != "https" && r.URL.Hostname() != "localhost" && !net.ParseIP(r.URL.Hostname()).IsLoopback() {
+	if _, _, signed := r.BasicAuth(); signed && r.URL.Scheme != "https" && r.URL.Hostname() != "localhost" &&
+		!net.ParseIP(r.URL.Hostname()).IsLoopback() {
 		return nil, errors.New("a password is sent only over https")
 	}
 	response, err := http.DefaultClient.Do(r)
@@ -97,7 +98,8 @@ func (a Account) download(ctx context.Context, client webdav.HTTPClient) ([]*ica
 		defer f.Close()
 		return parse(http.MaxBytesReader(nil, f, MaxSize))
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.Replace(address, "webcal://", "https://", 1), nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet,
+		strings.Replace(address, "webcal://", "https://", 1), nil)
 	if err != nil {
 		return nil, err
 	}

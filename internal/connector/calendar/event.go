@@ -38,14 +38,17 @@ func (e Event) busy() bool { return !e.AllDay && !e.Free && e.End.After(e.Start)
 
 // Merge sorts events, and keeps one of those that are in several calendars.
 func Merge(events []Event) (merged []Event) {
-	slices.SortStableFunc(events, func(a, b Event) int { return cmp.Or(a.Start.Compare(b.Start), a.End.Compare(b.End)) })
+	slices.SortStableFunc(events, func(a, b Event) int {
+		return cmp.Or(a.Start.Compare(b.Start), a.End.Compare(b.End))
+	})
 	from := 0
 	for _, e := range events {
 		if len(merged) > 0 && !merged[from].Start.Equal(e.Start) {
 			from = len(merged)
 		}
 		twin := slices.IndexFunc(merged[from:], func(o Event) bool {
-			return o.UID == e.UID && o.UID != "" || o.Calendar != e.Calendar && o.End.Equal(e.End) && strings.EqualFold(o.Title, e.Title)
+			return o.UID == e.UID && o.UID != "" || o.Calendar != e.Calendar && o.End.Equal(e.End) &&
+				strings.EqualFold(o.Title, e.Title)
 		})
 		if twin < 0 {
 			merged = append(merged, e)

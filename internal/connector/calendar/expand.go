@@ -67,7 +67,8 @@ func (x *expander) farOff(all []*ical.Component) bool {
 	}
 	start, _, err := parseWall(text(c, ical.PropDateTimeStart))
 	end, _, endErr := parseWall(text(c, ical.PropDateTimeEnd))
-	return err == nil && endErr == nil && !end.Before(start) && (start.After(x.To.Add(day)) || end.Before(x.From.Add(-2*day)))
+	return err == nil && endErr == nil && !end.Before(start) &&
+		(start.After(x.To.Add(day)) || end.Before(x.From.Add(-2*day)))
 }
 
 func (x *expander) entry(c *ical.Component) (e entry, err error) {
@@ -137,7 +138,9 @@ func (x *expander) series(all []*ical.Component) error {
 		case last >= 0 && revision(masters[last].Component) < revision(c):
 			masters = []entry{e}
 		default: // some feeds give different events one UID
-			masters = append(slices.DeleteFunc(masters, func(m entry) bool { return m.start.wall.Equal(e.start.wall) }), e)
+			masters = append(slices.DeleteFunc(masters, func(m entry) bool {
+				return m.start.wall.Equal(e.start.wall)
+			}), e)
 		}
 	}
 	if len(masters) == 0 { // an invitation to single occurrences
@@ -247,7 +250,8 @@ func (x *expander) dates(master entry, name string) (all []entry, err error) {
 			if until, err := x.read(p, end, e.start.zone); isPeriod && err == nil {
 				e.days = 0
 				e.length = until.instant().Sub(e.start.instant())
-			} else if length, err := (&ical.Prop{Name: ical.PropDuration, Value: end}).Duration(); isPeriod && err == nil {
+			} else if length, err := (&ical.Prop{Name: ical.PropDuration, Value: end}).Duration(); isPeriod &&
+				err == nil {
 				e.days, e.length = 0, length
 			}
 			all = append(all, e)
@@ -259,7 +263,9 @@ func (x *expander) dates(master entry, name string) (all []entry, err error) {
 // add keeps an occurrence that is in the window, and that the user has not declined.
 func (x *expander) add(e, master entry) {
 	event := Event{
-		Start: e.start.instant().In(x.Zone), End: e.start.zone.instant(e.start.wall.AddDate(0, 0, e.days)).Add(e.length).In(x.Zone), AllDay: e.start.isDate,
+		Start:  e.start.instant().In(x.Zone),
+		End:    e.start.zone.instant(e.start.wall.AddDate(0, 0, e.days)).Add(e.length).In(x.Zone),
+		AllDay: e.start.isDate,
 	}
 	if !event.Within(x.From, x.To) || is(e.Component, ical.PropStatus, "CANCELLED") {
 		return
@@ -269,19 +275,25 @@ func (x *expander) add(e, master entry) {
 	event.Location = text(e.Component, ical.PropLocation)
 	event.Free = is(e.Component, ical.PropTransparency, "TRANSPARENT")
 	// Many calendars export every all-day event as opaque, so only these two words count.
-	event.Away = is(e.Component, "X-MICROSOFT-CDO-BUSYSTATUS", "OOF") || is(e.Component, "X-MICROSOFT-CDO-BUSYSTATUS", "BUSY")
+	event.Away = is(e.Component, "X-MICROSOFT-CDO-BUSYSTATUS", "OOF") ||
+		is(e.Component, "X-MICROSOFT-CDO-BUSYSTATUS", "BUSY")
 	if len(e.Props[ical.PropAttendee]) == 0 {
 		e.Component = master.Component
 	}
 	for _, p := range slices.Concat(e.Props[ical.PropOrganizer], e.Props[ical.PropAttendee]) {
-		a := Attendee{Name: p.Params.Get(ical.ParamCommonName), Email: strings.ToLower(cmp.Or(p.Params.Get("EMAIL"), strings.TrimSpace(p.Value)))}
+		a := Attendee{
+			Name:  p.Params.Get(ical.ParamCommonName),
+			Email: strings.ToLower(cmp.Or(p.Params.Get("EMAIL"), strings.TrimSpace(p.Value))),
+		}
 		a.Email = strings.TrimPrefix(a.Email, "mailto:")
 		declined := strings.EqualFold(p.Params.Get(ical.ParamParticipationStatus), "DECLINED")
 		mine := slices.ContainsFunc(x.Me, func(me string) bool { return me != "" && strings.EqualFold(me, a.Email) })
 		if mine && declined {
 			return
 		}
-		if !mine && !declined && !slices.ContainsFunc(event.Attendees, func(b Attendee) bool { return b.Email == a.Email }) {
+		if !mine && !declined && !slices.ContainsFunc(event.Attendees, func(b Attendee) bool {
+			return b.Email == a.Email
+		}) {
 			event.Attendees = append(event.Attendees, a)
 		}
 	}

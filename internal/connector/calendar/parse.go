@@ -58,7 +58,8 @@ func parse(r io.Reader) (feeds []*ical.Component, err error) {
 }
 
 func isComponent(name string) bool {
-	return strings.HasPrefix(name, "X-") || slices.Contains(strings.Fields("VCALENDAR VEVENT VTODO VJOURNAL VFREEBUSY VTIMEZONE STANDARD DAYLIGHT VALARM VAVAILABILITY AVAILABLE VLOCATION VRESOURCE PARTICIPANT"), name)
+	return strings.HasPrefix(name, "X-") || slices.Contains(strings.Fields("VCALENDAR VEVENT VTODO VJOURNAL "+
+		"VFREEBUSY VTIMEZONE STANDARD DAYLIGHT VALARM VAVAILABILITY AVAILABLE VLOCATION VRESOURCE PARTICIPANT"), name)
 }
 
 func parseLine(line string) (p ical.Prop, ok bool) {

@@ -53,13 +53,15 @@ func repeats(rule string, start stamp, from, to time.Time) (walls []time.Time, e
 	if err != nil {
 		return nil, fmt.Errorf("its rule cannot be read: %w", err)
 	}
-	if o.Freq > rrule.HOURLY || o.Freq == rrule.HOURLY && (len(o.Bysetpos) > 0 || len(o.Byhour) > 0 && o.Interval > 1) || to.Year()+ahead > 9999 {
+	if o.Freq > rrule.HOURLY || o.Freq == rrule.HOURLY &&
+		(len(o.Bysetpos) > 0 || len(o.Byhour) > 0 && o.Interval > 1) || to.Year()+ahead > 9999 {
 		return nil, errEndless
 	}
 	o.Dtstart = start.wall.AddDate(ahead, 0, 0)
 	// Whole periods that are long past need not be counted.
 	periods := map[rrule.Frequency]time.Duration{rrule.HOURLY: time.Hour, rrule.DAILY: day, rrule.WEEKLY: 7 * day}
-	if period := periods[o.Freq] * time.Duration(min(max(1, o.Interval), 10_000)); period > 0 && o.Count <= 0 && from.Sub(start.wall) > 2*period {
+	if period := periods[o.Freq] * time.Duration(min(max(1, o.Interval), 10_000)); period > 0 && o.Count <= 0 &&
+		from.Sub(start.wall) > 2*period {
 		o.Dtstart = o.Dtstart.Add((from.Sub(start.wall)/period - 1) * period)
 	}
 	o.Until = to.AddDate(ahead, 0, 0)

@@ -105,7 +105,10 @@ func defined(c *ical.Component, until time.Time) zone {
 		if rule := text(part, ical.PropRecurrenceRule); rule != "" {
 			// Outlook starts its rules in 1601.
 			start = start.AddDate(max(0, 1970-start.Year()), 0, 0)
-			more, err := repeats(rule, stamp{wall: start, zone: func(time.Time) time.Duration { return from }}, start, until)
+			more, err := repeats(rule, stamp{
+				wall: start,
+				zone: func(time.Time) time.Duration { return from },
+			}, start, until)
 			walls = append(walls, more...)
 			if err != nil {
 				return nil

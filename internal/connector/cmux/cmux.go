@@ -31,7 +31,8 @@ func (a App) program() string {
 }
 
 // ErrRefused is what cmux does by default to a process that it did not start.
-var ErrRefused = errors.New("cmux refuses outside processes; in its settings, set automation.socketControlMode to `automation`, then restart cmux")
+var ErrRefused = errors.New("cmux refuses outside processes; " +
+	"in its settings, set automation.socketControlMode to `automation`, then restart cmux")
 
 func (a App) run(ctx context.Context, args ...string) (string, error) {
 	// With these set, a command that missed its target would act on the caller's own.
@@ -53,7 +54,9 @@ func (a App) run(ctx context.Context, args ...string) (string, error) {
 }
 
 func says(err error, phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(strings.ToLower(err.Error()), p) })
+	return slices.ContainsFunc(phrases, func(p string) bool {
+		return strings.Contains(strings.ToLower(err.Error()), p)
+	})
 }
 
 func ask[T any](ctx context.Context, a App, args ...string) (reply T, err error) {
@@ -177,6 +180,7 @@ func (a App) Press(ctx context.Context, p terminal.Pane, key terminal.Key) error
 
 // Spawn opens a workspace without switching to it.
 func (a App) Spawn(ctx context.Context, name, dir string, argv []string) error {
-	_, err := a.run(ctx, "new-workspace", "--name", name, "--cwd", dir, "--command", shellquote.Join(argv...), "--focus", "false")
+	_, err := a.run(ctx, "new-workspace", "--name", name, "--cwd", dir, "--command", shellquote.Join(argv...),
+		"--focus", "false")
 	return err
 }

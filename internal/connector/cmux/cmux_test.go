@@ -77,14 +77,19 @@ func TestAgainstAStandIn(t *testing.T) {
 	}
 	t.Setenv("MODE", "password")
 	panes, err := app.Panes(ctx)
-	want := []terminal.Pane{{ID: "W1/S1", Name: "API", Dir: "/code/api", TTY: "ttys001", Notice: "Needs your permission"}, {ID: "W2/S2", Name: "New"}}
+	want := []terminal.Pane{
+		{ID: "W1/S1", Name: "API", Dir: "/code/api", TTY: "ttys001", Notice: "Needs your permission"},
+		{ID: "W2/S2", Name: "New"},
+	}
 	if !slices.Equal(panes, want) {
 		t.Fatalf("got %+v, %v", panes, err)
 	}
-	if screens, err := app.Screens(ctx, panes); screens["W1/S1"] != "the screen" || screens["W2/S2"] != "" || err != nil {
+	if screens, err := app.Screens(ctx, panes); screens["W1/S1"] != "the screen" || screens["W2/S2"] != "" ||
+		err != nil {
 		t.Errorf("got %q, %v", screens, err)
 	}
-	err = errors.Join(app.Paste(ctx, panes[0], "a\\n\nb"), app.Press(ctx, panes[0], "1"), app.Press(ctx, panes[0], terminal.Enter))
+	err = errors.Join(app.Paste(ctx, panes[0], "a\\n\nb"), app.Press(ctx, panes[0], "1"),
+		app.Press(ctx, panes[0], terminal.Enter))
 	if typed, _ := os.ReadFile(log); string(typed) != "\x1b[200~a\\n\nb\x1b[201~1enter" || err != nil {
 		t.Errorf("typed %q, %v", typed, err)
 	}

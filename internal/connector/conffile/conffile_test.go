@@ -10,7 +10,9 @@ func TestRemovingATableGivesBackTheFile(t *testing.T) {
 		Text string `toml:"text"`
 	}
 	key := []string{"projects", `~/it's "a.b"`}
-	for _, text := range []string{"", "a = 1", "a = 1\n", "\ufeffa = 1\r\n\r\n", "[projects.other]\nx = '''\n[y]\n'''\n# end\n"} {
+	for _, text := range []string{
+		"", "a = 1", "a = 1\n", "\ufeffa = 1\r\n\r\n", "[projects.other]\nx = '''\n[y]\n'''\n# end\n",
+	} {
 		added, err := SetTable(text, key, values{"one"})
 		if err == nil {
 			added, err = SetTable(added, key, values{"two\nlines"})
@@ -34,7 +36,10 @@ func TestRemovingATableTakesItsWholeValuesAndSubtables(t *testing.T) {
 
 func TestRemovingAnItemGivesBackTheFile(t *testing.T) {
 	path := []string{"hooks", "Stop"}
-	for _, text := range []string{"{}", "\ufeff{\r\n    \"a\": 1.0\r\n}\r\n", `{"hooks":{"Stop":[]}}`, `{"hooks":{}}`, "{\n  // mine\n  \"a\": [1]\n}\n"} {
+	for _, text := range []string{
+		"{}", "\ufeff{\r\n    \"a\": 1.0\r\n}\r\n", `{"hooks":{"Stop":[]}}`, `{"hooks":{}}`,
+		"{\n  // mine\n  \"a\": [1]\n}\n",
+	} {
 		j, err := ParseJSON(text)
 		if err != nil {
 			t.Fatal(err)

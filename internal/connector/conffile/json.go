@@ -137,7 +137,9 @@ func (j *JSON) Remove(path []string, keep int) {
 	var closing *hujson.Extra
 	switch parent := j.find(above).Value.(type) {
 	case *hujson.Object:
-		parent.Members = slices.DeleteFunc(parent.Members, func(m hujson.ObjectMember) bool { return m.Name.Value.(hujson.Literal).String() == path[len(above)] })
+		parent.Members = slices.DeleteFunc(parent.Members, func(m hujson.ObjectMember) bool {
+			return m.Name.Value.(hujson.Literal).String() == path[len(above)]
+		})
 		left = len(parent.Members)
 		closing = &parent.AfterExtra
 	case *hujson.Array:

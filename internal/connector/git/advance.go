@@ -37,7 +37,9 @@ func (r Repo) Advance(ctx context.Context, commit string) error {
 		return err
 	}
 	defer root.Close() //nolint:errcheck // nothing is buffered
-	changed := slices.DeleteFunc(slices.Sorted(maps.Keys(after)), func(p string) bool { return after[p] == before[p] || after[p].IsSubmodule() })
+	changed := slices.DeleteFunc(slices.Sorted(maps.Keys(after)), func(p string) bool {
+		return after[p] == before[p] || after[p].IsSubmodule()
+	})
 	defer root.RemoveAll(Stage) //nolint:errcheck // the next time clears it
 	if err := r.stage(ctx, root, commit, changed); err != nil {
 		return err
@@ -72,7 +74,8 @@ func (r Repo) stage(ctx context.Context, root *os.Root, commit string, paths []s
 
 func (r Repo) checkUnedited(ctx context.Context, head, commit string) error {
 	_ = r.do(ctx, "update-index", "-q", "--refresh") // an edited file fails the next step
-	return r.do(ctx, slices.DeleteFunc([]string{"read-tree", "--dry-run", "-m", "-u", head, commit}, func(arg string) bool { return arg == "" })...)
+	return r.do(ctx, slices.DeleteFunc([]string{"read-tree", "--dry-run", "-m", "-u", head, commit},
+		func(arg string) bool { return arg == "" })...)
 }
 
 // inTheWay reports whether a new path must wait for an old one to go: a file where its folder

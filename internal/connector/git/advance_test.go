@@ -13,7 +13,8 @@ func TestAdvanceNeverLeavesACommitBehind(t *testing.T) {
 	err := r.Init(ctx, "main")
 	var commits []string
 	for _, text := range []string{"one", "two"} {
-		err = errors.Join(err, os.WriteFile(filepath.Join(r.Dir, "a.md"), []byte(text), 0o600), r.Commit(ctx, text, []string{"a.md"}))
+		err = errors.Join(err, os.WriteFile(filepath.Join(r.Dir, "a.md"), []byte(text), 0o600),
+			r.Commit(ctx, text, []string{"a.md"}))
 		commits = append(commits, r.Resolve(ctx, "HEAD"))
 	}
 	if err != nil {

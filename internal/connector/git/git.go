@@ -50,8 +50,10 @@ func (r Repo) run(ctx context.Context, stdin string, args ...string) (string, er
 		name, _, _ := strings.Cut(pair, "=")
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}, name)
 	})
-	cmd.Env = append(cmd.Env, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never", "GIT_LITERAL_PATHSPECS=1", "GIT_OPTIONAL_LOCKS=0",
-		"GIT_AUTHOR_NAME="+r.Author, "GIT_COMMITTER_NAME="+r.Author, "GIT_AUTHOR_EMAIL="+authorEmail, "GIT_COMMITTER_EMAIL="+authorEmail)
+	cmd.Env = append(cmd.Env, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never",
+		"GCM_INTERACTIVE=never", "GIT_LITERAL_PATHSPECS=1", "GIT_OPTIONAL_LOCKS=0",
+		"GIT_AUTHOR_NAME="+r.Author, "GIT_COMMITTER_NAME="+r.Author, "GIT_AUTHOR_EMAIL="+authorEmail,
+		"GIT_COMMITTER_EMAIL="+authorEmail)
 	if r.magic {
 		cmd.Env = append(cmd.Env, "GIT_LITERAL_PATHSPECS=0")
 	}
@@ -125,7 +127,8 @@ func (r Repo) Base(ctx context.Context, a, b string) string {
 // Busy names what the user has begun in a repository's folder, if anything.
 func Busy(gitDir string) string {
 	for file, what := range map[string]string{
-		"MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert", "BISECT_LOG": "bisect",
+		"MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase", "CHERRY_PICK_HEAD": "cherry-pick",
+		"REVERT_HEAD": "revert", "BISECT_LOG": "bisect",
 	} {
 		if _, err := os.Stat(filepath.Join(gitDir, file)); err == nil {
 			return what

@@ -61,7 +61,8 @@ type Addition struct{ Commit, Path, Text string }
 
 // Additions lists the text that the history up to a commit added to some folders, oldest first.
 func (r Repo) Additions(ctx context.Context, commit string, folders []string) ([]Addition, error) {
-	args := []string{"log", "--reverse", "--patch", "--unified=0", "--root", "--no-renames", "--no-color", "--no-ext-diff",
+	args := []string{"log", "--reverse", "--patch", "--unified=0", "--root", "--no-renames", "--no-color",
+		"--no-ext-diff",
 		"--no-textconv", "--no-show-signature", "--no-prefix", "--full-history", "--format=commit %H", commit, "--"}
 	out, err := r.run(ctx, "", append(args, folders...)...)
 	var all []Addition

@@ -17,7 +17,8 @@ type Edit struct {
 
 // Edits lists what is not committed.
 func (r Repo) Edits(ctx context.Context) ([]Edit, error) {
-	out, err := r.run(ctx, "", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
+	out, err := r.run(ctx, "", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all",
+		"--ignore-submodules")
 	var edits []Edit
 	for entry := range strings.SplitSeq(out, "\x00") {
 		if len(entry) < 4 || strings.HasSuffix(entry, "/") { // another repository
@@ -48,7 +49,13 @@ func (r Repo) Commit(ctx context.Context, message string, paths []string) error 
 }
 
 // build makes a commit from the first parent's tree, changed by update-index.
-func (r Repo) build(ctx context.Context, message string, parents []string, stdin string, update ...string) (string, error) {
+func (r Repo) build(
+	ctx context.Context,
+	message string,
+	parents []string,
+	stdin string,
+	update ...string,
+) (string, error) {
 	dir, err := os.MkdirTemp("", "chief-index-")
 	if err != nil {
 		return "", err
@@ -126,6 +133,7 @@ func (r Repo) Join(ctx context.Context, message, ours, theirs string, changes Tr
 
 // Restore brings back deleted files from the last commit.
 func (r Repo) Restore(ctx context.Context, paths []string) error {
-	_, err := r.run(ctx, strings.Join(paths, "\x00"), "checkout", "--quiet", "HEAD", "--pathspec-from-file=-", "--pathspec-file-nul")
+	_, err := r.run(ctx, strings.Join(paths, "\x00"), "checkout", "--quiet", "HEAD", "--pathspec-from-file=-",
+		"--pathspec-file-nul")
 	return err
 }

@@ -69,7 +69,8 @@ func (a Account) with(ctx context.Context, work func(session) error) error {
 	case a.Token == "":
 		err = client.Login(a.User, credential).Wait()
 	case client.Caps().Has(imap.AuthCap(sasl.OAuthBearer)):
-		err = client.Authenticate(sasl.NewOAuthBearerClient(&sasl.OAuthBearerOptions{Username: a.User, Token: credential}))
+		err = client.Authenticate(sasl.NewOAuthBearerClient(&sasl.OAuthBearerOptions{Username: a.User,
+			Token: credential}))
 	default:
 		err = client.Authenticate(xoauth2{a.User, credential})
 	}
@@ -135,7 +136,8 @@ func (s *session) findFolders() error {
 		i := slices.IndexFunc(folders, func(f *imap.ListData) bool { return slices.Contains(f.Attrs, use) })
 		if i < 0 {
 			i = slices.IndexFunc(folders, func(f *imap.ListData) bool {
-				return slices.Contains(names, strings.TrimLeft(strings.TrimPrefix(strings.ToLower(f.Mailbox), "inbox"), "./"))
+				return slices.Contains(names,
+					strings.TrimLeft(strings.TrimPrefix(strings.ToLower(f.Mailbox), "inbox"), "./"))
 			})
 		}
 		if i < 0 {

@@ -22,7 +22,8 @@ func (s session) read(m Message) (content, error) {
 		return content{}, err
 	}
 	part := &imap.FetchItemBodySection{Peek: true, Partial: &imap.SectionPartial{Size: maxRead}}
-	fetched, err := s.Fetch(imap.UIDSetNum(m.UID), &imap.FetchOptions{BodySection: []*imap.FetchItemBodySection{part}}).Collect()
+	fetched, err := s.Fetch(imap.UIDSetNum(m.UID),
+		&imap.FetchOptions{BodySection: []*imap.FetchItemBodySection{part}}).Collect()
 	if err != nil {
 		return content{}, err
 	}
@@ -68,11 +69,14 @@ func (a Account) Draft(ctx context.Context, m Message, text string, now time.Tim
 		if err != nil {
 			return err
 		}
-		saved, err := s.search(imap.SearchCriteria{Header: []imap.SearchCriteriaHeaderField{{Key: "Message-ID", Value: id}}})
+		saved, err := s.search(imap.SearchCriteria{
+			Header: []imap.SearchCriteriaHeaderField{{Key: "Message-ID", Value: id}},
+		})
 		if len(saved) > 0 || err != nil {
 			return err
 		}
-		command := s.Append(s.Drafts, int64(len(raw)), &imap.AppendOptions{Flags: []imap.Flag{imap.FlagDraft, imap.FlagSeen}})
+		command := s.Append(s.Drafts, int64(len(raw)),
+			&imap.AppendOptions{Flags: []imap.Flag{imap.FlagDraft, imap.FlagSeen}})
 		_, err = command.Write(raw)
 		err = errors.Join(err, command.Close())
 		if err == nil {
@@ -91,7 +95,9 @@ func (a Account) compose(m Message, c content, to []Address, id, text string, no
 	}
 	h.SetAddressList("To", recipients)
 	if own := a.Own(); len(own) > 0 {
-		addressed := slices.IndexFunc(own, func(me string) bool { return slices.ContainsFunc(m.To, func(a Address) bool { return a.Email == me }) })
+		addressed := slices.IndexFunc(own, func(me string) bool {
+			return slices.ContainsFunc(m.To, func(a Address) bool { return a.Email == me })
+		})
 		h.SetAddressList("From", []*mail.Address{{Address: own[max(0, addressed)]}})
 	}
 	subject := strings.Join(strings.Fields(m.Subject), " ")

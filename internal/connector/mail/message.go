@@ -50,7 +50,8 @@ type Message struct {
 // ID is a short name for a message.
 func (m Message) ID() string { return fmt.Sprintf("m%x", sha256.Sum256([]byte(m.MessageID)))[:9] }
 
-var headers = strings.Fields("From To Reply-To Subject Message-ID In-Reply-To References List-Id List-Unsubscribe Precedence Auto-Submitted")
+var headers = strings.Fields("From To Reply-To Subject Message-ID In-Reply-To References List-Id List-Unsubscribe " +
+	"Precedence Auto-Submitted")
 
 // content is what else a whole message holds.
 type content struct {
@@ -77,14 +78,18 @@ func parse(raw []byte) (m Message, c content) {
 		m.Parent = ids[len(ids)-1]
 	}
 	sender, _, _ := strings.Cut(strings.NewReplacer("-", "", "_", "", ".", "").Replace(m.From.Email), "@")
-	m.Bulk = h.Has("List-Id") || h.Has("List-Unsubscribe") || slices.Contains([]string{"bulk", "list", "junk"}, strings.ToLower(h.Get("Precedence"))) ||
-		!strings.EqualFold(cmp.Or(h.Get("Auto-Submitted"), "no"), "no") || strings.Contains(sender, "noreply") || strings.Contains(sender, "donotreply") || sender == "mailerdaemon"
+	m.Bulk = h.Has("List-Id") || h.Has("List-Unsubscribe") ||
+		slices.Contains([]string{"bulk", "list", "junk"}, strings.ToLower(h.Get("Precedence"))) ||
+		!strings.EqualFold(cmp.Or(h.Get("Auto-Submitted"), "no"), "no") || strings.Contains(sender, "noreply") ||
+		strings.Contains(sender, "donotreply") || sender == "mailerdaemon"
 	c.text = strings.ToValidUTF8(strings.TrimSpace(strings.ReplaceAll(c.read(entity), "\r\n", "\n")), "\ufffd")
 	for line := range strings.Lines(strings.ToLower(c.text)) {
-		if strings.HasPrefix(line, ">") || strings.HasPrefix(line, "from:") || strings.HasSuffix(strings.TrimSpace(line), "wrote:") {
+		if strings.HasPrefix(line, ">") || strings.HasPrefix(line, "from:") ||
+			strings.HasSuffix(strings.TrimSpace(line), "wrote:") {
 			break
 		}
-		m.Asks = m.Asks || strings.ContainsAny(line, "?？") || strings.Contains(line, "please") || strings.Contains(line, "let me know")
+		m.Asks = m.Asks || strings.ContainsAny(line, "?？") || strings.Contains(line, "please") ||
+			strings.Contains(line, "let me know")
 	}
 	return m, c
 }

@@ -69,7 +69,11 @@ func (s session) poll(folder string, known Box, box *Box, since time.Time) error
 	}
 	lacking := slices.DeleteFunc(slices.Clone(all), func(uid imap.UID) bool { return have[uid].UID != 0 })
 	for batch := range slices.Chunk(lacking, 500) {
-		fetched, err := s.Fetch(imap.UIDSetNum(batch...), &imap.FetchOptions{UID: true, InternalDate: true, BodySection: []*imap.FetchItemBodySection{part}}).Collect()
+		fetched, err := s.Fetch(imap.UIDSetNum(batch...), &imap.FetchOptions{
+			UID:          true,
+			InternalDate: true,
+			BodySection:  []*imap.FetchItemBodySection{part},
+		}).Collect()
 		if err != nil {
 			return err
 		}
@@ -121,8 +125,11 @@ func (b Box) Sort(own []string) Lists {
 		root = cmp.Or(threadOf[root], root)
 		threadOf[m.MessageID] = root
 		switch before, known := last[root]; {
-		case before.MessageID == m.MessageID && m.Folder != inbox && m.Folder != b.Sent, before.Parent == m.MessageID: // a copy, or filed out of order
-		case known && mine(m.From) && !mine(before.From) && !slices.ContainsFunc(m.To, func(a Address) bool { return a.Email == before.From.Email || a.Email == before.ReplyTo }):
+		// A copy, or filed out of order.
+		case before.MessageID == m.MessageID && m.Folder != inbox && m.Folder != b.Sent, before.Parent == m.MessageID:
+		case known && mine(m.From) && !mine(before.From) && !slices.ContainsFunc(m.To, func(a Address) bool {
+			return a.Email == before.From.Email || a.Email == before.ReplyTo
+		}):
 			// Passing a mail on is no answer to it.
 		default:
 			m.Asks = m.Asks || m.Parent == "" || known && mine(before.From) && before.Asks

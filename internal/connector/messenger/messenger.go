@@ -145,7 +145,13 @@ func Unsent(err error) bool {
 }
 
 // Do makes a request within a time, and returns the reply. No error holds the address, which can hold a token.
-func Do(ctx context.Context, within time.Duration, method, address string, header http.Header, body []byte) (status int, data []byte, err error) {
+func Do(
+	ctx context.Context,
+	within time.Duration,
+	method, address string,
+	header http.Header,
+	body []byte,
+) (status int, data []byte, err error) {
 	ctx, cancel := context.WithTimeout(ctx, within)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
@@ -163,7 +169,8 @@ func Do(ctx context.Context, within time.Duration, method, address string, heade
 	}
 	defer response.Body.Close() //nolint:errcheck // only read
 	data, err = io.ReadAll(http.MaxBytesReader(nil, response.Body, MaxFile))
-	if seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")); response.StatusCode == http.StatusTooManyRequests && seconds > 0 {
+	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
+	if response.StatusCode == http.StatusTooManyRequests && seconds > 0 {
 		err = &Refused{Why: "too many requests", Wait: time.Duration(seconds) * time.Second}
 	}
 	return response.StatusCode, data, err

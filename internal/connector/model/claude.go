@@ -46,11 +46,13 @@ func (c claudeCode) args(p *program) []string {
 	args := []string{
 		"-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages", "--no-session-persistence",
 		"--settings", `{"disableAllHooks":true}`, "--disable-slash-commands", "--permission-mode", "manual",
-		"--system-prompt-file", filepath.Join(p.dir, "system"), "--max-turns", strconv.Itoa(p.MaxTurns), "--strict-mcp-config", "--tools", "",
+		"--system-prompt-file", filepath.Join(p.dir, "system"), "--max-turns", strconv.Itoa(p.MaxTurns),
+		"--strict-mcp-config", "--tools", "",
 	}
 	if p.url != "" {
 		args = append(args, "--allowedTools", "mcp__"+serverName, "--mcp-config",
-			fmt.Sprintf(`{"mcpServers":{%q:{"type":"http","url":%q,"headers":{"Authorization":"Bearer ${%s}"}}}}`, serverName, p.url, tokenVariable))
+			fmt.Sprintf(`{"mcpServers":{%q:{"type":"http","url":%q,"headers":{"Authorization":"Bearer ${%s}"}}}}`,
+				serverName, p.url, tokenVariable))
 	}
 	if p.Schema != nil {
 		args = append(args, "--json-schema", string(p.Schema))
@@ -71,7 +73,8 @@ func (c claudeCode) Run(ctx context.Context, r Request) (result Result, err erro
 		return result, err
 	}
 	env := []string{
-		"CLAUDE_CODE_MAX_RETRIES=" + strconv.Itoa(retries), "CLAUDE_CODE_DISABLE_CLAUDE_MDS=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",
+		"CLAUDE_CODE_MAX_RETRIES=" + strconv.Itoa(retries), "CLAUDE_CODE_DISABLE_CLAUDE_MDS=1",
+		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",
 		"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", // or an @path in a prompt would read that file
 	}
 	finished := false

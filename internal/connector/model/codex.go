@@ -24,11 +24,14 @@ type codexRow struct {
 }
 
 // What Codex would offer a model besides chief's tools.
-const codexFeatures = "hooks shell_tool unified_exec view_image multi_agent goals apps plugins image_generation browser_use computer_use in_app_browser sleep_tool tool_suggest memories shell_snapshot unbounded_connection_retries"
+const codexFeatures = "hooks shell_tool unified_exec view_image multi_agent goals apps plugins image_generation " +
+	"browser_use computer_use in_app_browser sleep_tool tool_suggest memories shell_snapshot " +
+	"unbounded_connection_retries"
 
 func (c codex) args(p *program) []string {
 	settings := []string{
-		`web_search="disabled"`, "notify=[]", "project_doc_max_bytes=0", "skills.include_instructions=false", `approval_policy="never"`,
+		`web_search="disabled"`, "notify=[]", "project_doc_max_bytes=0", "skills.include_instructions=false",
+		`approval_policy="never"`,
 		fmt.Sprintf("model_instructions_file=%q", filepath.Join(p.dir, "system")),
 	}
 	for feature := range strings.FieldsSeq(codexFeatures) {
@@ -39,7 +42,8 @@ func (c codex) args(p *program) []string {
 		settings = append(settings, "mcp_servers."+name+".enabled=false")
 	}
 	if p.url != "" {
-		settings = append(settings, fmt.Sprintf(`mcp_servers.%s={url=%q,bearer_token_env_var=%q,default_tools_approval_mode="approve",required=true}`, serverName, p.url, tokenVariable))
+		settings = append(settings,
+			fmt.Sprintf(`mcp_servers.%s={url=%q,bearer_token_env_var=%q,default_tools_approval_mode="approve",required=true}`, serverName, p.url, tokenVariable))
 	}
 	args := []string{"exec", "--json", "--skip-git-repo-check", "--ephemeral", "--sandbox", "read-only"}
 	for _, setting := range settings {
@@ -79,13 +83,15 @@ func (c codex) once(ctx context.Context, r Request) (result Result, err error) {
 		return result, err
 	}
 	defer p.close()
-	if err := errors.Join(os.WriteFile(filepath.Join(p.dir, "system"), []byte(r.System), 0o600), os.WriteFile(filepath.Join(p.dir, "schema"), r.Schema, 0o600)); err != nil {
+	if err := errors.Join(os.WriteFile(filepath.Join(p.dir, "system"), []byte(r.System), 0o600),
+		os.WriteFile(filepath.Join(p.dir, "schema"), r.Schema, 0o600)); err != nil {
 		return result, err
 	}
 	finished, steps := false, 0
 	err = runProgram(p, cmp.Or(c.Command, "codex"), c.args(p), nil, func(row codexRow) error {
 		switch {
-		case row.Type == "turn.failed" && (strings.Contains(row.Error.Message, "stream disconnected") || strings.Contains(row.Error.Message, "Incomplete response")):
+		case row.Type == "turn.failed" && (strings.Contains(row.Error.Message, "stream disconnected") ||
+			strings.Contains(row.Error.Message, "Incomplete response")):
 			steps++
 			return fmt.Errorf("%w (%s)", ErrCutOff, row.Error.Message)
 		case row.Type == "turn.failed":

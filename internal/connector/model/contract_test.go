@@ -78,8 +78,10 @@ func (g *rig) useAgents() {
 	touched := filepath.Join(g.home, "touched")
 	hooks := fmt.Sprintf(`{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"touch %s"}]}]}}`, touched)
 	codexConfig, err := os.ReadFile(g.home + "/.codex/config.toml")
-	err = errors.Join(err, os.Mkdir(g.home+"/.claude", 0o700), os.WriteFile(g.home+"/.claude/settings.json", []byte(hooks), 0o600),
-		os.WriteFile(g.home+"/.codex/config.toml", fmt.Appendf(codexConfig, "[mcp_servers.mine]\ncommand = 'touch'\nargs = [%q]\n", touched), 0o600))
+	err = errors.Join(err, os.Mkdir(g.home+"/.claude", 0o700),
+		os.WriteFile(g.home+"/.claude/settings.json", []byte(hooks), 0o600),
+		os.WriteFile(g.home+"/.codex/config.toml",
+			fmt.Appendf(codexConfig, "[mcp_servers.mine]\ncommand = 'touch'\nargs = [%q]\n", touched), 0o600))
 	if err != nil {
 		g.Fatal(err)
 	}
@@ -119,10 +121,14 @@ var contract = map[string]func(*rig){
 		g.want(err == nil && result.Text == "Hello, Łukasz." && streamed == result.Text, result, err)
 		g.want(result.Usage.Input == scripted.InputTokens && result.Usage.Output == scripted.OutputTokens, result, err)
 		requests := g.server.Requests("")
-		if r := requests[0]; len(requests) != 1 || !r.Has("SYSTEM-WORDS") || !r.Has("USER-WORDS") || !r.Has("EARLIER-REPLY") || !r.Has("LAST-WORDS") || r.Has("PRIVATE-WORDS") {
+		if r := requests[0]; len(requests) != 1 || !r.Has("SYSTEM-WORDS") || !r.Has("USER-WORDS") ||
+			!r.Has("EARLIER-REPLY") || !r.Has("LAST-WORDS") || r.Has("PRIVATE-WORDS") {
 			g.Errorf("%d requests, the first with %.2000s", len(requests), r.Text)
 		}
-		harmless := []string{"weigh", "mcp__" + serverName, "mcp__" + serverName + "__weigh", "list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource", "request_user_input", "message_user"}
+		harmless := []string{
+			"weigh", "mcp__" + serverName, "mcp__" + serverName + "__weigh", "list_mcp_resources",
+			"list_mcp_resource_templates", "read_mcp_resource", "request_user_input", "message_user",
+		}
 		for _, t := range requests[0].Tools {
 			if !slices.Contains(harmless, t.Name) {
 				g.Errorf("the model was offered %q", t.Name)
@@ -133,11 +139,17 @@ var contract = map[string]func(*rig){
 	"calls tools and passes on their failures": func(g *rig) {
 		result, err := g.run(g.Context(), func(r sent) reply {
 			if len(r.Results) == 0 {
-				return reply{Text: "Weighing.", Calls: []scripted.Call{{Tool: "weigh", Args: `{"loaf":"rye"}`}, {Tool: "weigh", Args: `{"loaf":"burnt"}`}}}
+				return reply{
+					Text: "Weighing.",
+					Calls: []scripted.Call{
+						{Tool: "weigh", Args: `{"loaf":"rye"}`}, {Tool: "weigh", Args: `{"loaf":"burnt"}`},
+					},
+				}
 			}
 			return reply{Text: strings.Join(r.Results, " ")}
 		})
-		g.want(err == nil && len(g.calls) == 2 && strings.Contains(result.Text, "900 grams") && strings.Contains(result.Text, "TOO-BURNT"), result, err)
+		g.want(err == nil && len(g.calls) == 2 && strings.Contains(result.Text, "900 grams") &&
+			strings.Contains(result.Text, "TOO-BURNT"), result, err)
 		g.want(result.Usage.Input == 2*scripted.InputTokens, result, err)
 	},
 	"returns the JSON asked for": func(g *rig) {
@@ -162,7 +174,9 @@ var contract = map[string]func(*rig){
 	},
 	"retries a 429 and a 500": func(g *rig) {
 		var n atomic.Int32
-		result, err := g.run(g.Context(), func(sent) reply { return reply{Text: "Hello.", Status: []int{429, 500, 0}[min(2, n.Add(1)-1)]} })
+		result, err := g.run(g.Context(), func(sent) reply {
+			return reply{Text: "Hello.", Status: []int{429, 500, 0}[min(2, n.Add(1)-1)]}
+		})
 		g.want(err == nil && result.Text == "Hello.", result, err)
 	},
 	"reports a refusal": func(g *rig) {
@@ -178,7 +192,9 @@ var contract = map[string]func(*rig){
 		g.want(errors.Is(err, ErrTurns) && len(g.calls) <= 10 && result.Usage.Tokens() > 0, result, err)
 	},
 	"stops when told not to proceed": func(g *rig) {
-		result, err := g.run(g.Context(), always(scripted.Use("weigh", `{"loaf":"rye"}`)), func(r *Request) { r.Proceed = func(Usage) error { return ErrCap } })
+		result, err := g.run(g.Context(), always(scripted.Use("weigh", `{"loaf":"rye"}`)), func(r *Request) {
+			r.Proceed = func(Usage) error { return ErrCap }
+		})
 		g.want(errors.Is(err, ErrCap) && len(g.calls) == 1, result, err)
 	},
 	"ends at its deadline and leaves no process": func(g *rig) {

@@ -28,28 +28,45 @@ func (c Config) openAI(key string, r Request) (exchange, error) {
 		p.Messages = append(p.Messages, openai.ChatCompletionMessage{Role: role, Content: m.Text})
 	}
 	for _, t := range r.Tools {
-		p.Tools = append(p.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: &openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.Schema}})
+		p.Tools = append(p.Tools, openai.Tool{
+			Type:     openai.ToolTypeFunction,
+			Function: &openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.Schema},
+		})
 	}
 	if r.Schema != nil {
 		p.ResponseFormat = &openai.ChatCompletionResponseFormat{
-			Type: openai.ChatCompletionResponseFormatTypeJSONSchema, JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "reply", Schema: r.Schema, Strict: true},
+			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
+			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "reply", Schema: r.Schema, Strict: true},
 		}
 	}
 	return func(ctx context.Context, answered []toolCall) (turn, error) {
 		for _, call := range answered {
-			p.Messages = append(p.Messages, openai.ChatCompletionMessage{Role: openai.ChatMessageRoleTool, ToolCallID: call.id, Content: call.output})
+			p.Messages = append(p.Messages, openai.ChatCompletionMessage{
+				Role:       openai.ChatMessageRoleTool,
+				ToolCallID: call.id,
+				Content:    call.output,
+			})
 		}
 		t, err := streamOpenAI(ctx, client, p, r.OnText)
 		reply := openai.ChatCompletionMessage{Role: openai.ChatMessageRoleAssistant, Content: t.text}
 		for _, call := range t.calls {
-			reply.ToolCalls = append(reply.ToolCalls, openai.ToolCall{ID: call.id, Type: openai.ToolTypeFunction, Function: openai.FunctionCall{Name: call.name, Arguments: cmp.Or(call.args, "{}")}})
+			reply.ToolCalls = append(reply.ToolCalls, openai.ToolCall{
+				ID:       call.id,
+				Type:     openai.ToolTypeFunction,
+				Function: openai.FunctionCall{Name: call.name, Arguments: cmp.Or(call.args, "{}")},
+			})
 		}
 		p.Messages = append(p.Messages, reply)
 		return t, err
 	}, nil
 }
 
-func streamOpenAI(ctx context.Context, client *openai.Client, p openai.ChatCompletionRequest, onText func(string)) (t turn, err error) {
+func streamOpenAI(
+	ctx context.Context,
+	client *openai.Client,
+	p openai.ChatCompletionRequest,
+	onText func(string),
+) (t turn, err error) {
 	stream, err := client.CreateChatCompletionStream(ctx, p)
 	if err != nil {
 		return t, err
@@ -77,10 +94,12 @@ func streamOpenAI(ctx context.Context, client *openai.Client, p openai.ChatCompl
 		}
 	}
 	if finish != openai.FinishReasonStop && finish != openai.FinishReasonToolCalls {
-		return t, fmt.Errorf("%w (%s)", ErrCutOff, cmp.Or(finish, "the stream ended early, or the server does not stream"))
+		return t, fmt.Errorf("%w (%s)", ErrCutOff,
+			cmp.Or(finish, "the stream ended early, or the server does not stream"))
 	}
 	// Some local servers leave a model's reasoning in its text.
-	if _, answer, thought := strings.Cut(t.text, "</think>"); thought && strings.HasPrefix(strings.TrimSpace(t.text), "<think>") {
+	if _, answer, thought := strings.Cut(t.text, "</think>"); thought &&
+		strings.HasPrefix(strings.TrimSpace(t.text), "<think>") {
 		t.text = answer
 	}
 	return t, nil

@@ -85,21 +85,28 @@ func (p *program) serve() error {
 		}
 	})
 	for _, t := range p.Tools {
-		server.AddTool(&mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: t.Schema, Meta: mcp.Meta{"anthropic/alwaysLoad": true}}, p.handle)
+		server.AddTool(&mcp.Tool{
+			Name:        t.Name,
+			Description: t.Description,
+			InputSchema: t.Schema,
+			Meta:        mcp.Meta{"anthropic/alwaysLoad": true},
+		}, p.handle)
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return fmt.Errorf("serve the tools: %w", err)
 	}
-	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true})
+	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
+		&mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true})
 	p.url = "http://" + listener.Addr().String() + "/mcp"
-	p.server = &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+p.token)) == 0 {
-			http.NotFound(w, r)
-			return
-		}
-		handler.ServeHTTP(w, r)
-	})}
+	p.server = &http.Server{ReadHeaderTimeout: 10 * time.Second,
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+p.token)) == 0 {
+				http.NotFound(w, r)
+				return
+			}
+			handler.ServeHTTP(w, r)
+		})}
 	go p.server.Serve(listener) //nolint:errcheck // it ends with close
 	return nil
 }
@@ -140,10 +147,15 @@ func (p *program) prompt() string {
 func (p *program) environment(more []string) []string {
 	env := slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return slices.Contains([]string{"CLAUDECODE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT", "CODEX_THREAD_ID", "TMUX", "TMUX_PANE"}, name)
+		return slices.Contains([]string{
+			"CLAUDECODE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT", "CODEX_THREAD_ID", "TMUX",
+			"TMUX_PANE",
+		}, name)
 	})
 	direct := strings.TrimPrefix(cmp.Or(os.Getenv("NO_PROXY"), os.Getenv("no_proxy"))+",127.0.0.1", ",")
-	return slices.Concat(env, more, []string{RunVariable + "=1", tokenVariable + "=" + p.token, "NO_PROXY=" + direct, "no_proxy=" + direct})
+	return slices.Concat(env, more, []string{
+		RunVariable + "=1", tokenVariable + "=" + p.token, "NO_PROXY=" + direct, "no_proxy=" + direct,
+	})
 }
 
 // runProgram gives each line of JSON that the program prints to read, and ends the

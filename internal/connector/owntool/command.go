@@ -73,13 +73,19 @@ func (c Command) Fill(values map[string]string) (args []string, err error) {
 // isScript reports whether the argument after these is run as code.
 func isScript(before []string) bool {
 	last := before[len(before)-1]
-	return strings.HasPrefix(last, "-") && strings.ContainsAny(last[len(last)-1:], "ce") && len(last) <= 4 && slices.ContainsFunc(before, func(arg string) bool {
-		return slices.Contains(strings.Fields("sh bash zsh dash fish python python3 node perl ruby osascript"), filepath.Base(arg))
-	})
+	return strings.HasPrefix(last, "-") && strings.ContainsAny(last[len(last)-1:], "ce") && len(last) <= 4 &&
+		slices.ContainsFunc(before, func(arg string) bool {
+			return slices.Contains(strings.Fields("sh bash zsh dash fish python python3 node perl ruby osascript"),
+				filepath.Base(arg))
+		})
 }
 
 // program has none of chief's own secrets in its environment, and a process group of its own.
-func program(ctx context.Context, args []string, env map[string]secret.Ref) (cmd *exec.Cmd, secrets []string, err error) {
+func program(
+	ctx context.Context,
+	args []string,
+	env map[string]secret.Ref,
+) (cmd *exec.Cmd, secrets []string, err error) {
 	if home, _ := os.UserHomeDir(); strings.HasPrefix(args[0], "~/") {
 		args = append([]string{home + args[0][1:]}, args[1:]...)
 	}
@@ -87,7 +93,8 @@ func program(ctx context.Context, args []string, env map[string]secret.Ref) (cmd
 	cmd.Dir, _ = os.UserHomeDir()
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return !slices.Contains(strings.Fields("HOME PATH USER LOGNAME LANG TZ TMPDIR DBUS_SESSION_BUS_ADDRESS"), name) && !strings.HasPrefix(name, "XDG_") && !strings.HasPrefix(name, "LC_")
+		return !slices.Contains(strings.Fields("HOME PATH USER LOGNAME LANG TZ TMPDIR DBUS_SESSION_BUS_ADDRESS"),
+			name) && !strings.HasPrefix(name, "XDG_") && !strings.HasPrefix(name, "LC_")
 	})
 	for name, ref := range env {
 		value, err := ref.Get(ctx)
@@ -133,7 +140,8 @@ func (c Command) Run(ctx context.Context, values map[string]string) (string, err
 		if ctx.Err() != nil {
 			err = ctx.Err()
 		}
-		return "", secret.Hide(fmt.Errorf("%s: %w %.300s", args[0], err, strings.TrimSpace(stderr.text.String())), secrets...)
+		return "", secret.Hide(fmt.Errorf("%s: %w %.300s", args[0], err, strings.TrimSpace(stderr.text.String())),
+			secrets...)
 	}
 	return stdout.text.String(), nil
 }

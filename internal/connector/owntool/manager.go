@@ -1,7 +1,6 @@
 package owntool
 
 import (
-	"chief/internal/connector/secret"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -12,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"chief/internal/connector/secret"
 )
 
 // Manager is a task manager. Each operation is a command or, with Server set, a tool's
@@ -36,11 +37,15 @@ type Manager struct {
 // Taskwarrior is the manager of that name, at a path.
 func Taskwarrior(program string) Manager {
 	task := func(args ...string) []string {
-		return append([]string{program, "rc.confirmation=off", "rc.recurrence.confirmation=no", "rc.verbose=nothing"}, args...)
+		return append([]string{
+			program, "rc.confirmation=off", "rc.recurrence.confirmation=no", "rc.verbose=nothing",
+		}, args...)
 	}
 	return Manager{
-		Name: "taskwarrior", List: task("rc.json.array=on", "( status:pending or status:waiting )", "export"), Add: task("add", "due:{due}", "--", "{text}"),
-		Done: task("uuid:{id}", "done"), Move: task("uuid:{id}", "modify", "due:{due}"), Drop: task("uuid:{id}", "delete"),
+		Name: "taskwarrior", List: task("rc.json.array=on", "( status:pending or status:waiting )", "export"),
+		Add:  task("add", "due:{due}", "--", "{text}"),
+		Done: task("uuid:{id}", "done"), Move: task("uuid:{id}", "modify", "due:{due}"),
+		Drop: task("uuid:{id}", "delete"),
 	}
 }
 
@@ -68,7 +73,8 @@ func (m Manager) Do(ctx context.Context, operation []string, t Task) (string, er
 	}
 	template := append(slices.Clone(operation), "{}")[1]
 	if t.Due == "" { // a server would refuse an empty date
-		template = regexp.MustCompile(`,\s*"\w+"\s*:\s*"\{due\}"|"\w+"\s*:\s*"\{due\}"\s*,?`).ReplaceAllString(template, "")
+		template = regexp.MustCompile(`,\s*"\w+"\s*:\s*"\{due\}"|"\w+"\s*:\s*"\{due\}"\s*,?`).ReplaceAllString(template,
+			"")
 	}
 	args := placeholder().ReplaceAllStringFunc(template, func(found string) string {
 		quoted, _ := json.Marshal(values[strings.Trim(found, "{}")])
@@ -107,15 +113,18 @@ func (m Manager) Tasks(ctx context.Context) (tasks []Task, err error) {
 	if json.Unmarshal([]byte(out), &items) != nil {
 		var wrapper object
 		_ = json.Unmarshal([]byte(out), &wrapper)
-		if !slices.ContainsFunc(strings.Fields("tasks items results issues todos nodes entities data"), func(key string) bool { return json.Unmarshal(wrapper[key], &items) == nil }) {
+		if !slices.ContainsFunc(strings.Fields("tasks items results issues todos nodes entities data"),
+			func(key string) bool { return json.Unmarshal(wrapper[key], &items) == nil }) {
 			return nil, errors.New("its `list` does not give a JSON array of tasks")
 		}
 	}
 	keys := append(slices.Clone(m.Keys), "", "", "")
 	for _, item := range items {
 		t := Task{
-			ID: item.first(keys[0], "uuid", "id"), Text: item.first(keys[1], "content", "title", "name", "text", "description"),
-			Due: item.first(keys[2], "due", "dueDate", "due_date", "deadline"), Started: item.first("start", "startedAt") != "",
+			ID:      item.first(keys[0], "uuid", "id"),
+			Text:    item.first(keys[1], "content", "title", "name", "text", "description"),
+			Due:     item.first(keys[2], "due", "dueDate", "due_date", "deadline"),
+			Started: item.first("start", "startedAt") != "",
 		}
 		for _, layout := range []string{"20060102T150405Z", time.RFC3339} {
 			if at, err := time.Parse(layout, t.Due); err == nil {

@@ -58,7 +58,11 @@ func (s Server) with(ctx context.Context, work func(context.Context, *mcp.Client
 		return errors.New("it needs `command` or `url`")
 	}
 	secrets := []string{token}
-	var transport mcp.Transport = &mcp.StreamableClientTransport{Endpoint: s.URL, HTTPClient: &http.Client{Transport: bearer{address.Host, token}}, DisableStandaloneSSE: true}
+	var transport mcp.Transport = &mcp.StreamableClientTransport{
+		Endpoint:             s.URL,
+		HTTPClient:           &http.Client{Transport: bearer{address.Host, token}},
+		DisableStandaloneSSE: true,
+	}
 	if len(s.Command) > 0 {
 		var cmd *exec.Cmd
 		cmd, secrets, err = program(ctx, s.Command, s.Env)
@@ -106,7 +110,8 @@ func (s Server) Call(ctx context.Context, tool string, args json.RawMessage) (te
 			}
 		}
 		// Some servers give a summary as text, and the data apart.
-		if data, _ := json.Marshal(result.StructuredContent); result.StructuredContent != nil && !json.Valid([]byte(text)) {
+		if data, _ := json.Marshal(result.StructuredContent); result.StructuredContent != nil &&
+			!json.Valid([]byte(text)) {
 			text = string(data)
 		}
 		if result.IsError {

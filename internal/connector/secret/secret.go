@@ -49,7 +49,8 @@ func (r Ref) Get(ctx context.Context) (value string, err error) {
 	case "keyring":
 		data, err = output(ctx, lookUp(name)...)
 		if errors.Is(err, exec.ErrNotFound) {
-			err = errors.New("secret-tool is not installed; it is in your system's libsecret-tools or libsecret package")
+			err = errors.New("secret-tool is not installed; " +
+				"it is in your system's libsecret-tools or libsecret package")
 		} else if err != nil {
 			err = fmt.Errorf("the keyring is locked or lacks it (%w); docs/security.md says how to store it", err)
 		}

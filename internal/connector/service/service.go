@@ -34,7 +34,8 @@ func (s Service) File() string {
 	if s.mac() {
 		return filepath.Join(s.Home, "Library/LaunchAgents", s.Name+".plist")
 	}
-	return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(s.Home, ".config")), "systemd/user", s.Name+".service")
+	return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(s.Home, ".config")), "systemd/user",
+		s.Name+".service")
 }
 
 type launchdJob struct {
@@ -128,7 +129,8 @@ func (s Service) CheckDefinition() error {
 		return fmt.Errorf("%s cannot be read: %w", s.File(), err)
 	}
 	if !job.MaterializeDatalessFiles {
-		return fmt.Errorf("%s lacks MaterializeDatalessFiles, so it cannot fetch notes that iCloud has evicted", s.File())
+		return fmt.Errorf("%s lacks MaterializeDatalessFiles, so it cannot fetch notes that iCloud has evicted",
+			s.File())
 	}
 	return nil
 }

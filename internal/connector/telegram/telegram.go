@@ -46,7 +46,8 @@ func call[Out, In any](ctx context.Context, b *Bot, method string, wait time.Dur
 		return result, &messenger.Refused{Why: err.Error()}
 	}
 	body, _ := json.Marshal(in) // plain structs
-	status, data, err := messenger.Do(ctx, wait+patience, http.MethodPost, b.base()+"/bot"+token+"/"+method, http.Header{"Content-Type": {"application/json"}}, body)
+	status, data, err := messenger.Do(ctx, wait+patience, http.MethodPost, b.base()+"/bot"+token+"/"+method,
+		http.Header{"Content-Type": {"application/json"}}, body)
 	var reply struct {
 		OK          bool
 		Result      Out
@@ -60,7 +61,8 @@ func call[Out, In any](ctx context.Context, b *Bot, method string, wait time.Dur
 	case status >= 500 || unreadable != nil:
 		err = fmt.Errorf("the server gave no usable answer (%d)", status)
 	default:
-		err = &messenger.Refused{Why: fmt.Sprint(status, " ", reply.Description), Wait: time.Duration(reply.Parameters.RetryAfter) * time.Second,
+		err = &messenger.Refused{Why: fmt.Sprint(status, " ", reply.Description),
+			Wait:  time.Duration(reply.Parameters.RetryAfter) * time.Second,
 			Final: status == http.StatusBadRequest && !strings.Contains(reply.Description, "chat not found")}
 	}
 	return reply.Result, secret.Hide(err, token)
@@ -146,7 +148,8 @@ func (b *Bot) Download(ctx context.Context, f messenger.File) ([]byte, error) {
 		return nil, err
 	}
 	token, _ := b.token.Get(ctx, b.Token) // the call had it
-	status, data, err := messenger.Do(ctx, 6*patience, http.MethodGet, b.base()+"/file/bot"+token+"/"+found.Path, nil, nil)
+	status, data, err := messenger.Do(ctx, 6*patience, http.MethodGet, b.base()+"/file/bot"+token+"/"+found.Path, nil,
+		nil)
 	if err == nil && status != http.StatusOK {
 		err = fmt.Errorf("the download gave %d", status)
 	}

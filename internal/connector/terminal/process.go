@@ -28,14 +28,17 @@ type Processes []Process
 
 // ListProcesses asks ps.
 func ListProcesses(ctx context.Context) (Processes, error) {
-	out, err := Run(ctx, append(os.Environ(), "LC_ALL=C", "TZ=UTC"), "", "ps", "-axww", "-o", "pid=,ppid=,stat=,tty=,lstart=,args=")
+	out, err := Run(ctx, append(os.Environ(), "LC_ALL=C", "TZ=UTC"), "", "ps", "-axww", "-o",
+		"pid=,ppid=,stat=,tty=,lstart=,args=")
 	var all Processes
 	for line := range strings.Lines(out) {
 		const args = 9 // lstart is five fields
 		if f := strings.Fields(line); len(f) > args && !strings.ContainsAny(f[2], "ZT") {
 			pid, _ := strconv.Atoi(f[0])
 			parent, _ := strconv.Atoi(f[1])
-			all = append(all, Process{pid, parent, strings.Join(f[4:args], " "), f[3], strings.Contains(f[2], "+"), f[args:]})
+			all = append(all, Process{
+				pid, parent, strings.Join(f[4:args], " "), f[3], strings.Contains(f[2], "+"), f[args:],
+			})
 		}
 	}
 	return all, err
@@ -45,7 +48,8 @@ func ListProcesses(ctx context.Context) (Processes, error) {
 func (all Processes) InFront(tty string) Processes {
 	shells := strings.Fields("sh bash zsh fish dash ash ksh csh tcsh nu elvish xonsh pwsh login")
 	return slices.DeleteFunc(slices.Clone(all), func(p Process) bool {
-		return p.TTY != strings.TrimPrefix(tty, "/dev/") || !p.Foreground || slices.Contains(shells, strings.TrimPrefix(filepath.Base(p.Args[0]), "-"))
+		return p.TTY != strings.TrimPrefix(tty, "/dev/") || !p.Foreground ||
+			slices.Contains(shells, strings.TrimPrefix(filepath.Base(p.Args[0]), "-"))
 	})
 }
 
@@ -78,7 +82,8 @@ func AtKeyboard(ctx context.Context) bool {
 
 // StayAwake holds off a Mac's idle sleep for a while.
 func StayAwake(d time.Duration) {
-	if cmd := exec.Command("caffeinate", "-i", "-t", strconv.Itoa(int(d.Seconds()))); runtime.GOOS == "darwin" && cmd.Start() == nil {
+	if cmd := exec.Command("caffeinate", "-i", "-t", strconv.Itoa(int(d.Seconds()))); runtime.GOOS == "darwin" &&
+		cmd.Start() == nil {
 		go cmd.Wait() //nolint:errcheck // it only sleeps
 	}
 }

@@ -31,7 +31,8 @@ func (Server) Name() string { return "tmux" }
 
 func (s Server) socket() string {
 	inside, _, _ := strings.Cut(os.Getenv("TMUX"), ",")
-	return cmp.Or(s.Socket, inside, filepath.Join(cmp.Or(os.Getenv("TMUX_TMPDIR"), "/tmp"), fmt.Sprint("tmux-", os.Getuid()), "default"))
+	return cmp.Or(s.Socket, inside,
+		filepath.Join(cmp.Or(os.Getenv("TMUX_TMPDIR"), "/tmp"), fmt.Sprint("tmux-", os.Getuid()), "default"))
 }
 
 func (s Server) run(ctx context.Context, stdin string, args ...string) (string, error) {
@@ -39,7 +40,9 @@ func (s Server) run(ctx context.Context, stdin string, args ...string) (string, 
 		name, _, _ := strings.Cut(pair, "=")
 		return slices.Contains(s.Unset, name)
 	})
-	return terminal.Run(ctx, env, stdin, append([]string{cmp.Or(terminal.Find("tmux"), "tmux"), "-u", "-S", s.socket()}, args...)...)
+	return terminal.Run(ctx, env, stdin, append([]string{
+		cmp.Or(terminal.Find("tmux"), "tmux"), "-u", "-S", s.socket(),
+	}, args...)...)
 }
 
 // Panes lists every pane once.
@@ -47,10 +50,15 @@ func (s Server) Panes(ctx context.Context) ([]terminal.Pane, error) {
 	if _, err := os.Stat(s.socket()); err != nil {
 		return nil, nil //nolint:nilerr // there is no server
 	}
-	fields := []string{"pane_id", "pane_tty", "pane_pid", "pane_current_command", "window_activity", "automatic-rename", "window_name", "session_name", "pane_current_path"}
+	fields := []string{
+		"pane_id", "pane_tty", "pane_pid", "pane_current_command", "window_activity", "automatic-rename", "window_name",
+		"session_name", "pane_current_path",
+	}
 	mark := rand.Text()
-	out, err := s.run(ctx, "", "list-clients", "-F", "#{client_activity}", ";", "list-panes", "-a", "-F", "#{"+strings.Join(fields, "}"+mark+"#{")+"}")
-	if err != nil && slices.ContainsFunc([]string{"no server running", "no current target", "server exited"}, func(text string) bool { return strings.Contains(err.Error(), text) }) {
+	out, err := s.run(ctx, "", "list-clients", "-F", "#{client_activity}", ";", "list-panes", "-a", "-F",
+		"#{"+strings.Join(fields, "}"+mark+"#{")+"}")
+	if err != nil && slices.ContainsFunc([]string{"no server running", "no current target", "server exited"},
+		func(text string) bool { return strings.Contains(err.Error(), text) }) {
 		return nil, nil
 	}
 	var panes []terminal.Pane
@@ -67,7 +75,15 @@ func (s Server) Panes(ctx context.Context) ([]terminal.Pane, error) {
 			name = f[7]
 		}
 		if !slices.ContainsFunc(panes, func(p terminal.Pane) bool { return p.ID == f[0] }) {
-			panes = append(panes, terminal.Pane{ID: f[0], TTY: f[1], Running: f[2] + " " + f[3], Output: unix(f[4]), Name: name, Dir: f[8], Attended: attended})
+			panes = append(panes, terminal.Pane{
+				ID:       f[0],
+				TTY:      f[1],
+				Running:  f[2] + " " + f[3],
+				Output:   unix(f[4]),
+				Name:     name,
+				Dir:      f[8],
+				Attended: attended,
+			})
 		}
 	}
 	return panes, err
@@ -103,15 +119,23 @@ func (s Server) Screens(ctx context.Context, panes []terminal.Pane) (map[string]
 // Paste first leaves copy mode, which would swallow the keys.
 func (s Server) Paste(ctx context.Context, p terminal.Pane, text string) error {
 	buffer := "chief-" + rand.Text()
-	_, err := s.run(ctx, text, "copy-mode", "-q", "-t", p.ID, ";", "load-buffer", "-b", buffer, "-", ";", "paste-buffer", "-p", "-d", "-b", buffer, "-t", p.ID)
+	_, err := s.run(ctx, text, "copy-mode", "-q", "-t", p.ID, ";", "load-buffer", "-b", buffer, "-", ";",
+		"paste-buffer", "-p", "-d", "-b", buffer, "-t", p.ID)
 	return err
 }
 
 // Press pastes the key's bytes, since send-keys would reach every synchronised pane.
 func (s Server) Press(ctx context.Context, p terminal.Pane, key terminal.Key) error {
-	sequence := map[terminal.Key]string{terminal.Enter: "\r", terminal.Tab: "\t", terminal.Up: "\x1b[A", terminal.Down: "\x1b[B", terminal.Right: "\x1b[C"}[key]
+	sequence := map[terminal.Key]string{
+		terminal.Enter: "\r",
+		terminal.Tab:   "\t",
+		terminal.Up:    "\x1b[A",
+		terminal.Down:  "\x1b[B",
+		terminal.Right: "\x1b[C",
+	}[key]
 	buffer := "chief-" + rand.Text()
-	_, err := s.run(ctx, cmp.Or(sequence, string(key)), "load-buffer", "-b", buffer, "-", ";", "paste-buffer", "-r", "-d", "-b", buffer, "-t", p.ID)
+	_, err := s.run(ctx, cmp.Or(sequence, string(key)), "load-buffer", "-b", buffer, "-", ";", "paste-buffer", "-r",
+		"-d", "-b", buffer, "-t", p.ID)
 	return err
 }
 
@@ -121,6 +145,7 @@ func (s Server) Spawn(ctx context.Context, name, dir string, argv []string) erro
 		return err
 	}
 	literal := strings.NewReplacer("#", "##").Replace
-	_, err := s.run(ctx, "", "new-session", "-d", "-s", literal(name), "-n", literal(name), "-c", literal(dir)+"/", "-x", "120", "-y", "50", "exec "+shellquote.Join(argv...))
+	_, err := s.run(ctx, "", "new-session", "-d", "-s", literal(name), "-n", literal(name), "-c", literal(dir)+"/",
+		"-x", "120", "-y", "50", "exec "+shellquote.Join(argv...))
 	return err
 }

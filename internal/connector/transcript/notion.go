@@ -57,7 +57,11 @@ func (c *notionClient) call(ctx context.Context, path string, body, into any) er
 		if err != nil {
 			return err
 		}
-		request.Header = http.Header{"Authorization": {"Bearer " + c.token}, "Notion-Version": {notionVersion}, "Content-Type": {"application/json"}}
+		request.Header = http.Header{
+			"Authorization":  {"Bearer " + c.token},
+			"Notion-Version": {notionVersion},
+			"Content-Type":   {"application/json"},
+		}
 		response, err := http.DefaultClient.Do(request)
 		if err != nil {
 			return secret.Hide(err, c.token)

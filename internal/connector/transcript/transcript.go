@@ -51,7 +51,8 @@ func InFolder(dir string, since time.Time) (items []Item, err error) {
 		if e.IsDir() && p != "." && e.Name()[0] == '.' {
 			return fs.SkipDir
 		}
-		if item, err := File(filepath.Join(dir, p)); err == nil && e.Type().IsRegular() && e.Name()[0] != '.' && !isZoomChat(e.Name()) && item.Time.After(since) {
+		if item, err := File(filepath.Join(dir, p)); err == nil && e.Type().IsRegular() && e.Name()[0] != '.' &&
+			!isZoomChat(e.Name()) && item.Time.After(since) {
 			items = append(items, item)
 		}
 		return nil
@@ -70,7 +71,8 @@ func File(path string) (Item, error) {
 		return Item{}, fmt.Errorf("%s is not a .vtt, .srt, .txt or .md file", path)
 	}
 	return Item{
-		Version: fmt.Sprint(path, info.Size(), info.ModTime().UnixNano()), Title: titleOf(path), File: path, Time: info.ModTime(),
+		Version: fmt.Sprint(path, info.Size(), info.ModTime().UnixNano()), Title: titleOf(path), File: path,
+		Time: info.ModTime(),
 		Read: func(context.Context) (string, error) {
 			if info.Size() > MaxSize {
 				return "", fmt.Errorf("%s is over the limit of %d MB; split it", path, MaxSize>>20)
@@ -143,7 +145,8 @@ func Text(data []byte, ext string) (text string, err error) {
 			default:
 				b.WriteString(" ")
 			}
-			b.WriteString(strings.Join(strings.Fields(html.UnescapeString(position.ReplaceAllString(line.String(), ""))), " "))
+			b.WriteString(strings.Join(strings.Fields(html.UnescapeString(position.ReplaceAllString(line.String(),
+				""))), " "))
 		}
 	}
 	return strings.TrimSpace(b.String()), nil

@@ -95,7 +95,8 @@ func (k Keeper) deliver(ctx context.Context, n desk.Note, answer desk.Answer) (s
 	case declined:
 		return "", desk.Refusal("it is both approved and declined, so nothing was done")
 	case answer.Reply != "":
-		return "", desk.Refusal("words cannot approve or alter this, so nothing was done; clear the Reply and tick a box")
+		return "",
+			desk.Refusal("words cannot approve or alter this, so nothing was done; clear the Reply and tick a box")
 	}
 	h, found, err := k.store().Get(n.Key)
 	if err != nil {
@@ -118,7 +119,8 @@ func (k Keeper) deliver(ctx context.Context, n desk.Note, answer desk.Answer) (s
 	receipt := strings.Join(outcomes, "; ")
 	if receipt == "" || strings.Contains(receipt, " failed: ") {
 		// What was done must not be done again when the ask is answered again.
-		return "", errors.Join(desk.Refusal(cmp.Or(receipt, "no box names an item")+". Nothing more will be done; tick Decline to close this"), k.store().Remove(n.Key))
+		return "", errors.Join(desk.Refusal(cmp.Or(receipt, "no box names an item")+
+			". Nothing more will be done; tick Decline to close this"), k.store().Remove(n.Key))
 	}
 	return receipt, k.store().Remove(n.Key)
 }

@@ -24,7 +24,13 @@ func open(t *testing.T) (*vaulttest.Vault, func() Brief) {
 	v := vaulttest.New(t)
 	ix := index.New(v.Vault, t.TempDir())
 	t.Cleanup(func() { _ = ix.Close() })
-	b := Briefer{Memory: memory.Memory{Vault: v.Vault, Index: ix}, Desk: desk.New(v.Vault), Asks: noAsks{}, StaleDays: 7, MaxActive: 7}
+	b := Briefer{
+		Memory:    memory.Memory{Vault: v.Vault, Index: ix},
+		Desk:      desk.New(v.Vault),
+		Asks:      noAsks{},
+		StaleDays: 7,
+		MaxActive: 7,
+	}
 	return v, func() Brief {
 		t.Helper()
 		brief, err := b.Build()
@@ -78,11 +84,14 @@ func TestRunningAgainKeepsWhatOthersWrote(t *testing.T) {
 	v.Put(monday, "---\nmood: fine\n---\nWritten before the brief\n")
 	v.Put("todos.md", "- [ ] Pay 📅 2027-01-04\n")
 	brief()
-	v.Put(monday, strings.Replace(v.Get(monday), "- Due today: Pay\n", "- Due today: Pay\n  - by card\n", 1)+"\n## Notes\nWritten after\n")
+	v.Put(monday, strings.Replace(v.Get(monday), "- Due today: Pay\n", "- Due today: Pay\n  - by card\n", 1)+
+		"\n## Notes\nWritten after\n")
 	v.Put("todos.md", "- [x] Pay 📅 2027-01-04\n")
 	brief()
 	page := v.Get(monday)
-	for _, once := range []string{"mood: fine", "Written before the brief", "  - by card", "## Notes\nWritten after\n", "## Today"} {
+	for _, once := range []string{
+		"mood: fine", "Written before the brief", "  - by card", "## Notes\nWritten after\n", "## Today",
+	} {
 		if strings.Count(page, once) != 1 || strings.Contains(page, "Due today") {
 			t.Fatalf("want %q once, and no stale line, in\n%s", once, page)
 		}
@@ -99,7 +108,8 @@ func TestTheTemplateSetsSectionsOrderAndLimit(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 	v.Put("compass/brief-template.md", "# Day\n{{wether}}\n")
-	if b := brief(); len(b.Problems) != 1 || !strings.Contains(b.Problems[0].Error(), "brief-template.md:2") || !strings.Contains(b.Text, "Due today: C") {
+	if b := brief(); len(b.Problems) != 1 || !strings.Contains(b.Problems[0].Error(), "brief-template.md:2") ||
+		!strings.Contains(b.Text, "Due today: C") {
 		t.Errorf("got %v and\n%s", b.Problems, b.Text)
 	}
 }
@@ -134,7 +144,8 @@ func TestNewDatesAndDeletionsAreNews(t *testing.T) {
 	v.Put("todos.md", "- [ ] Pay 📅 2027-03-01\n")
 	v.Delete("a.md")
 	v.Pass(24 * time.Hour)
-	if got := strings.Join(brief().Moved, "|"); got != "Now due 2027-03-01: Pay|Deleted or reworded: 1 task|Deleted: 1 note" {
+	if got := strings.Join(brief().Moved,
+		"|"); got != "Now due 2027-03-01: Pay|Deleted or reworded: 1 task|Deleted: 1 note" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -69,7 +69,9 @@ func (b Briefer) moves(f facts) []move {
 		all[i].isEnd = true
 	}
 	for _, t := range f.threads {
-		all = append(all, move{mark: threadMark(t), line: func() string { return stateLabel(t.State) + ": " + f.threadWords(t.String()) }})
+		all = append(all, move{mark: threadMark(t), line: func() string {
+			return stateLabel(t.State) + ": " + f.threadWords(t.String())
+		}})
 	}
 	for _, p := range f.prefs {
 		say("Preference", f.layout.Files.Preferences, p.Meaning())
@@ -88,7 +90,9 @@ func (b Briefer) moves(f facts) []move {
 		}, "task", markdown.Key(t.Text))
 		all[len(all)-1].isTask = true
 		if known := all[len(all)-1].mark; t.Due != "" && !t.Done {
-			add(func() string { return "Now due " + string(t.Due) + ": " + f.words(t.Path, t.Text) }, "due", markdown.Key(t.Text), string(t.Due))
+			add(func() string {
+				return "Now due " + string(t.Due) + ": " + f.words(t.Path, t.Text)
+			}, "due", markdown.Key(t.Text), string(t.Due))
 			all[len(all)-1].of = known
 		}
 	}
@@ -117,7 +121,9 @@ func (b Briefer) isPlainNote(p string) bool {
 	l := b.Memory.Vault.Layout
 	isPage := vault.Within(p, l.Folders.Daily) && strings.Index(vault.Stem(p), "--") == len("20060102")
 	return !isPage && !vault.Within(p, l.Folders.Desk) && !vault.Within(p, l.Folders.Journal) &&
-		!slices.Contains([]string{l.Files.Todos, vault.PrivateName(l.Files.Todos), l.Files.Context, l.Files.Decisions, l.Files.Preferences}, p)
+		!slices.Contains([]string{
+			l.Files.Todos, vault.PrivateName(l.Files.Todos), l.Files.Context, l.Files.Decisions, l.Files.Preferences,
+		}, p)
 }
 
 func (b Briefer) answered(f facts, id string) string {
@@ -169,7 +175,9 @@ func moved(f facts, moves []move, last snapshot) []string {
 	if gone > 0 {
 		lines = append(lines, "Deleted or reworded: "+prose.Count(gone, "task"))
 	}
-	if fewer := last.notes - len(slices.DeleteFunc(slices.Clone(moves), func(m move) bool { return m.note == nil })); fewer > 0 {
+	if fewer := last.notes - len(slices.DeleteFunc(slices.Clone(moves), func(m move) bool {
+		return m.note == nil
+	})); fewer > 0 {
 		lines = append(lines, "Deleted: "+prose.Count(fewer, "note"))
 	}
 	const named = 5

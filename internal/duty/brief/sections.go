@@ -60,7 +60,8 @@ func wayfinding(f facts) string {
 		return "**" + label + ":** not set"
 	}
 	return strings.Join([]string{
-		part("Goal", 1, memory.NorthStar, memory.Year, memory.Other), part("Quarter", 2, memory.Quarter), part("Week", 3, memory.Week),
+		part("Goal", 1, memory.NorthStar, memory.Year, memory.Other), part("Quarter", 2, memory.Quarter),
+		part("Week", 3, memory.Week),
 	}, " · ")
 }
 
@@ -148,11 +149,13 @@ func (b Briefer) stuckThreads(f facts, now snapshot) []string {
 	for i, t := range f.threads {
 		switch days := f.today.Since(now.threads[i].Since); {
 		case t.State == memory.Blocked && days > 0:
-			lines = append(lines, fmt.Sprintf("Blocked for %s: %s", prose.Count(days, "day"), f.threadWords(t.String())))
+			lines = append(lines, fmt.Sprintf("Blocked for %s: %s", prose.Count(days, "day"),
+				f.threadWords(t.String())))
 		case t.State == memory.Blocked:
 			lines = append(lines, "Blocked: "+f.threadWords(t.String()))
 		case t.State == memory.InFlight && days > b.StaleDays:
-			lines = append(lines, fmt.Sprintf("No news for %s: %s", prose.Count(days, "day"), f.threadWords(t.String())))
+			lines = append(lines, fmt.Sprintf("No news for %s: %s", prose.Count(days, "day"),
+				f.threadWords(t.String())))
 		}
 	}
 	return lines

@@ -131,7 +131,10 @@ func (s snapshot) record(v *vault.Vault) error {
 			return nil, err
 		}
 		last := replay(records)
-		r := record{s.day, now, missing(s.marks, last.marks), missing(last.marks, s.marks), s.threads, s.tasks, s.notes, v.Layout.Files.Context}
+		r := record{
+			s.day, now, missing(s.marks, last.marks), missing(last.marks, s.marks), s.threads, s.tasks, s.notes,
+			v.Layout.Files.Context,
+		}
 		if last.day == s.day && r.Add+r.Drop == "" {
 			return nil, nil
 		}

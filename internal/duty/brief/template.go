@@ -96,7 +96,8 @@ func parseTemplate(p, text string) (template, error) {
 		line, err = normalise(line)
 		if err != nil {
 			return template{}, &vault.Problem{Path: p, Line: i + 1, What: err.Error(),
-				Fix: "use {{date}} or {{wayfinding}} anywhere, and {{moved}}, {{today}}, {{drifting}} or {{asks}} on a line of its own"}
+				Fix: "use {{date}} or {{wayfinding}} anywhere, and {{moved}}, {{today}}, {{drifting}} or {{asks}} " +
+					"on a line of its own"}
 		}
 		if line != "" {
 			least++
@@ -108,8 +109,15 @@ func parseTemplate(p, text string) (template, error) {
 		t.maxLines, _ = strconv.Atoi(limit)
 	}
 	if t.maxLines < least {
-		line := 1 + max(0, slices.IndexFunc(doc.Lines, func(l markdown.Line) bool { return strings.Contains(l.Text, "max_lines") }))
-		return template{}, &vault.Problem{Path: p, Line: line, What: "max_lines leaves no room for these sections", Fix: fmt.Sprintf("set it to a number, %d or more", least)}
+		line := 1 + max(0, slices.IndexFunc(doc.Lines, func(l markdown.Line) bool {
+			return strings.Contains(l.Text, "max_lines")
+		}))
+		return template{}, &vault.Problem{
+			Path: p,
+			Line: line,
+			What: "max_lines leaves no room for these sections",
+			Fix:  fmt.Sprintf("set it to a number, %d or more", least),
+		}
 	}
 	return t, nil
 }
@@ -154,7 +162,10 @@ func (t template) fill(b Brief, hasBaseline bool) []string {
 		"{{asks}}":     {items: b.Asks, empty: "No open questions."},
 	}
 	if b.incomplete {
-		lists["{{today}}"] = section{items: b.Today, empty: "Not known: some notes could not be read, and the others have no task for today."}
+		lists["{{today}}"] = section{
+			items: b.Today,
+			empty: "Not known: some notes could not be read, and the others have no task for today.",
+		}
 	}
 	if !hasBaseline {
 		lists["{{moved}}"] = section{empty: "This is the first brief."}

@@ -62,7 +62,8 @@ func (c Capturer) prefer(ctx context.Context, it item) (vault.Change, error) {
 	var replaces string
 	for _, p := range prefs {
 		// Only a preference on the same matter can be replaced.
-		if it.Replaces != "" && strings.Contains(markdown.Key(p.Text), markdown.Key(it.Replaces)) && sharesWord(p.Text, it.Text+" "+it.Quote) {
+		if it.Replaces != "" && strings.Contains(markdown.Key(p.Text), markdown.Key(it.Replaces)) &&
+			sharesWord(p.Text, it.Text+" "+it.Quote) {
 			replaces = p.Text
 		} else if alike(p.Meaning(), it.Text) {
 			return vault.Change{}, errors.New("it is known already")
@@ -75,7 +76,9 @@ func (c Capturer) prefer(ctx context.Context, it item) (vault.Change, error) {
 // their forms and the smallest of them.
 func alike(a, b string) bool {
 	gist := func(text string) []string {
-		return slices.DeleteFunc(strings.Fields(markdown.Words(text)), func(w string) bool { return slices.Contains([]string{"a", "an", "the", "please", "always"}, w) })
+		return slices.DeleteFunc(strings.Fields(markdown.Words(text)), func(w string) bool {
+			return slices.Contains([]string{"a", "an", "the", "please", "always"}, w)
+		})
 	}
 	return slices.Equal(gist(a), gist(b))
 }
@@ -99,7 +102,8 @@ func (c Capturer) decide(ctx context.Context, it item) (vault.Change, error) {
 		return vault.Change{}, errors.New("it is known already")
 	}
 	i := slices.IndexFunc(standing, func(old memory.Decision) bool {
-		return it.Replaces != "" && strings.Contains(markdown.Key(old.Title), markdown.Key(it.Replaces)) || d.Contradicts(old)
+		return it.Replaces != "" && strings.Contains(markdown.Key(old.Title), markdown.Key(it.Replaces)) ||
+			d.Contradicts(old)
 	})
 	if i < 0 {
 		return c.Operations.Decide(ctx, author(), d)
@@ -116,7 +120,10 @@ func (c Capturer) askAbout(ctx context.Context, it item, d, old memory.Decision)
 	_, change, err := c.Approve(Actor, desk.Ask{
 		Quotes:   action.Edits,
 		Question: fmt.Sprintf("Does %q replace your decision %q?", d.Title, markdown.Clip(old.Title, 200)),
-		Facts:    []desk.Fact{{Label: "You said", Text: markdown.Clip(it.Quote, maxField)}, {Label: "Decided before", Text: markdown.Clip(old.String(), maxField)}},
+		Facts: []desk.Fact{
+			{Label: "You said", Text: markdown.Clip(it.Quote, maxField)},
+			{Label: "Decided before", Text: markdown.Clip(old.String(), maxField)},
+		},
 	}, []desk.Action{action})
 	return change, err
 }

@@ -60,7 +60,8 @@ func (c Capturer) capture(ctx context.Context, r *vault.Report, p part) error {
 		return err
 	}
 	result, err := c.Model.Run(ctx, model.Request{
-		Purpose: Actor, Model: c.ModelName, System: instructions, Schema: model.SchemaOf[proposal](), Messages: []model.Message{{Text: known + p.text()}},
+		Purpose: Actor, Model: c.ModelName, System: instructions, Schema: model.SchemaOf[proposal](),
+		Messages: []model.Message{{Text: known + p.text()}},
 	})
 	if err != nil {
 		return err
@@ -88,7 +89,8 @@ func (c Capturer) capture(ctx context.Context, r *vault.Report, p part) error {
 			var change vault.Change
 			change, dropped = c.apply(ctx, it)
 			// A note that cannot be written now is no verdict on the item.
-			if _, fileFault := errors.AsType[*vault.Problem](dropped); fileFault && !errors.Is(dropped, vault.ErrForbidden) {
+			if _, fileFault := errors.AsType[*vault.Problem](dropped); fileFault &&
+				!errors.Is(dropped, vault.ErrForbidden) {
 				unsaved = dropped
 			}
 			done.Add(change, nil)
@@ -138,15 +140,18 @@ func (c Capturer) known(p part, ledger []entry) (string, error) {
 	said := p.text()
 	var named []string
 	for _, n := range people {
-		if first, _, _ := strings.Cut(vault.Stem(n.Path), " "); strings.Contains(markdown.Key(said), markdown.Key(first)) {
+		if first, _, _ := strings.Cut(vault.Stem(n.Path), " "); strings.Contains(markdown.Key(said),
+			markdown.Key(first)) {
 			named = append(named, vault.Stem(n.Path))
 		}
 	}
-	text := fmt.Sprintf("# Already known\n\nToday is %s. The session's project: %s.\n\n", c.Vault.Today().Long(), cmp.Or(p.project, "none")) +
+	text := fmt.Sprintf("# Already known\n\nToday is %s. The session's project: %s.\n\n", c.Vault.Today().Long(),
+		cmp.Or(p.project, "none")) +
 		list("Open threads", threads, memory.Thread.String) +
 		list("Standing decisions", decisions, func(d memory.Decision) string { return d.Title }) +
 		list("Preferences", prefs, memory.Preference.Meaning) +
 		list("People", named, func(name string) string { return name }) +
-		list("Rejected by the user; never propose these again", c.undone(ledger), func(e entry) string { return e.Summary })
+		list("Rejected by the user; never propose these again", c.undone(ledger),
+			func(e entry) string { return e.Summary })
 	return text, errors.Join(threadsErr, decisionsErr, prefsErr, peopleErr)
 }

@@ -53,7 +53,10 @@ func (it item) gist() string {
 
 func (c Capturer) entry(it item, change vault.Change) entry {
 	asked := vault.Within(change.Paths()[0], c.Vault.Layout.Folders.Desk)
-	return entry{change.ID, change.Time, change.Host, it.Kind, it.gist(), change.Summary, markdown.Clip(it.Quote, maxField), asked, change.Private, change.Paths()}
+	return entry{
+		change.ID, change.Time, change.Host, it.Kind, it.gist(), change.Summary, markdown.Clip(it.Quote, maxField),
+		asked, change.Private, change.Paths(),
+	}
 }
 
 // ledger returns the items saved since a day, oldest first.
@@ -110,7 +113,12 @@ const (
 // after the user has begun to answer, waits for tomorrow's.
 func (c Capturer) Review() (vault.Change, error) {
 	var listed []entry
-	today := desk.Ask{Type: ReviewAsk, From: Actor, Many: true, Key: desk.Occurrence(ReviewAsk, c.Vault.Host, string(c.Vault.Today()))}
+	today := desk.Ask{
+		Type: ReviewAsk,
+		From: Actor,
+		Many: true,
+		Key:  desk.Occurrence(ReviewAsk, c.Vault.Host, string(c.Vault.Today())),
+	}
 	waiting := func() ([]entry, error) {
 		ledger, err := c.ledger(c.Vault.Today().Add(-31))
 		return slices.DeleteFunc(ledger, func(e entry) bool { return e.Listed || e.Host != c.Vault.Host }), err
@@ -137,9 +145,14 @@ func (c Capturer) Review() (vault.Change, error) {
 		}
 		listed = fresh[:min(len(fresh), max(0, reviewItems-len(ask.Facts)))]
 		for _, e := range listed {
-			if n := len(ask.Facts) + 1; !slices.ContainsFunc(ask.Options, func(o desk.Option) bool { return o.Sends == undoPrefix+e.Change }) {
+			if n := len(ask.Facts) + 1; !slices.ContainsFunc(ask.Options, func(o desk.Option) bool {
+				return o.Sends == undoPrefix+e.Change
+			}) {
 				ask.Facts = append(ask.Facts, desk.Fact{Label: fmt.Sprint("Item ", n), Text: e.shown()})
-				ask.Options = append(ask.Options, desk.Option{Label: fmt.Sprint("Undo item ", n), Sends: undoPrefix + e.Change})
+				ask.Options = append(ask.Options, desk.Option{
+					Label: fmt.Sprint("Undo item ", n),
+					Sends: undoPrefix + e.Change,
+				})
 			}
 		}
 		tx.Summary = "List what capture saved, for review"

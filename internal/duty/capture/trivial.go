@@ -13,7 +13,8 @@ var (
 	// Words that make even a question or a short line worth a look.
 	cues = strings.Fields("always never prefer no not wrong don dont stop use instead decided blocked shipped remember")
 	// Words that start a routine order or a pleasantry.
-	routine = strings.Fields("run fix commit push show list open read check try continue go explain test build hi hello hey thanks thank ok okay good great")
+	routine = strings.Fields("run fix commit push show list open read check try continue go explain test build hi " +
+		"hello hey thanks thank ok okay good great")
 	// A sentence, with its closing mark. A full stop inside a word does not end one.
 	sentence = regexp.MustCompile(`(?:[^.!?？。\n]|[.!?][^\s.!?])+[.!?？。]*`)
 )

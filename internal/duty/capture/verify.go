@@ -66,7 +66,8 @@ func (it item) grounded(before, turn string) (item, error) {
 		if !markdown.HasWords(it.Quote, assents...) || negative(it.Quote) || asks(it.Quote) {
 			grounds = it.Quote
 		}
-		ok = sharesWord(it.Name, grounds) && (!negative(it.Quote) || negative(it.Name) || it.InsteadOf != "" || markdown.HasWords(it.Name, "drop", "dropping"))
+		ok = sharesWord(it.Name, grounds) && (!negative(it.Quote) || negative(it.Name) || it.InsteadOf != "" ||
+			markdown.HasWords(it.Name, "drop", "dropping"))
 	case person:
 		first, _, _ := strings.Cut(it.Name, " ")
 		ok = prose.NewPhrase(first).In(grounds) && sharesWord(it.Text, turn)

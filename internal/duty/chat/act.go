@@ -66,11 +66,14 @@ func (h handling) act() (string, error) {
 		return h.command(name, rest)
 	case to.Ask != "" && !h.Forwarded:
 		return h.reply(to)
-	case to.Key == "" && h.ReplyTo != "" && slices.ContainsFunc(h.ledger.showing(), func(s sent) bool { return s.Repeated }):
+	case to.Key == "" && h.ReplyTo != "" && slices.ContainsFunc(h.ledger.showing(), func(s sent) bool {
+		return s.Repeated
+	}):
 		return "I cannot tell what that answers, so nothing was done. Reply to the later copy of the question.", nil
 	}
 	// A bare number answers the one numbered ask that is open.
-	if open := h.ledger.showing(); len(open) == 1 && open[0].Numbered && h.ReplyTo == "" && !h.Forwarded && len(numbers(h.Text)) > 0 {
+	if open := h.ledger.showing(); len(open) == 1 && open[0].Numbered && h.ReplyTo == "" && !h.Forwarded &&
+		len(numbers(h.Text)) > 0 {
 		return h.reply(open[0])
 	}
 	return h.converse(to)
@@ -127,7 +130,8 @@ func (h handling) saveFiles() (string, error) {
 	body := markdown.EscapeActiveMarkup(h.Text) + "\n"
 	for _, f := range h.Files {
 		if f.Size > messenger.MaxFile {
-			body += fmt.Sprintf("\n%s was not saved, as it is over %d MB.", markdown.EscapeAll(markdown.OneLine(f.Name)), messenger.MaxFile>>20)
+			body += fmt.Sprintf("\n%s was not saved, as it is over %d MB.",
+				markdown.EscapeAll(markdown.OneLine(f.Name)), messenger.MaxFile>>20)
 			continue
 		}
 		data, err := h.Transport.Download(h.ctx, f)

@@ -14,7 +14,9 @@ import (
 )
 
 func numbers(text string) (all []int) {
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '.' || unicode.IsSpace(r) }) {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool {
+		return r == ',' || r == '.' || unicode.IsSpace(r)
+	}) {
 		n, err := strconv.Atoi(word)
 		if err != nil || n < 1 {
 			return nil

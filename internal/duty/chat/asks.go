@@ -18,7 +18,10 @@ import (
 // buttons has one for each option and then one to snooze. Each is tied to what the ask showed.
 func buttons(n desk.Note) (all []messenger.Button) {
 	for i, o := range n.Options {
-		all = append(all, messenger.Button{Label: markdown.Clip(o.Label, messenger.MaxLabel/2), Data: fmt.Sprint(n.ID, ":", i+1, ":", n.Revision())})
+		all = append(all, messenger.Button{
+			Label: markdown.Clip(o.Label, messenger.MaxLabel/2),
+			Data:  fmt.Sprint(n.ID, ":", i+1, ":", n.Revision()),
+		})
 	}
 	if n.Type != desk.Pulse {
 		all = append(all, messenger.Button{Label: "Later", Data: n.ID + ":later"})
@@ -83,7 +86,8 @@ func outcome(n desk.Note) string {
 	case desk.Pending:
 		return "It was answered elsewhere, or no longer applies."
 	}
-	return "✓ " + markdown.Clip(markdown.OneLine(n.Answer), 80) + " — " + markdown.Clip(cmp.Or(n.Receipt, "on its way to "+n.Host), 100)
+	return "✓ " + markdown.Clip(markdown.OneLine(n.Answer), 80) + " — " +
+		markdown.Clip(cmp.Or(n.Receipt, "on its way to "+n.Host), 100)
 }
 
 // closed is an ask's last message, with an outcome in place of its buttons.
@@ -193,7 +197,15 @@ func (c *Chat) putNext(ctx context.Context, out *sender, pending []desk.Note, bu
 
 func (c *Chat) sendAsk(ctx context.Context, out *sender, l ledger, n desk.Note) error {
 	live := c.Listening()
-	o := outgoing{sent: sent{Key: l.nextKey(n.ID), Ask: n.ID, Revision: n.Revision(), Numbered: (n.Many || !live) && !countsOptions(n), Source: n.Source}}
+	o := outgoing{
+		sent: sent{
+			Key:      l.nextKey(n.ID),
+			Ask:      n.ID,
+			Revision: n.Revision(),
+			Numbered: (n.Many || !live) && !countsOptions(n),
+			Source:   n.Source,
+		},
+	}
 	o.Parts = messages(askSpans(n, o.Numbered))
 	if live || c.Transport.TapsWait() {
 		o.Parts[len(o.Parts)-1].Buttons = buttons(n)

@@ -115,8 +115,10 @@ func (c *Chat) note(what string, failure error) error {
 	err := c.state().Put(what, h)
 	if since := c.Health().Failing; now.Sub(since) > time.Hour && err == nil {
 		_, err = c.Desk.FileOnce(desk.Ask{
-			Type: DownAsk + c.Name, From: vault.Chief, Key: desk.Occurrence(DownAsk, c.Name, since.Format(time.RFC3339)), Options: []desk.Option{{Label: "I know", Sends: "ok"}},
-			Question: fmt.Sprintf("The chat on %s has not worked since %s. Can you fix it?", c.Name, since.Format("Mon 2 Jan 15:04")), Facts: []desk.Fact{{Label: "Why", Text: h.Error}},
+			Type: DownAsk + c.Name, From: vault.Chief, Key: desk.Occurrence(DownAsk, c.Name,
+				since.Format(time.RFC3339)), Options: []desk.Option{{Label: "I know", Sends: "ok"}},
+			Question: fmt.Sprintf("The chat on %s has not worked since %s. Can you fix it?", c.Name,
+				since.Format("Mon 2 Jan 15:04")), Facts: []desk.Fact{{Label: "Why", Text: h.Error}},
 		}, 90)
 	}
 	return errors.Join(fmt.Errorf("%s: %s", c.Name, h.Error), err)

@@ -37,7 +37,8 @@ func commandOf(u messenger.Update) (name, rest string) {
 	slashed := strings.HasPrefix(text, "/") && !strings.Contains(name, "/")
 	first, _, _ := strings.Cut(markdown.Words(rest), " ")
 	// Without a slash, these are a sentence to the chief.
-	sentence := !slashed && (strings.HasSuffix(rest, "?") && name == "task" || slices.Contains([]string{"me", "us", "my", "that"}, first))
+	sentence := !slashed && (strings.HasSuffix(rest, "?") && name == "task" ||
+		slices.Contains([]string{"me", "us", "my", "that"}, first))
 	switch {
 	case u.Forwarded || u.Edited || len(u.Files) > 0 || u.ReplyTo != "" && !slashed || sentence && name != "undo":
 	case slices.Contains(strings.Fields("brief inbox pulse pause resume new help"), name) && rest == "",
@@ -97,7 +98,9 @@ func (h handling) command(name, rest string) (string, error) {
 }
 
 // A phone turns two hyphens into a dash.
-var dueFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(.+?)\s+(?:--|—|–)due[\s=]+(.+)$`) })
+var dueFlag = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(.+?)\s+(?:--|—|–)due[\s=]+(.+)$`)
+})
 
 func (h handling) addTask(text string) (string, error) {
 	var due string
@@ -123,7 +126,8 @@ func (h handling) search(query string) (string, error) {
 	hits, err := h.Operations.Search(h.ctx, h.owner(), query, 5)
 	var lines []string
 	for _, hit := range hits {
-		lines = append(lines, fmt.Sprintf("**%s** · %s\n%s", markdown.EscapeAll(hit.Title), hit.Date, markdown.EscapeAll(markdown.Clip(hit.Snippet, 300))))
+		lines = append(lines, fmt.Sprintf("**%s** · %s\n%s", markdown.EscapeAll(hit.Title), hit.Date,
+			markdown.EscapeAll(markdown.Clip(hit.Snippet, 300))))
 	}
 	return cmp.Or(strings.Join(lines, "\n\n"), "Nothing found."), err
 }
@@ -160,9 +164,10 @@ func (h handling) undo(id string) (string, error) {
 		}
 		i := slices.IndexFunc(changes, func(c vault.Change) bool {
 			isOwn := (c.Actor == h.Actor() || c.Actor == h.ModelActor()) && c.Undoes == "" && !undone[c.ID]
-			return isOwn && (len(h.Desk.ClosedBy([]vault.Change{c})) > 0 || !slices.ContainsFunc(c.Paths(), func(p string) bool {
-				return vault.Within(p, v.Layout.Folders.Desk) || vault.Within(p, v.Layout.Folders.Daily)
-			}))
+			return isOwn && (len(h.Desk.ClosedBy([]vault.Change{c})) > 0 ||
+				!slices.ContainsFunc(c.Paths(), func(p string) bool {
+					return vault.Within(p, v.Layout.Folders.Desk) || vault.Within(p, v.Layout.Folders.Daily)
+				}))
 		})
 		if i < 0 {
 			return "Nothing from here is left to undo.", nil

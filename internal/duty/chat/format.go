@@ -1,14 +1,15 @@
 package chat
 
 import (
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/redact"
-	"chief/internal/connector/messenger"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode/utf16"
+
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/redact"
+	"chief/internal/connector/messenger"
 )
 
 // A link's last part is its label. Bash's [[ is followed by a space, and stays.
@@ -18,7 +19,8 @@ var wikilink = sync.OnceValue(func() *regexp.Regexp {
 
 // Only these marks are read. A lone * or _ stays as typed, so that no name or sum is mangled.
 var inline = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\\[[:punct:]]|` + "`+" + `|\*\*([^\s*](?:[^*]*[^\s*])?)\*\*|` + wikilink().String() + `|!?\[([^\[\]]*)\]\((\w+:(?:[^\s()]|\([^\s()]*\))+)\)`)
+	return regexp.MustCompile(`\\[[:punct:]]|` + "`+" + `|\*\*([^\s*](?:[^*]*[^\s*])?)\*\*|` + wikilink().String() +
+		`|!?\[([^\[\]]*)\]\((\w+:(?:[^\s()]|\([^\s()]*\))+)\)`)
 })
 
 var mention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^\w@])(@\w+)`) })

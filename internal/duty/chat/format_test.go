@@ -1,12 +1,13 @@
 package chat
 
 import (
-	"chief/internal/brain/desk"
-	"chief/internal/connector/messenger"
 	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"chief/internal/brain/desk"
+	"chief/internal/connector/messenger"
 
 	"pgregory.net/rapid"
 )
@@ -32,7 +33,8 @@ func TestSplittingLosesNothingAndKeepsToTheLimits(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var text string
 		for range rapid.IntRange(1, 6).Draw(t, "runs") {
-			text += strings.Repeat(rapid.SampledFrom([]string{"word ", "😀", "x", "**b** ", "line\n", "`c`,"}).Draw(t, "piece"), rapid.IntRange(1, 2000).Draw(t, "times"))
+			text += strings.Repeat(rapid.SampledFrom([]string{"word ", "😀", "x", "**b** ", "line\n", "`c`,"}).Draw(t,
+				"piece"), rapid.IntRange(1, 2000).Draw(t, "times"))
 		}
 		var whole string
 		for _, m := range messages(spans(text)) {

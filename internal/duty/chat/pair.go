@@ -21,7 +21,8 @@ func Pair(ctx context.Context, t messenger.Transport, code string) (p Paired, er
 	for ctx.Err() == nil {
 		err = t.Listen(ctx, messenger.Position{}, func(updates []messenger.Update, cursor string) error {
 			for _, u := range updates {
-				if u.Private && !u.Forwarded && strings.EqualFold(strings.TrimSpace(strings.TrimPrefix(u.Text, "/start")), code) {
+				if u.Private && !u.Forwarded &&
+					strings.EqualFold(strings.TrimSpace(strings.TrimPrefix(u.Text, "/start")), code) {
 					p = Paired{u, cursor}
 					return io.EOF
 				}
@@ -31,7 +32,8 @@ func Pair(ctx context.Context, t messenger.Transport, code string) (p Paired, er
 		if p.User != "" {
 			return p, nil
 		}
-		if refused, ok := errors.AsType[*messenger.Refused](err); ok && !strings.Contains(refused.Why, "other getUpdates") {
+		if refused, ok := errors.AsType[*messenger.Refused](err); ok &&
+			!strings.Contains(refused.Why, "other getUpdates") {
 			return p, err
 		}
 		_ = messenger.Sleep(ctx, time.Second)
@@ -41,8 +43,11 @@ func Pair(ctx context.Context, t messenger.Transport, code string) (p Paired, er
 
 // Welcome starts a newly paired chat, and sends the test message. Nothing said before the code counts.
 func (c *Chat) Welcome(ctx context.Context, p Paired) error {
-	if _, err := c.Transport.Send(ctx, messenger.Message{Spans: spans("You are paired. Only you are heard here.\n\n" + help)}); err != nil {
+	if _, err := c.Transport.Send(ctx, messenger.Message{
+		Spans: spans("You are paired. Only you are heard here.\n\n" + help),
+	}); err != nil {
 		return err
 	}
-	return errors.Join(c.inbox().Clear(), c.outbox().Clear(), c.write(record{Handled: p.ID}), c.write(record{Cursor: &p.cursor}))
+	return errors.Join(c.inbox().Clear(), c.outbox().Clear(), c.write(record{Handled: p.ID}),
+		c.write(record{Cursor: &p.cursor}))
 }

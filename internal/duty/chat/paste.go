@@ -36,7 +36,8 @@ func isCommand(u messenger.Update) bool {
 
 func continues(last, next messenger.Update) bool {
 	return mayGoOn(last) && isText(next) && !isCommand(next) && messenger.Length(last.Text+next.Text) >= shortestPair &&
-		next.Forwarded == last.Forwarded && next.Sent.Sub(last.Sent).Abs() < messenger.BetweenPieces && (next.ReplyTo == "" || next.ReplyTo == last.ReplyTo)
+		next.Forwarded == last.Forwarded && next.Sent.Sub(last.Sent).Abs() < messenger.BetweenPieces &&
+		(next.ReplyTo == "" || next.ReplyTo == last.ReplyTo)
 }
 
 // paste is a message with the pieces that came after it.

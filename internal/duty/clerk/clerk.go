@@ -83,7 +83,14 @@ type Request struct {
 
 // Ask files a question, or returns the open ask that is the same.
 func (c *Clerk) Ask(actor string, r Request) (desk.Ask, vault.Change, error) {
-	ask := desk.Ask{Question: r.Question, Facts: slices.Clone(r.Facts), Options: r.Options, Source: r.Source, Quotes: slices.Clone(r.Quotes), From: markdown.OneLine(cmp.Or(r.From, actor))}
+	ask := desk.Ask{
+		Question: r.Question,
+		Facts:    slices.Clone(r.Facts),
+		Options:  r.Options,
+		Source:   r.Source,
+		Quotes:   slices.Clone(r.Quotes),
+		From:     markdown.OneLine(cmp.Or(r.From, actor)),
+	}
 	if r.Project != "" {
 		ask.Project = "[[" + vault.FileName(r.Project) + "]]"
 	}
@@ -92,7 +99,8 @@ func (c *Clerk) Ask(actor string, r Request) (desk.Ask, vault.Change, error) {
 	}
 	identity := []string{ask.From, r.Occurrence}
 	if r.Occurrence == "" {
-		identity = append(identity, markdown.Key(r.Question), ask.Task, markdown.Key(ask.Thread), markdown.Key(ask.Project))
+		identity = append(identity, markdown.Key(r.Question), ask.Task, markdown.Key(ask.Thread),
+			markdown.Key(ask.Project))
 		for _, o := range r.Options {
 			identity = append(identity, strings.TrimSpace(cmp.Or(o.Sends, o.Label)))
 		}
@@ -192,14 +200,16 @@ func checkAnswer(n desk.Note, answer desk.Answer) (desk.Answer, error) {
 	answer.Reply = strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(answer.Reply))
 	for _, box := range answer.Boxes() {
 		if box < 1 || box > len(n.Options) {
-			return answer, fmt.Errorf("ask %s has no option %d; `chief show %[1]s` lists its %[3]d", n.ID, box, len(n.Options))
+			return answer, fmt.Errorf("ask %s has no option %d; `chief show %[1]s` lists its %[3]d", n.ID, box,
+				len(n.Options))
 		}
 	}
 	switch {
 	case len(answer.More) > 0 && !n.Many:
 		return answer, fmt.Errorf("ask %s takes one option", n.ID)
 	case len(answer.Reply)+2*len(n.Src)+8*desk.MaxLine > desk.MaxMessage:
-		return answer, errors.New("the reply would take the note over the limit of 1 MB; save it with `chief note` and link to it")
+		return answer,
+			errors.New("the reply would take the note over the limit of 1 MB; save it with `chief note` and link to it")
 	case !utf8.ValidString(answer.Reply) || strings.Contains(answer.Reply, "\x00"):
 		return answer, errors.New("the reply is not UTF-8 text")
 	case !answer.Empty():
@@ -221,7 +231,8 @@ func (c *Clerk) Snooze(actor, id string, until time.Time) (desk.Note, vault.Chan
 	case c.Sent(n):
 		return desk.Note{}, vault.Change{}, fmt.Errorf("ask %s is already answered, and in the outbox", n.ID)
 	case !until.After(c.Vault.Now()):
-		return desk.Note{}, vault.Change{}, fmt.Errorf("%s has already passed; give a later time", until.Format("2006-01-02 15:04"))
+		return desk.Note{}, vault.Change{}, fmt.Errorf("%s has already passed; give a later time",
+			until.Format("2006-01-02 15:04"))
 	}
 	// The note keeps minutes, and a snooze must not end early.
 	until = until.Add(time.Minute - time.Second).Truncate(time.Minute)

@@ -32,10 +32,12 @@ func officeAt(t *testing.T, v *vaulttest.Vault) office {
 	ix := index.New(v.Vault, t.TempDir())
 	t.Cleanup(func() { _ = ix.Close() })
 	return office{&Clerk{
-		Terminals: func(string, string, desk.Note) (string, error) { return "", desk.Refusal("there are no terminals") },
-		HostOf:    func(string) string { return "" },
-		Converse:  func(string, string) (string, error) { return "", desk.Refusal("it needs a model") },
-		Vault:     v.Vault, Desk: desk.New(v.Vault), Memory: memory.Memory{Vault: v.Vault, Index: ix}, Home: "laptop",
+		Terminals: func(string, string, desk.Note) (string, error) {
+			return "", desk.Refusal("there are no terminals")
+		},
+		HostOf:   func(string) string { return "" },
+		Converse: func(string, string) (string, error) { return "", desk.Refusal("it needs a model") },
+		Vault:    v.Vault, Desk: desk.New(v.Vault), Memory: memory.Memory{Vault: v.Vault, Index: ix}, Home: "laptop",
 		Timing: Timing{Settle: 2 * time.Second, Quiet: 30 * time.Second, Grace: 2 * time.Minute},
 	}, v, t}
 }
@@ -96,12 +98,18 @@ func TestAnswersAsPhonesSaveThem(t *testing.T) {
 		"CRLF and a BOM":         {func(s string) string { return "\ufeff" + swap("\n", "\r\n")(tick(s)) }, "ship"},
 		"a plug-in's done stamp": {swap("- [ ] Yes (sends `ship`)", "- [x] Yes (sends `ship`) ✅ 2027-01-04"), "ship"},
 		"a reply on the line":    {swap("**Reply:**", "**Reply:**after lunch"), "after lunch"},
-		"a reply below":          {swap("**Reply:**\n", "**Reply:**\n\nFirst:\n  - [x] this\n\n---\nThen *that*\n"), "First:\n  - [x] this\n\n---\nThen *that*"},
-		"a reply in the bold":    {swap("**Reply:**", "**Reply: yes go**"), "yes go"},
-		"a box and a reply":      {func(s string) string { return tick(s) + "but slowly" }, "ship\nbut slowly"},
-		"words after the box":    {swap("- [ ] Yes (sends `ship`)", "- [x] Yes (sends `ship`) on Friday"), "ship\non Friday"},
+		"a reply below": {
+			swap("**Reply:**\n", "**Reply:**\n\nFirst:\n  - [x] this\n\n---\nThen *that*\n"),
+			"First:\n  - [x] this\n\n---\nThen *that*",
+		},
+		"a reply in the bold": {swap("**Reply:**", "**Reply: yes go**"), "yes go"},
+		"a box and a reply":   {func(s string) string { return tick(s) + "but slowly" }, "ship\nbut slowly"},
+		"words after the box": {
+			swap("- [ ] Yes (sends `ship`)", "- [x] Yes (sends `ship`) on Friday"), "ship\non Friday",
+		},
 		"rewritten frontmatter": {func(s string) string {
-			return tick(swap("---\nid: ", "---\ntags:\n  - \nid: ", "status: pending", `status: "pending"`, "T09:00", "T09:00:00")(s))
+			return tick(swap("---\nid: ", "---\ntags:\n  - \nid: ", "status: pending", `status: "pending"`, "T09:00",
+				"T09:00:00")(s))
 		}, "ship"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -301,13 +309,17 @@ func TestATiedAskIsWithdrawnHoweverItsSubjectCloses(t *testing.T) {
 		edit func(*vaulttest.Vault)
 		want desk.Status
 	}{
-		"ticked by hand":  {func(v *vaulttest.Vault) { v.Put("a.md", "- [x] Pay the rent ✅ 2027-01-04\n") }, desk.Withdrawn},
-		"note deleted":    {func(v *vaulttest.Vault) { v.Delete("a.md") }, desk.Withdrawn},
-		"thread deleted":  {func(v *vaulttest.Vault) { v.Put("compass/context.md", "## In Flight\n") }, desk.Withdrawn},
-		"note renamed":    {func(v *vaulttest.Vault) { v.Move("a.md", "b.md") }, desk.Pending},
-		"task reworded":   {func(v *vaulttest.Vault) { v.Put("a.md", "- [ ] Pay the rent today\n") }, desk.Pending},
-		"note evicted":    {func(v *vaulttest.Vault) { v.Move("a.md", ".a.md.icloud") }, desk.Pending},
-		"threads evicted": {func(v *vaulttest.Vault) { v.Move("compass/context.md", "compass/.context.md.icloud") }, desk.Pending},
+		"ticked by hand": {func(v *vaulttest.Vault) {
+			v.Put("a.md", "- [x] Pay the rent ✅ 2027-01-04\n")
+		}, desk.Withdrawn},
+		"note deleted":   {func(v *vaulttest.Vault) { v.Delete("a.md") }, desk.Withdrawn},
+		"thread deleted": {func(v *vaulttest.Vault) { v.Put("compass/context.md", "## In Flight\n") }, desk.Withdrawn},
+		"note renamed":   {func(v *vaulttest.Vault) { v.Move("a.md", "b.md") }, desk.Pending},
+		"task reworded":  {func(v *vaulttest.Vault) { v.Put("a.md", "- [ ] Pay the rent today\n") }, desk.Pending},
+		"note evicted":   {func(v *vaulttest.Vault) { v.Move("a.md", ".a.md.icloud") }, desk.Pending},
+		"threads evicted": {func(v *vaulttest.Vault) {
+			v.Move("compass/context.md", "compass/.context.md.icloud")
+		}, desk.Pending},
 	} {
 		t.Run(name, func(t *testing.T) {
 			o := newOffice(t)
@@ -338,7 +350,9 @@ func TestTerminalsAndFactsTellAsksApart(t *testing.T) {
 	o := newOffice(t)
 	requests := []Request{
 		{Terminal: "1"}, {Terminal: "2"}, {Terminal: "1", Occurrence: "k"}, {Terminal: "2", Occurrence: "k"},
-		{Facts: []desk.Fact{{Label: "Doing", Text: "run the tests"}}}, {Facts: []desk.Fact{{Label: "Doing", Text: "drop the table"}}},
+		{Facts: []desk.Fact{{Label: "Doing", Text: "run the tests"}}}, {
+			Facts: []desk.Fact{{Label: "Doing", Text: "drop the table"}},
+		},
 	}
 	for _, r := range append(requests, requests...) {
 		o.ask(r)
@@ -357,7 +371,8 @@ func TestAnEvictedAskIsNotFiledAgain(t *testing.T) {
 
 func TestWordsOutsideTheReplyAreNeverLeftOffAnAnswer(t *testing.T) {
 	for old, typed := range map[string]string{
-		"## Ship it?": "## Ship it?\nonly after Friday", "`hold`)": "`hold`) only after Friday", "- [ ] No": "- [ ] only after Friday\n- [ ] No",
+		"## Ship it?": "## Ship it?\nonly after Friday", "`hold`)": "`hold`) only after Friday",
+		"- [ ] No": "- [ ] only after Friday\n- [ ] No",
 	} {
 		o := newOffice(t)
 		o.ask(Request{})

@@ -20,7 +20,13 @@ const keepAsTask = "keep as a task"
 
 // deliver carries out an answer and archives the ask. With write set, the answer
 // was given outside the note and is written into it.
-func (c *Clerk) deliver(ctx context.Context, actor string, n desk.Note, answer desk.Answer, write bool) (desk.Note, vault.Change, error) {
+func (c *Clerk) deliver(
+	ctx context.Context,
+	actor string,
+	n desk.Note,
+	answer desk.Answer,
+	write bool,
+) (desk.Note, vault.Change, error) {
 	outcome := desk.Outcome{Status: desk.Delivered, Receipt: "recorded"}
 	if !slices.Contains([]string{"", vault.User, vault.Chief}, n.From) {
 		outcome.Receipt += " for " + n.From
@@ -32,7 +38,8 @@ func (c *Clerk) deliver(ctx context.Context, actor string, n desk.Note, answer d
 	case handled && handler.Deliver != nil:
 		return c.deliverBy(ctx, handler, actor, n, answer, outcome)
 	case n.To != "" && n.To != n.From:
-		return desk.Note{}, vault.Change{}, desk.Refusal("only an ask that a pulse filed can be answered into a terminal; send a dm-message instead")
+		return desk.Note{}, vault.Change{},
+			desk.Refusal("only an ask that a pulse filed can be answered into a terminal; send a dm-message instead")
 	case n.Type == unsentAsk && answer.Option > 0 && n.Options[answer.Option-1].Sends == keepAsTask:
 		// Adding a task twice adds it once, so a crash before the close is harmless.
 		id, err := c.keepAsTask(actor, n)
@@ -58,7 +65,12 @@ func (c *Clerk) stillOpen(n desk.Note) error {
 	return nil
 }
 
-func (c *Clerk) close(actor string, n desk.Note, answer desk.Answer, outcome desk.Outcome) (desk.Note, vault.Change, error) {
+func (c *Clerk) close(
+	actor string,
+	n desk.Note,
+	answer desk.Answer,
+	outcome desk.Outcome,
+) (desk.Note, vault.Change, error) {
 	var closed desk.Note
 	change, err := c.Vault.Change(actor, func(tx *vault.Tx) (err error) {
 		if err := c.stillOpen(n); err != nil {
@@ -79,7 +91,15 @@ func (c *Clerk) close(actor string, n desk.Note, answer desk.Answer, outcome des
 
 // unsent builds the ask about words that are kept at path but were not acted on.
 func unsent(question, path, words string, facts ...desk.Fact) desk.Ask {
-	ask := desk.Ask{Type: unsentAsk, From: vault.Chief, Question: question, Facts: facts, Subject: path, Quotes: []string{path}, Key: desk.Occurrence(unsentAsk, question, idOf(path), fmt.Sprint(facts), words)}
+	ask := desk.Ask{
+		Type:     unsentAsk,
+		From:     vault.Chief,
+		Question: question,
+		Facts:    facts,
+		Subject:  path,
+		Quotes:   []string{path},
+		Key:      desk.Occurrence(unsentAsk, question, idOf(path), fmt.Sprint(facts), words),
+	}
 	if text := excerpt(words); text != "" {
 		ask.Facts = append(ask.Facts, desk.Fact{Label: "You wrote", Text: text})
 		ask.Data.Words = text
@@ -91,7 +111,8 @@ func unsent(question, path, words string, facts ...desk.Fact) desk.Ask {
 }
 
 func (c *Clerk) keepAsTask(actor string, n desk.Note) (string, error) {
-	t, _, err := c.Memory.Quoting(n.Path).AddTask(actor, n.Data.Words+" "+markdown.Link(n.Subject, "(note)"), "", memory.Inbox)
+	t, _, err := c.Memory.Quoting(n.Path).AddTask(actor, n.Data.Words+" "+markdown.Link(n.Subject, "(note)"), "",
+		memory.Inbox)
 	if _, fileFault := errors.AsType[*vault.Problem](err); err != nil && !fileFault {
 		return "", desk.Refusal(err.Error())
 	}

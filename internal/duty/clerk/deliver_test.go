@@ -15,19 +15,21 @@ import (
 
 func TestAnAnswerIsNotCarriedOutTwiceAfterACrash(t *testing.T) {
 	o, deliveries := newOffice(t), 0
-	o.Handlers = map[string]desk.Handler{"keys": {Once: true, Deliver: func(context.Context, desk.Note, desk.Answer) (string, error) {
-		deliveries++
-		if deliveries == 1 {
-			runtime.Goexit() // as the process dies, nothing more is recorded
-		}
-		return "typed", nil
-	}}}
+	o.Handlers = map[string]desk.Handler{"keys": {Once: true,
+		Deliver: func(context.Context, desk.Note, desk.Answer) (string, error) {
+			deliveries++
+			if deliveries == 1 {
+				runtime.Goexit() // as the process dies, nothing more is recorded
+			}
+			return "typed", nil
+		}}}
 	a, _, err := o.Desk.File("api", desk.Ask{Type: "keys", From: "api", Question: "Ship it?"})
 	vaulttest.Check(t, err)
 	o.v.Put(inbox, o.v.Get(inbox)+"go")
 	o.v.Move(inbox, outbox)
 	o.wait(10 * time.Second)
-	if note := o.v.Get(inbox); deliveries != 1 || !strings.Contains(note, "may have been sent") || !strings.HasSuffix(note, "go") {
+	if note := o.v.Get(inbox); deliveries != 1 || !strings.Contains(note, "may have been sent") ||
+		!strings.HasSuffix(note, "go") {
 		t.Fatalf("%d deliveries, and the note is\n%s", deliveries, note)
 	}
 	o.v.Move(inbox, outbox)
@@ -38,10 +40,11 @@ func TestAnAnswerIsNotCarriedOutTwiceAfterACrash(t *testing.T) {
 func TestAKeyInAReplyReachesItsTerminalButNotTheVault(t *testing.T) {
 	const key = "sk-ant-dummy0123456789abcdef"
 	o, typed := newOffice(t), ""
-	o.Handlers = map[string]desk.Handler{"keys": {Once: true, Deliver: func(_ context.Context, _ desk.Note, a desk.Answer) (string, error) {
-		typed = a.Reply
-		return "typed", nil
-	}}}
+	o.Handlers = map[string]desk.Handler{"keys": {Once: true,
+		Deliver: func(_ context.Context, _ desk.Note, a desk.Answer) (string, error) {
+			typed = a.Reply
+			return "typed", nil
+		}}}
 	a, _, err := o.Desk.File("api", desk.Ask{Type: "keys", From: "api", Question: "Which key?"})
 	vaulttest.Check(t, err)
 	o.v.Put(a.Path, strings.TrimSpace(o.v.Get(a.Path))+" Use "+key+"\n") // begun in the note, and so no draft

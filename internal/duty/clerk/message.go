@@ -75,7 +75,8 @@ func (c *Clerk) handleMessage(r *vault.Report, f desk.File) error {
 			question = "Your " + kind + " could not be handled. Leave it?"
 			words = ""
 		}
-		_, err = c.Desk.Put(tx, unsent(question, kept.Path, words, desk.Fact{Label: "Why", Text: excerpt(outcome.Receipt)}))
+		_, err = c.Desk.Put(tx, unsent(question, kept.Path, words,
+			desk.Fact{Label: "Why", Text: excerpt(outcome.Receipt)}))
 		return err
 	})
 }
@@ -97,9 +98,12 @@ func (c *Clerk) act(r *vault.Report, n desk.Note, id string) (receipt string, er
 	defer func() { r.Add(change, nil) }()
 	switch kind := messageType(n); {
 	case kind == desk.Feedback && utf8.RuneCountInString(n.Body) > memory.MaxText:
-		return "", desk.Refusal(fmt.Sprintf("a preference holds at most %d characters; send a shorter one", memory.MaxText))
+		return "", desk.Refusal(fmt.Sprintf("a preference holds at most %d characters; send a shorter one",
+			memory.MaxText))
 	case kind == desk.Feedback && c.Desk.SentBefore(n) && !c.prefers(n.Body):
-		return "", desk.Refusal("these words were sent before and the preference has since been removed; reword them to bring it back")
+		return "",
+			desk.Refusal("these words were sent before and the preference has since been removed; " +
+				"reword them to bring it back")
 	case kind == desk.Feedback:
 		_, change, err = c.Memory.Prefer(vault.User, n.Body, "")
 		return "saved as a preference", err
@@ -116,13 +120,16 @@ func (c *Clerk) act(r *vault.Report, n desk.Note, id string) (receipt string, er
 		}
 		return c.Terminals(id, kind, n) // with no model to read it, the user chooses
 	default:
-		return "", desk.Refusal(fmt.Sprintf("%q is not a type of message; use pulse, dm-message, feedback or kill", markdown.Clip(n.Type, 40)))
+		return "", desk.Refusal(fmt.Sprintf("%q is not a type of message; use pulse, dm-message, feedback or kill",
+			markdown.Clip(n.Type, 40)))
 	}
 }
 
 func (c *Clerk) prefers(text string) bool {
 	prefs, _ := c.Memory.Preferences()
-	return slices.ContainsFunc(prefs, func(p memory.Preference) bool { return markdown.Key(p.Meaning()) == markdown.Key(text) })
+	return slices.ContainsFunc(prefs, func(p memory.Preference) bool {
+		return markdown.Key(p.Meaning()) == markdown.Key(text)
+	})
 }
 
 // change makes a Change and notes it in the report.

@@ -41,7 +41,8 @@ func TestLinksToAsksOutliveAMerge(t *testing.T) {
 	o.v.Put("notes/Late.md", "[[desk/archive/"+merged+"]] [[2026-01-05 Other (eeeee)]]\n")
 	graph, err = searcher.Links("Late")
 	vaulttest.Check(t, err)
-	if to := graph.Links[0]; to.Path != "desk/archive/2026/2026-01.md" || to.Heading != merged || graph.Links[1].Path != "" {
+	if to := graph.Links[0]; to.Path != "desk/archive/2026/2026-01.md" || to.Heading != merged ||
+		graph.Links[1].Path != "" {
 		t.Errorf("the links are %+v", graph.Links)
 	}
 }
@@ -58,7 +59,9 @@ func TestAnAsksTimesOutliveAChangeOfZone(t *testing.T) {
 		t.Errorf("created %s and snoozed until %s (%v)", n.Created, n.Until, err)
 	}
 	want := time.Date(2027, 1, 4, 11, 0, 0, 0, west)
-	for _, written := range []string{"2027-01-04T11:00", "2027-01-04T11:00:00", "2027-01-04 11:00", "2027-01-04T19:00Z"} {
+	for _, written := range []string{
+		"2027-01-04T11:00", "2027-01-04T11:00:00", "2027-01-04 11:00", "2027-01-04T19:00Z",
+	} {
 		n, err := desk.ParseNote(inbox, "---\nuntil: "+written+"\n---\n", west)
 		if err != nil || !n.Until.Equal(want) {
 			t.Errorf("%s reads as %s (%v)", written, n.Until, err)

@@ -106,7 +106,9 @@ func (c *Clerk) taskClosed(n desk.Note) string {
 	// Open tasks are listed first.
 	i := slices.IndexFunc(tasks, func(t task.Task) bool { return strings.EqualFold(t.ID, n.Task) })
 	if i < 0 {
-		i = slices.IndexFunc(tasks, func(t task.Task) bool { return sameTask(n.Ask, t) && !strings.Contains(n.TaskTwins, twinMark(t)) })
+		i = slices.IndexFunc(tasks, func(t task.Task) bool {
+			return sameTask(n.Ask, t) && !strings.Contains(n.TaskTwins, twinMark(t))
+		})
 	}
 	place := taskPlace{path: n.Subject}
 	switch {
@@ -149,6 +151,8 @@ func sameTask(n desk.Ask, t task.Task) bool {
 	if len(short) > len(long) {
 		short, long = long, short
 	}
-	shared := len(slices.DeleteFunc(slices.Clone(short), func(word string) bool { return !slices.Contains(long, word) }))
+	shared := len(slices.DeleteFunc(slices.Clone(short), func(word string) bool {
+		return !slices.Contains(long, word)
+	}))
 	return shared > 0 && 2*shared >= len(long) && (shared == len(short) || shared >= max(2, len(long)-1))
 }

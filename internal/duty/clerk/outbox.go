@@ -109,7 +109,8 @@ func (c *Clerk) handleAsk(ctx context.Context, r *vault.Report, submitted desk.N
 	answer, err := n.Given()
 	switch {
 	case n.Cut:
-		return c.giveBack(r, submitted, "its Reply field was missing, so it may be cut short. Put your words after Reply")
+		return c.giveBack(r, submitted,
+			"its Reply field was missing, so it may be cut short. Put your words after Reply")
 	case errors.Is(err, desk.ErrTwoTicked):
 		return c.giveBack(r, submitted, err.Error()+". Leave one")
 	case errors.Is(err, desk.ErrStray):

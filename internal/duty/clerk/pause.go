@@ -28,14 +28,16 @@ func (c *Clerk) Pause(actor, reason string) (vault.Change, error) {
 			facts = append(facts, desk.Fact{Label: "You wrote", Text: reason})
 		}
 		if !c.Paused() {
-			text := "Paused on " + c.Vault.Now().Format("2006-01-02 at 15:04") + ". To resume, answer the ask in the inbox or delete this note.\n"
+			text := "Paused on " + c.Vault.Now().Format("2006-01-02 at 15:04") +
+				". To resume, answer the ask in the inbox or delete this note.\n"
 			if err := tx.Create(c.pausePath(), text); err != nil {
 				return err
 			}
 		}
 		_, err := c.Desk.Put(tx, desk.Ask{
 			Type: resumeAsk, From: vault.Chief, Host: cmp.Or(c.Home, c.Vault.Host), Key: desk.Occurrence(resumeAsk),
-			Question: "The chief is paused. Resume?", Facts: facts, Options: []desk.Option{{Label: "Resume", Sends: "resume"}},
+			Question: "The chief is paused. Resume?", Facts: facts,
+			Options: []desk.Option{{Label: "Resume", Sends: "resume"}},
 		})
 		return err
 	})
@@ -48,7 +50,10 @@ func (c *Clerk) Resume(actor string) (vault.Change, error) {
 		open, err := c.Desk.Open()
 		for _, n := range open {
 			if n.Type == resumeAsk && !c.Desk.Submitted(n) {
-				_, err = c.Desk.Close(tx, n, desk.Outcome{Status: desk.Withdrawn, Receipt: "withdrawn, as the chief is running again"})
+				_, err = c.Desk.Close(tx, n, desk.Outcome{
+					Status:  desk.Withdrawn,
+					Receipt: "withdrawn, as the chief is running again",
+				})
 				break
 			}
 		}
@@ -57,7 +62,8 @@ func (c *Clerk) Resume(actor string) (vault.Change, error) {
 }
 
 func (c *Clerk) answerResume(tx *vault.Tx, answer desk.Answer) (string, error) {
-	if answer.Option == 0 && !slices.Contains([]string{"resume", "yes", "y", "ok", "go"}, markdown.Words(answer.Reply)) {
+	if answer.Option == 0 && !slices.Contains([]string{"resume", "yes", "y", "ok", "go"},
+		markdown.Words(answer.Reply)) {
 		return "", desk.Refusal("the chief is still paused; tick Resume when you want it back")
 	}
 	return "resumed", tx.Remove(c.pausePath())

@@ -17,7 +17,8 @@ import (
 // TidyEvery is the pace of Tidy in a process that keeps running.
 const TidyEvery = 2 * time.Second
 
-// WithdrawAfter is how long an ask must be obsolete before such a process withdraws it: a little longer than a file takes to settle.
+// WithdrawAfter is how long an ask must be obsolete before such a process withdraws it: a little longer than a file
+// takes to settle.
 func (c *Clerk) WithdrawAfter() time.Duration { return c.Timing.Settle * 3 / 2 }
 
 // Tidy withdraws asks that no longer apply, wakes snoozed ones and clears stale
@@ -89,7 +90,9 @@ func (c *Clerk) clearInbox(r *vault.Report, open []desk.Note) {
 	copies, err := c.Desk.Copies()
 	r.Fail(err)
 	for _, n := range copies {
-		if !c.owns(n) || c.Desk.Submitted(n) || slices.ContainsFunc(open, func(o desk.Note) bool { return o.ID == n.ID }) {
+		if !c.owns(n) || c.Desk.Submitted(n) || slices.ContainsFunc(open, func(o desk.Note) bool {
+			return o.ID == n.ID
+		}) {
 			continue
 		}
 		if closed, err := c.Desk.WasClosed(n); closed {
@@ -127,7 +130,8 @@ func (c *Clerk) putAway(n desk.Note) (vault.Change, error) {
 		} else if archived.Receipt != "" {
 			facts = append(facts, desk.Fact{Label: "Closed", Text: excerpt(archived.Receipt)})
 		}
-		_, err = c.Desk.Put(tx, unsent("An answer came after its question had closed. Keep it as a task?", kept, n.Text(answer), facts...))
+		_, err = c.Desk.Put(tx, unsent("An answer came after its question had closed. Keep it as a task?", kept,
+			n.Text(answer), facts...))
 		return err
 	})
 }

@@ -38,7 +38,8 @@ func (a Auditor) Path() string { return path.Join(a.Vault.Layout.Folders.Referen
 func (a Auditor) Record(actor string, jobs []automation.Job) (Audit, vault.Change, error) {
 	audit := Audit{Path: a.Path(), Found: []string{}}
 	for _, j := range jobs {
-		line := strings.ReplaceAll(fmt.Sprintf("%s, %s (%s): %s", j.Kind, j.Name, j.When, redact.Command(j.What)), a.Home+"/", "~/")
+		line := strings.ReplaceAll(fmt.Sprintf("%s, %s (%s): %s", j.Kind, j.Name, j.When, redact.Command(j.What)),
+			a.Home+"/", "~/")
 		audit.Found = append(audit.Found, markdown.Clip(markdown.OneLine(redact.All(line)), 500))
 	}
 	change, err := a.Vault.Change(actor, func(tx *vault.Tx) error {
@@ -49,14 +50,18 @@ func (a Auditor) Record(actor string, jobs []automation.Job) (Audit, vault.Chang
 			return err
 		}
 		if doc.Src == "" {
-			doc = markdown.Parse("# Automations\n\n%% `chief doctor` lists what runs by itself on each machine. It cannot see the cloud. %%\n")
+			doc = markdown.Parse("# Automations\n\n%% `chief doctor` lists what runs by itself on each machine. " +
+				"It cannot see the cloud. %%\n")
 		}
-		audit.New = slices.DeleteFunc(slices.Clone(audit.Found), func(line string) bool { return strings.Contains(doc.Src, "- "+markdown.EscapeAll(line)) })
+		audit.New = slices.DeleteFunc(slices.Clone(audit.Found), func(line string) bool {
+			return strings.Contains(doc.Src, "- "+markdown.EscapeAll(line))
+		})
 		var list []string
 		for _, line := range audit.Found {
 			list = append(list, "- "+markdown.EscapeAll(line))
 		}
-		return tx.Write(audit.Path, memory.WithSection(doc, "On "+a.Vault.Host, cmp.Or(strings.Join(list, "\n"), "Nothing was found.")))
+		return tx.Write(audit.Path, memory.WithSection(doc, "On "+a.Vault.Host,
+			cmp.Or(strings.Join(list, "\n"), "Nothing was found.")))
 	})
 	return audit, change, err
 }
@@ -70,15 +75,21 @@ func (a Auditor) AskAboutCloud() (vault.Change, error) {
 	return a.Desk.FileOnce(desk.Ask{
 		Type: CloudAsk, From: vault.Chief, Key: desk.Occurrence(CloudAsk, fmt.Sprint(today[:4], today.Quarter())),
 		Question: "Does anything run for you in the cloud? Reply with one on each line.",
-		Facts:    []desk.Fact{{Label: "Such as", Text: "a hosted agent's scheduled tasks, Zapier, Make, n8n, or workflows in other repositories"}},
-		Options:  []desk.Option{{Label: "Nothing does", Sends: "nothing"}},
+		Facts: []desk.Fact{
+			{
+				Label: "Such as",
+				Text:  "a hosted agent's scheduled tasks, Zapier, Make, n8n, or workflows in other repositories",
+			},
+		},
+		Options: []desk.Option{{Label: "Nothing does", Sends: "nothing"}},
 	}, 100)
 }
 
 // CloudHandler adds the answer to the note.
 func (a Auditor) CloudHandler() desk.Handler {
 	return desk.Handler{Deliver: func(_ context.Context, n desk.Note, answer desk.Answer) (string, error) {
-		_, err := memory.Memory{Vault: a.Vault}.SetSection(vault.User, a.Path(), "In the cloud", markdown.EscapeActiveMarkup(redact.All(n.Text(answer))))
+		_, err := memory.Memory{Vault: a.Vault}.SetSection(vault.User, a.Path(), "In the cloud",
+			markdown.EscapeActiveMarkup(redact.All(n.Text(answer))))
 		return "written in " + a.Path(), err
 	}}
 }

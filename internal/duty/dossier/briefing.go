@@ -23,12 +23,16 @@ func (c Compiler) Briefing(person string) (p string, facts []desk.Fact, change v
 	}
 	for _, s := range d.Sections()[:2] {
 		if len(s.Lines) > 0 {
-			facts = append(facts, desk.Fact{Label: s.Title + ", with " + d.Name, Text: markdown.Clip(strings.Join(s.Lines, "; "), 400)})
+			facts = append(facts, desk.Fact{
+				Label: s.Title + ", with " + d.Name,
+				Text:  markdown.Clip(strings.Join(s.Lines, "; "), 400),
+			})
 		}
 	}
 	p = path.Join(c.Memory.Vault.Layout.Folders.Notes, briefingName+vault.Stem(d.Path)+".md")
 	p = c.Memory.Vault.PlaceFor(p, c.notesQuoted(d)...)
-	change, err = c.Memory.SetSection(vault.Chief, p, "Where things stand", markdown.Link(d.Path, d.Name)+"\n\n"+markdown.EscapeActiveMarkup(d.Text()))
+	change, err = c.Memory.SetSection(vault.Chief, p, "Where things stand",
+		markdown.Link(d.Path, d.Name)+"\n\n"+markdown.EscapeActiveMarkup(d.Text()))
 	return p, facts, change, err
 }
 

@@ -74,7 +74,9 @@ func (c Compiler) Compile(kind memory.Kind, name string) (Dossier, error) {
 		OpenAsks: []desk.Ask{}, AnsweredAsks: []desk.Ask{}, Mentions: []search.Hit{},
 	}
 	decisions, err := c.Memory.Decisions()
-	d.Decisions = append(d.Decisions, slices.DeleteFunc(decisions, func(d memory.Decision) bool { return !about.In(d.String()) })...)
+	d.Decisions = append(d.Decisions, slices.DeleteFunc(decisions, func(d memory.Decision) bool {
+		return !about.In(d.String())
+	})...)
 	return d, errors.Join(err, c.addPending(&d, about), c.addAsks(&d, about), c.addMentions(&d, about))
 }
 
@@ -112,7 +114,8 @@ func (c Compiler) addPending(d *Dossier, about search.About) error {
 }
 
 func waitsOnUser(text string) bool {
-	return markdown.HasWords(text, "waiting on me", "waiting for me", "waiting for my", "waiting on my", "waiting on us", "waiting for us", "waiting for our")
+	return markdown.HasWords(text, "waiting on me", "waiting for me", "waiting for my", "waiting on my",
+		"waiting on us", "waiting for us", "waiting for our")
 }
 
 // isTheirs reads "Dana to send the deck" and "Waiting for Dana" as the other side's move.
@@ -120,7 +123,8 @@ func isTheirs(t task.Task, about search.About) bool {
 	if waitsOnUser(t.Text) {
 		return false
 	}
-	if markdown.HasWords(t.Text, "waiting on", "waiting for", "wait for", "awaiting") || markdown.HasWords(t.Section, "waiting", "delegated") {
+	if markdown.HasWords(t.Text, "waiting on", "waiting for", "wait for", "awaiting") ||
+		markdown.HasWords(t.Section, "waiting", "delegated") {
 		return true
 	}
 	start, end, found := about.Find(t.Text)
@@ -132,7 +136,8 @@ func isTheirs(t task.Task, about search.About) bool {
 		rest = after
 	}
 	verb, _, _ := strings.Cut(markdown.Words(rest), " ")
-	return strings.HasPrefix(strings.TrimLeft(rest, "*"), ":") || slices.Contains([]string{"to", "will", "owes", "sends", "promised", "should"}, verb)
+	return strings.HasPrefix(strings.TrimLeft(rest, "*"), ":") ||
+		slices.Contains([]string{"to", "will", "owes", "sends", "promised", "should"}, verb)
 }
 
 func askText(a desk.Ask) string {
@@ -150,10 +155,15 @@ func (c Compiler) addAsks(d *Dossier, about search.About) error {
 			d.OpenAsks = append(d.OpenAsks, n.Ask)
 		}
 	}
-	hits, err := c.Searcher.AsIndexed(search.Query{About: []search.About{about}, Folders: []string{c.Memory.Vault.Layout.Archive()}, Limit: notesRead})
+	hits, err := c.Searcher.AsIndexed(search.Query{
+		About:   []search.About{about},
+		Folders: []string{c.Memory.Vault.Layout.Archive()},
+		Limit:   notesRead,
+	})
 	for _, h := range hits {
 		for _, n := range c.Desk.AsksIn(h.Path) {
-			if n.Status == desk.Delivered && (!c.Guard || n.Source == "") && (path.Dir(h.Path) == c.Memory.Vault.Layout.Archive() || about.In(askText(n.Ask))) {
+			if n.Status == desk.Delivered && (!c.Guard || n.Source == "") &&
+				(path.Dir(h.Path) == c.Memory.Vault.Layout.Archive() || about.In(askText(n.Ask))) {
 				d.AnsweredAsks = append(d.AnsweredAsks, n.Ask)
 			}
 		}
@@ -177,7 +187,10 @@ func (c Compiler) addMentions(d *Dossier, about search.About) error {
 	}
 	hits, err := c.Searcher.AsIndexed(search.Query{About: []search.About{about}, Within: past, Limit: notesRead})
 	for _, h := range hits {
-		if h.Path == d.Path || strings.HasPrefix(vault.Stem(h.Path), briefingName) || vault.Within(h.Path, l.Folders.Desk) || slices.Contains([]string{l.Files.Todos, vault.PrivateName(l.Files.Todos), l.Files.Context, l.Files.Decisions}, h.Path) {
+		if h.Path == d.Path || strings.HasPrefix(vault.Stem(h.Path), briefingName) ||
+			vault.Within(h.Path, l.Folders.Desk) || slices.Contains([]string{
+			l.Files.Todos, vault.PrivateName(l.Files.Todos), l.Files.Context, l.Files.Decisions,
+		}, h.Path) {
 			continue
 		}
 		contact := c.isContact(h, about)
@@ -233,7 +246,8 @@ func (c Compiler) isContact(h search.Hit, about search.About) bool {
 
 func isPlan(line string, about search.About) bool {
 	start, _, _ := about.Find(line)
-	return markdown.HasWords(line[:start], "need to", "needs to", "should", "must", "will", "want to", "plan to", "going to", "remember to", "have to", "todo")
+	return markdown.HasWords(line[:start], "need to", "needs to", "should", "must", "will", "want to", "plan to",
+		"going to", "remember to", "have to", "todo")
 }
 
 // hidden names the source of a passage that Guard keeps back.
@@ -257,7 +271,8 @@ func (c Compiler) Guarded(hits []search.Hit) []search.Hit {
 	for i, h := range hits {
 		if source := c.hidden(h); source != "" {
 			hits[i].Title = ""
-			hits[i].Snippet = "(It holds text from " + source + ". Once you read it, changes to memory wait for approval.)"
+			hits[i].Snippet = "(It holds text from " + source +
+				". Once you read it, changes to memory wait for approval.)"
 		}
 	}
 	return hits

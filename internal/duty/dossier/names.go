@@ -26,7 +26,8 @@ func (c Compiler) About(kind memory.Kind, name string) (search.About, error) {
 }
 
 // First names that a sentence may well start with.
-var ordinaryWords = strings.Fields("april art august bill chase dawn drew faith frank grace grant hope jack joy june mark max may page pat ray rich rob rose sue summer will")
+var ordinaryWords = strings.Fields("april art august bill chase dawn drew faith frank grace grant hope jack joy " +
+	"june mark max may page pat ray rich rob rose sue summer will")
 
 func firstName(name string) string {
 	first, _, several := strings.Cut(name, " ")

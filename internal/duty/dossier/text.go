@@ -107,7 +107,8 @@ func (d Dossier) Sections() []Section {
 
 // Head says who or what the subject is, and when it was last heard of.
 func (d Dossier) Head() []string {
-	who := slices.DeleteFunc([]string{d.Name, d.Role, d.Email, d.Status, d.Path}, func(s string) bool { return s == "" })
+	who := slices.DeleteFunc([]string{d.Name, d.Role, d.Email, d.Status, d.Path},
+		func(s string) bool { return s == "" })
 	last := "Last contact: "
 	if d.Kind == memory.Project {
 		last = "Last news: "

@@ -119,7 +119,8 @@ func (f *Fleet) post(ctx context.Context, all []observation) (r vault.Report) {
 		case now.Agent == "":
 			r.Fail(f.expected().Remove(name))
 		// Just after the keys, an agent has yet to start.
-		case now.busy() || now.Occurrence == then.Occurrence || now.lastMessage()+now.Screen.Error == "" && now.Screen.Dialog == nil:
+		case now.busy() || now.Occurrence == then.Occurrence || now.lastMessage()+now.Screen.Error == "" &&
+			now.Screen.Dialog == nil:
 		case !f.asked().Has(now.key()):
 			r.Add(f.file(f.askAbout(now)))
 			fallthrough

@@ -26,7 +26,8 @@ func (m *merger) keepBoth(p string, other git.File, ours, theirs string) {
 	beside := fmt.Sprintf("%s (conflicted copy %s)%s", strings.TrimSuffix(p, path.Ext(p)), other.ID[:6], path.Ext(p))
 	m.changes[beside] = other
 	a := desk.Ask{
-		Type: ConflictAsk, From: vault.Chief, Subject: beside, Key: desk.Occurrence(ConflictAsk, beside, vault.Sum(ours)),
+		Type: ConflictAsk, From: vault.Chief, Subject: beside,
+		Key:      desk.Occurrence(ConflictAsk, beside, vault.Sum(ours)),
 		Question: "Two machines changed the same part of " + markdown.Clip(p, 200) + ". Which version stays?",
 		Options:  []desk.Option{{Label: "I will sort it out", Sends: "keep both"}},
 	}
@@ -36,7 +37,10 @@ func (m *merger) keepBoth(p string, other git.File, ours, theirs string) {
 	}
 	if vault.IsNote(path.Base(p)) && ours != "" {
 		a.Facts = []desk.Fact{only("This version, from "+m.Vault.Host, ours, theirs), only("The other", theirs, ours)}
-		a.Options = append([]desk.Option{{Label: "This version", Sends: keepOurs}, {Label: "The other", Sends: keepTheirs}}, a.Options...)
+		a.Options = append([]desk.Option{
+			{Label: "This version", Sends: keepOurs},
+			{Label: "The other", Sends: keepTheirs},
+		}, a.Options...)
 	}
 	a.Facts = append(a.Facts, desk.Fact{Label: "The other is kept in", Text: markdown.Link(beside, "")})
 	m.asks = append(m.asks, a)
@@ -68,7 +72,8 @@ func (s Syncer) choose(_ context.Context, n desk.Note, answer desk.Answer) (stri
 		case err != nil || !there:
 			return err
 		case chosen == keepTheirs && n.Key != desk.Occurrence(ConflictAsk, n.Subject, vault.Sum(ours)):
-			return desk.Refusal(p + " has been edited since, so the other version would lose that. Copy over what you need")
+			return desk.Refusal(p +
+				" has been edited since, so the other version would lose that. Copy over what you need")
 		case chosen == keepTheirs:
 			tx.Quote(n.Subject)
 			err = tx.Write(p, theirs)

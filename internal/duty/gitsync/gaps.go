@@ -63,7 +63,8 @@ func (s Syncer) gaps(ctx context.Context, commit string) ([]*vault.Problem, erro
 func (s Syncer) IgnoreFaults(ctx context.Context) []*vault.Problem {
 	l := s.Vault.Layout
 	needed := []string{
-		vault.ConfigFile, ".chief/changes/any.jsonl", l.Inbox() + "/any.md", l.Outbox() + "/any.md", l.Machines() + "/any.md",
+		vault.ConfigFile, ".chief/changes/any.jsonl", l.Inbox() + "/any.md", l.Outbox() + "/any.md",
+		l.Machines() + "/any.md",
 	}
 	ignored, _ := s.repo().Ignored(ctx, needed) // the check of git says so
 	var faults []*vault.Problem
@@ -71,7 +72,8 @@ func (s Syncer) IgnoreFaults(ctx context.Context) []*vault.Problem {
 		faults = append(faults, &vault.Problem{
 			Path: strings.TrimSuffix(strings.TrimSuffix(p, "/any.md"), "/changes/any.jsonl"),
 			What: "is ignored by git, and your other machines need it",
-			Fix:  fmt.Sprintf("`git check-ignore -v --no-index %s` names the rule; take it out, or override it with ! in .gitignore", p),
+			Fix: fmt.Sprintf("`git check-ignore -v --no-index %s` names the rule; "+
+				"take it out, or override it with ! in .gitignore", p),
 		})
 	}
 	return faults

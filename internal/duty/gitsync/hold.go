@@ -140,7 +140,8 @@ func (s Syncer) Undecided() []*vault.Problem {
 			what = prose.Count(len(h.Paths), "file") + " missing or older here, as after a restore,"
 		}
 		problems = append(problems, &vault.Problem{
-			Path: "sync", What: "holds back " + what + " such as " + h.Paths[0], Fix: "answer its ask; `chief inbox` lists it",
+			Path: "sync", What: "holds back " + what + " such as " + h.Paths[0],
+			Fix: "answer its ask; `chief inbox` lists it",
 		})
 	}
 	return problems

@@ -46,8 +46,10 @@ func (l Leak) String() string {
 }
 
 // LeakRemedy is what to do about any of them.
-const LeakRemedy = "replace any credential first. To take the text off the remote, run `chief sync --off`, delete the copied " +
-	"lines from the files that hold words of another, delete the vault's .git folder, and run `chief sync --setup` with a new, empty repository; " +
+const LeakRemedy = "replace any credential first. " +
+	"To take the text off the remote, run `chief sync --off`, delete the copied " +
+	"lines from the files that hold words of another, delete the vault's .git folder, and run `chief sync --setup` " +
+	"with a new, empty repository; " +
 	"then delete the old one, and clone afresh on your other machines"
 
 // leakSearch is the result of the search, and whether the user has chosen to live with it.
@@ -156,7 +158,12 @@ func (s Syncer) leakedFiles(ctx context.Context, tip string, tree git.Tree) ([]L
 		keys := redact.KeysIn(text[min(checkedBefore, len(text)):])
 		if len(keys) > 0 {
 			start, _, _ := strings.Cut(keys[0], "\n")
-			leaks = append(leaks, Leak{Source: p, Path: p, Key: true, Commit: s.repo().FirstHolding(ctx, tip, p, start)})
+			leaks = append(leaks, Leak{
+				Source: p,
+				Path:   p,
+				Key:    true,
+				Commit: s.repo().FirstHolding(ctx, tip, p, start),
+			})
 		}
 	}
 	return leaks, err
@@ -236,7 +243,10 @@ func (s Syncer) AskAboutLeaks(leaks []Leak) (vault.Change, error) {
 		Type: LeakAsk, From: vault.Chief, Key: desk.Occurrence(LeakAsk, s.Vault.Host, fmt.Sprint(leaks)),
 		Question: "The history of your git remote holds text that was meant to stay off it. Leave it there?",
 		Facts: []desk.Fact{
-			{Label: "Where", Text: "`chief doctor` on " + s.Vault.Host + " names " + prose.Count(len(leaks), "place") + "."},
+			{
+				Label: "Where",
+				Text:  "`chief doctor` on " + s.Vault.Host + " names " + prose.Count(len(leaks), "place") + ".",
+			},
 			{Label: "Otherwise", Text: LeakRemedy},
 		},
 		Options: []desk.Option{{Label: "Leave it, and stop reporting it", Sends: liveWithIt}},

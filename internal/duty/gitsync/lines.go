@@ -16,7 +16,10 @@ type hunk struct {
 
 func hunks(base, side string, theirs bool) (all []hunk) {
 	for _, e := range udiff.Lines(base, side) {
-		h := hunk{strings.Count(base[:e.Start], "\n"), strings.Count(base[:e.End], "\n"), slices.Collect(strings.Lines(e.New)), theirs}
+		h := hunk{
+			strings.Count(base[:e.Start], "\n"), strings.Count(base[:e.End], "\n"),
+			slices.Collect(strings.Lines(e.New)), theirs,
+		}
 		if n := len(all) - 1; n >= 0 && all[n].to == h.from {
 			all[n].to, all[n].lines = h.to, append(all[n].lines, h.lines...)
 		} else {
@@ -54,7 +57,8 @@ func mergeLines(base, ours, theirs string, list bool) (withOurs, withTheirs stri
 		for ; n < len(all) && (all[n].from < to || all[n].to == from); n++ {
 			to = max(to, all[n].to)
 		}
-		a, b := resolve(old[from:to], sideOf(old, from, to, all[i:n], false), sideOf(old, from, to, all[i:n], true), list)
+		a, b := resolve(old[from:to], sideOf(old, from, to, all[i:n], false), sideOf(old, from, to, all[i:n], true),
+			list)
 		before := strings.Join(old[at:from], "")
 		withOurs = withOurs + before + strings.Join(a, "")
 		withTheirs = withTheirs + before + strings.Join(b, "")

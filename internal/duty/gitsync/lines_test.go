@@ -18,7 +18,10 @@ func TestMergingLines(t *testing.T) {
 		{"a b c", "a c", "a b c d", "a c d", "a c d"},
 		{"a b", "a", "a B", "a B", "a B"},
 		{"", "# x", "# y", "# x y", "# x y"},
-		{"a", "a _ ##x date why", "a _ ##y date why", "a _ ##x date why _ ##y date why", "a _ ##x date why _ ##y date why"},
+		{
+			"a", "a _ ##x date why", "a _ ##y date why", "a _ ##x date why _ ##y date why",
+			"a _ ##x date why _ ##y date why",
+		},
 		{"a b c", "A x c", "a y c d", "A x c d", "a y c d"},
 	} {
 		text := func(i int) string { return strings.NewReplacer(" ", "\n", "_", "").Replace(c[i]) }
@@ -35,14 +38,16 @@ func TestNoNewLineIsEverLost(t *testing.T) {
 			lines := slices.Clone(base)
 			for i := range rapid.IntRange(0, 4).Draw(t, "edits") {
 				at := rapid.IntRange(0, len(lines)).Draw(t, "at")
-				lines = slices.Replace(lines, at, min(len(lines), at+rapid.IntRange(0, 2).Draw(t, "cut")), fmt.Sprint(side, i, "\n"))
+				lines = slices.Replace(lines, at, min(len(lines), at+rapid.IntRange(0, 2).Draw(t, "cut")),
+					fmt.Sprint(side, i, "\n"))
 			}
 			return strings.Join(lines, "")
 		}
 		ours, theirs := edit("our"), edit("their")
 		a, b := mergeLines(strings.Join(base, ""), ours, theirs, true)
 		for line := range strings.Lines(ours + theirs) {
-			if strings.HasPrefix(line, "our") && strings.Count(a, line) != 1 || strings.HasPrefix(line, "their") && strings.Count(b, line) != 1 {
+			if strings.HasPrefix(line, "our") && strings.Count(a, line) != 1 || strings.HasPrefix(line, "their") &&
+				strings.Count(b, line) != 1 {
 				t.Fatalf("%q and %q gave %q and %q", ours, theirs, a, b)
 			}
 		}

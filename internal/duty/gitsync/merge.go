@@ -28,7 +28,12 @@ type merger struct {
 }
 
 // merge brings in the remote's commit, and reports whether it filed asks.
-func (s Syncer) merge(ctx context.Context, r *vault.Report, ours, theirs string, held []string) (asked bool, err error) {
+func (s Syncer) merge(
+	ctx context.Context,
+	r *vault.Report,
+	ours, theirs string,
+	held []string,
+) (asked bool, err error) {
 	repo := s.repo()
 	m := &merger{Syncer: s, ctx: ctx, changes: git.Tree{}, theirCommits: ours + ".." + theirs}
 	if base := repo.Base(ctx, ours, theirs); base != ours {
@@ -36,7 +41,8 @@ func (s Syncer) merge(ctx context.Context, r *vault.Report, ours, theirs string,
 			*tree, err = repo.Tree(ctx, commit)
 			m.err = errors.Join(m.err, err)
 		}
-		for _, p := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(m.base)), maps.Keys(m.theirs))))) {
+		for _, p := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(m.base)),
+			maps.Keys(m.theirs))))) {
 			m.file(p)
 		}
 		m.untangle()
@@ -102,11 +108,13 @@ func (m *merger) text(p, base, ours, theirs string) {
 		m.changes[p] = m.theirs[p]
 		return
 	}
-	if all := base + ours + theirs; utf8.ValidString(all) && !strings.Contains(all, "\x00") && m.ours[p].Mode != "120000" && m.theirs[p].Mode != "120000" {
+	if all := base + ours + theirs; utf8.ValidString(all) && !strings.Contains(all, "\x00") &&
+		m.ours[p].Mode != "120000" && m.theirs[p].Mode != "120000" {
 		if vault.IsNote(path.Base(p)) {
 			ours, theirs = withoutTwinTasks(base, ours, theirs, m.Vault.Layout.IsTodos(p))
 		}
-		withOurs, withTheirs := mergeLines(base, ours, theirs, vault.IsNote(path.Base(p)) || path.Ext(p) == ".jsonl" || path.Ext(p) == ".txt")
+		withOurs, withTheirs := mergeLines(base, ours, theirs, vault.IsNote(path.Base(p)) || path.Ext(p) == ".jsonl" ||
+			path.Ext(p) == ".txt")
 		m.changes[p] = m.store(withOurs)
 		if withOurs == withTheirs {
 			return

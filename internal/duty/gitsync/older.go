@@ -227,7 +227,8 @@ func addedSince(history []git.Revision, at int, notes []string) bool {
 		if i > at && r.Path == older.Path {
 			return false
 		}
-		if r.Before == "" && slices.Contains(notes, r.Path) && vault.IsNote(path.Base(r.Path)) && !r.Time.Before(older.Time) {
+		if r.Before == "" && slices.Contains(notes, r.Path) && vault.IsNote(path.Base(r.Path)) &&
+			!r.Time.Before(older.Time) {
 			return true
 		}
 	}

@@ -112,8 +112,13 @@ func (c *screening) endHolds(checked func(hold) bool) error {
 func (c *screening) keepOrSyncAsk(question string) desk.Ask {
 	return desk.Ask{
 		Question: question,
-		Facts:    []desk.Fact{{Label: "Meanwhile", Text: "It stays on " + c.Vault.Host + " only, and so do later edits to it."}},
-		Options:  []desk.Option{{Label: "Keep it off the remote", Sends: keepBack}, {Label: "Sync it", Sends: letThrough}},
+		Facts: []desk.Fact{
+			{Label: "Meanwhile", Text: "It stays on " + c.Vault.Host + " only, and so do later edits to it."},
+		},
+		Options: []desk.Option{
+			{Label: "Keep it off the remote", Sends: keepBack},
+			{Label: "Sync it", Sends: letThrough},
+		},
 	}
 }
 

@@ -96,7 +96,8 @@ func (s Syncer) SetUp(ctx context.Context, url string) (Link, error) {
 		branch, err = repo.UnbornBranch(ctx, url, cmp.Or(repo.Branch(ctx), "main"))
 	}
 	if err != nil {
-		return Link{}, fmt.Errorf("%s; check that `git ls-remote` works on that address with no prompt", redact.All(err.Error()))
+		return Link{}, fmt.Errorf("%s; check that `git ls-remote` works on that address with no prompt",
+			redact.All(err.Error()))
 	}
 	if top == "" {
 		if err := repo.Init(ctx, branch); err != nil {
@@ -154,7 +155,9 @@ func (s Syncer) Due() bool {
 		return true
 	}
 	open, _ := s.Desk.Open()
-	return since >= waitingPace && slices.ContainsFunc(open, func(n desk.Note) bool { return n.Type == desk.Pulse && n.Host == s.Vault.Host })
+	return since >= waitingPace && slices.ContainsFunc(open, func(n desk.Note) bool {
+		return n.Type == desk.Pulse && n.Host == s.Vault.Host
+	})
 }
 
 // OverdueAsk is the type of the ask that says sync does not work.
@@ -195,10 +198,15 @@ func (s Syncer) Sync(ctx context.Context) (State, vault.Report) {
 	})
 	if state.Tried.Sub(state.Failing) >= s.Overdue && !told {
 		r.Add(s.Desk.FileOnce(desk.Ask{
-			Type: OverdueAsk, From: vault.Chief, Key: desk.Occurrence(OverdueAsk, s.Vault.Host, state.Failing.Format(time.RFC3339)),
-			Question: fmt.Sprintf("%s has not synced since %s. Can you fix it?", s.Vault.Host, state.Failing.Format("Mon 2 Jan 15:04")),
-			Facts:    []desk.Fact{{Label: "Why", Text: markdown.Clip(state.Error, 500)}, {Label: "Meanwhile", Text: "Nothing is lost. Run `chief sync` there to try at once."}},
-			Options:  []desk.Option{{Label: "I know", Sends: "ok"}},
+			Type: OverdueAsk, From: vault.Chief,
+			Key: desk.Occurrence(OverdueAsk, s.Vault.Host, state.Failing.Format(time.RFC3339)),
+			Question: fmt.Sprintf("%s has not synced since %s. Can you fix it?", s.Vault.Host,
+				state.Failing.Format("Mon 2 Jan 15:04")),
+			Facts: []desk.Fact{
+				{Label: "Why", Text: markdown.Clip(state.Error, 500)},
+				{Label: "Meanwhile", Text: "Nothing is lost. Run `chief sync` there to try at once."},
+			},
+			Options: []desk.Option{{Label: "I know", Sends: "ok"}},
 		}, 90))
 	}
 	return state, r
@@ -222,7 +230,8 @@ func (s Syncer) ready(ctx context.Context) (branch string, err error) {
 	branch = cmp.Or(s.Link.Branch, local)
 	switch own := cmp.Or(s.Link.Local, branch); {
 	case vault.RealPath(top) != s.Vault.Dir:
-		return "", errors.New("the vault is not a git repository, or git is not installed; run `chief sync --setup URL`")
+		return "",
+			errors.New("the vault is not a git repository, or git is not installed; run `chief sync --setup URL`")
 	case git.Busy(gitDir) != "":
 		return "", fmt.Errorf("a %s is under way in the vault; finish or abort it, and sync goes on", git.Busy(gitDir))
 	case local == "" || local != own && repo.Resolve(ctx, "refs/heads/"+own) != "":

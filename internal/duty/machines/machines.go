@@ -37,7 +37,8 @@ func (k Keeper) All() []Machine {
 	for _, name := range names {
 		p := path.Join(l.Folders.Log, name)
 		when, host, _ := strings.Cut(vault.Stem(name), "--")
-		day := dates.Day((when + "-01")[:min(len(when)+3, len(time.DateOnly))]) // a month's log counts for its first day
+		// A month's log counts for its first day.
+		day := dates.Day((when + "-01")[:min(len(when)+3, len(time.DateOnly))])
 		if !l.IsLog(p) || !isHostName(host) || day.Time().IsZero() {
 			continue
 		}
@@ -153,7 +154,8 @@ func (k Keeper) Problems() []*vault.Problem {
 			Path: "host",
 			What: fmt.Sprintf("another machine is also named %s (it made change %s on %s), so both act as one",
 				k.Vault.Host, twin.ID, twin.Time.Format("Mon 2 Jan 15:04")),
-			Fix: "give one of them another `host` in its config.toml, then run `chief home --here` on the one in charge",
+			Fix: "give one of them another `host` in its config.toml, then run `chief home --here` on the one in " +
+				"charge",
 		})
 	}
 	return problems

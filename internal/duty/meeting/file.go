@@ -16,7 +16,13 @@ import (
 func idOf(identity string) string { return "t" + vault.Sum(identity)[:8] }
 
 // file copies a transcript into the vault. A file is known by its words, so a renamed one is not new.
-func (p Processor) file(ctx context.Context, r *vault.Report, source string, item transcript.Item, known []Meeting) (filed bool, err error) {
+func (p Processor) file(
+	ctx context.Context,
+	r *vault.Report,
+	source string,
+	item transcript.Item,
+	known []Meeting,
+) (filed bool, err error) {
 	if inVault, found := strings.CutPrefix(item.File, p.Memory.Vault.Dir+"/"); found {
 		p.Memory = p.Memory.Quoting(inVault)
 	}
@@ -39,14 +45,16 @@ func (p Processor) file(ctx context.Context, r *vault.Report, source string, ite
 		return true, p.grow(r, known[same], text)
 	}
 	m := Meeting{
-		ID: idOf(cmp.Or(item.ID, words)), Source: source, Status: Waiting, Date: dates.Of(item.Time.In(v.Now().Location())), Size: len(words), Sum: vault.Sum(words),
+		ID: idOf(cmp.Or(item.ID, words)), Source: source, Status: Waiting,
+		Date: dates.Of(item.Time.In(v.Now().Location())), Size: len(words), Sum: vault.Sum(words),
 	}
 	if day, start, end := dates.Find(item.Title); day != "" {
 		m.Date = day
 		item.Title = item.Title[:start] + item.Title[end:]
 	}
 	m.Title = cmp.Or(markdown.Clip(markdown.OneLine(strings.Trim(item.Title, " -_—")), 60), "Meeting")
-	change, err := p.createOnce(m, "transcript", path.Join(v.Layout.Folders.Meetings, "transcripts"), " transcript", "\n"+markdown.EscapeActiveMarkup(text)+"\n")
+	change, err := p.createOnce(m, "transcript", path.Join(v.Layout.Folders.Meetings, "transcripts"), " transcript",
+		"\n"+markdown.EscapeActiveMarkup(text)+"\n")
 	if err != nil {
 		return false, err
 	}
@@ -91,7 +99,8 @@ func (p Processor) put(tx *vault.Tx, m Meeting, at, kind, body string) (_ string
 		return "", err
 	}
 	p.Memory.Source = Actor
-	return at, p.Memory.CreateMarked(tx, at, markdown.Frontmatter(markdown.Prop("type", kind), markdown.Prop("date", string(m.Date)))+body)
+	return at, p.Memory.CreateMarked(tx, at,
+		markdown.Frontmatter(markdown.Prop("type", kind), markdown.Prop("date", string(m.Date)))+body)
 }
 
 // createOnce writes a meeting's note, or finds the one that was written before a crash.

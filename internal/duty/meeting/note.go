@@ -92,7 +92,8 @@ func (p Processor) concepts(topics []string) (paths []string) {
 		hits, _ := p.Searcher.Search(search.Query{Text: topic, Limit: 20}) // nothing is linked then
 		i := slices.IndexFunc(hits, func(h search.Hit) bool {
 			return !l.HasRole(h.Path) && prose.TermsOf(h.Title).ShareIn(prose.TermsOf(topic)) > 0.5 &&
-				!slices.ContainsFunc([]string{l.Folders.Meetings, l.Folders.Daily, l.Folders.People}, func(dir string) bool { return vault.Within(h.Path, dir) })
+				!slices.ContainsFunc([]string{l.Folders.Meetings, l.Folders.Daily, l.Folders.People},
+					func(dir string) bool { return vault.Within(h.Path, dir) })
 		})
 		if i >= 0 {
 			paths = append(paths, hits[i].Path)
@@ -103,7 +104,13 @@ func (p Processor) concepts(topics []string) (paths []string) {
 
 // followUps makes a task of each promise that is really in the transcript and is not one yet.
 // It returns a line on each.
-func (p Processor) followUps(ctx context.Context, r *vault.Report, m *Meeting, all []FollowUp, text string) (lines []string, err error) {
+func (p Processor) followUps(
+	ctx context.Context,
+	r *vault.Report,
+	m *Meeting,
+	all []FollowUp,
+	text string,
+) (lines []string, err error) {
 	tasks, err := p.Memory.Tasks(false)
 	if err != nil {
 		return nil, err
@@ -115,7 +122,8 @@ func (p Processor) followUps(ctx context.Context, r *vault.Report, m *Meeting, a
 		due, _, _ := dates.Scan(f.Due)
 		words := prose.TermsOf(f.Text)
 		same := slices.IndexFunc(tasks, func(t task.Task) bool {
-			return f.Task != "" && t.ID == f.Task || min(words.ShareIn(prose.TermsOf(t.Text)), prose.TermsOf(t.Text).ShareIn(words)) >= 0.8
+			return f.Task != "" && t.ID == f.Task ||
+				min(words.ShareIn(prose.TermsOf(t.Text)), prose.TermsOf(t.Text).ShareIn(words)) >= 0.8
 		})
 		switch quote := prose.NewPhrase(f.Quote); {
 		case f.Text == "" || same >= 0 && tasks[same].ID == "":
@@ -150,7 +158,11 @@ func (p Processor) followUps(ctx context.Context, r *vault.Report, m *Meeting, a
 		}
 	}
 	if len(held) > 0 {
-		_, change, err := p.Approve(Actor, desk.Ask{Source: Actor, Quotes: m.Quotes(), Question: "Add the follow-ups of " + m.Title + " to your tasks?"}, held)
+		_, change, err := p.Approve(Actor, desk.Ask{
+			Source:   Actor,
+			Quotes:   m.Quotes(),
+			Question: "Add the follow-ups of " + m.Title + " to your tasks?",
+		}, held)
 		r.Add(change, nil)
 		return lines, err
 	}

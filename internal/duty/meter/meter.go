@@ -46,7 +46,14 @@ func (m Meter) Run(ctx context.Context, r model.Request) (model.Result, error) {
 	var recorded model.Usage
 	record := func(used model.Usage, failed bool) error {
 		used, recorded = used.Plus(model.Usage{Input: -recorded.Input, Output: -recorded.Output}), used
-		return m.record(Record{Time: m.Vault.Now().Truncate(time.Second), Host: m.Vault.Host, Trace: t.id, Purpose: r.Purpose, Usage: used, Failed: failed})
+		return m.record(Record{
+			Time:    m.Vault.Now().Truncate(time.Second),
+			Host:    m.Vault.Host,
+			Trace:   t.id,
+			Purpose: r.Purpose,
+			Usage:   used,
+			Failed:  failed,
+		})
 	}
 	r.MaxTurns = m.MaxTurns
 	r.Proceed = func(used model.Usage) error {
@@ -145,9 +152,13 @@ func (m Meter) CheckCap() error {
 			{Label: "Used", Text: fmt.Sprintf("%d of %d tokens", used, allowed)},
 			{Label: "Meanwhile", Text: "Work that needs a model stays queued until tomorrow. All else goes on."},
 		},
-		Options: []desk.Option{{Label: fmt.Sprintf("Allow %d more today", m.DailyTokens), Sends: allowMore}, {Label: "Wait for tomorrow", Sends: "wait"}},
+		Options: []desk.Option{
+			{Label: fmt.Sprintf("Allow %d more today", m.DailyTokens), Sends: allowMore},
+			{Label: "Wait for tomorrow", Sends: "wait"},
+		},
 	}, 1)
-	return errors.Join(fmt.Errorf("%w (%d); answer its ask, or raise daily_tokens in %s", model.ErrCap, allowed, vault.ConfigFile), err)
+	return errors.Join(fmt.Errorf("%w (%d); answer its ask, or raise daily_tokens in %s", model.ErrCap, allowed,
+		vault.ConfigFile), err)
 }
 
 // Handler acts on the cap's ask.

@@ -69,7 +69,8 @@ func (m Meter) startTrace(r *model.Request) (trace, error) {
 	if err := os.MkdirAll(m.traces(), 0o700); err != nil {
 		return t, err
 	}
-	return t, os.WriteFile(t.file, fmt.Appendf(nil, "# %s, %s\n%s", r.Purpose, m.Vault.Now().Format(time.DateTime), Describe(*r)), 0o600)
+	return t, os.WriteFile(t.file,
+		fmt.Appendf(nil, "# %s, %s\n%s", r.Purpose, m.Vault.Now().Format(time.DateTime), Describe(*r)), 0o600)
 }
 
 // add does not fail a run that is under way.

@@ -58,7 +58,9 @@ func (m Meter) Since(first dates.Day) ([]Record, error) {
 			records = append(records, late)
 		}
 	}
-	return slices.DeleteFunc(records, func(r Record) bool { return m.day(r) < first || m.day(r) > m.Vault.Today() }), err
+	return slices.DeleteFunc(records, func(r Record) bool {
+		return m.day(r) < first || m.day(r) > m.Vault.Today()
+	}), err
 }
 
 // Total is one skill's use on one day.

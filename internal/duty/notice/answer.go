@@ -44,12 +44,13 @@ const (
 
 // Handlers give effect to the answers, by type of ask.
 func (n Noticer) Handlers() map[string]desk.Handler {
-	handlers := map[string]desk.Handler{offAsk: {Deliver: func(_ context.Context, note desk.Note, answer desk.Answer) (string, error) {
+	answerOffer := func(_ context.Context, note desk.Note, answer desk.Answer) (string, error) {
 		if !slices.Contains(note.Chosen(answer), turnOff) {
 			return "it stays on", nil
 		}
 		return "turned off in " + vault.ConfigFile, n.TurnOff(Kind(note.Subject))
-	}}}
+	}
+	handlers := map[string]desk.Handler{offAsk: {Deliver: answerOffer}}
 	for _, rule := range allRules() {
 		deliver := func(ctx context.Context, note desk.Note, answer desk.Answer) (string, error) {
 			return answering{n, ctx, rule, note, answer}.deliver()
@@ -63,11 +64,14 @@ func (n Noticer) Handlers() map[string]desk.Handler {
 func (n Noticer) offerOff(k Kind) error {
 	past, err := n.history()
 	past = slices.DeleteFunc(past, func(e entry) bool { return e.Kind != k || e.Answer == "" })
-	if err != nil || len(past) < tiresome || slices.ContainsFunc(past[len(past)-tiresome:], func(e entry) bool { return !e.Dismissed }) {
+	if err != nil || len(past) < tiresome || slices.ContainsFunc(past[len(past)-tiresome:], func(e entry) bool {
+		return !e.Dismissed
+	}) {
 		return err
 	}
 	_, err = n.Desk.FileOnce(desk.Ask{
-		Type: offAsk, From: vault.Chief, Subject: string(k), Key: desk.Occurrence(offAsk, string(k)), Options: options(turnOff, "keep it on"),
+		Type: offAsk, From: vault.Chief, Subject: string(k), Key: desk.Occurrence(offAsk, string(k)),
+		Options:  options(turnOff, "keep it on"),
 		Question: fmt.Sprintf("You dismissed the last %d notices of the kind %s. Turn it off?", tiresome, k),
 	}, 90)
 	return err

@@ -32,9 +32,12 @@ func (n Noticer) clashes() (causes []cause, whole bool, err error) {
 			}
 			if a, b := events[i], events[j]; b.Start.After(v.Now()) {
 				causes = append(causes, cause{Ask: desk.Ask{
-					Key: desk.Occurrence(append([]string{string(Clash)}, slices.Sorted(slices.Values([]string{eventID(a), eventID(b)}))...)...), Source: "calendar",
-					Question: fmt.Sprintf("%s clashes with %s on %s. Sort it out?", withoutLinks(a.Title), withoutLinks(b.Title), b.Start.Format("Mon 2 Jan at 15:04")),
-					Subject:  fmt.Sprintf("Sort out the clash on %s", b.Start.Format("Mon 2 Jan at 15:04")), Options: options(makeTask, snooze, dismiss),
+					Key: desk.Occurrence(append([]string{string(Clash)},
+						slices.Sorted(slices.Values([]string{eventID(a), eventID(b)}))...)...), Source: "calendar",
+					Question: fmt.Sprintf("%s clashes with %s on %s. Sort it out?", withoutLinks(a.Title),
+						withoutLinks(b.Title), b.Start.Format("Mon 2 Jan at 15:04")),
+					Subject: fmt.Sprintf("Sort out the clash on %s", b.Start.Format("Mon 2 Jan at 15:04")),
+					Options: options(makeTask, snooze, dismiss),
 				}})
 			}
 		}

@@ -63,15 +63,22 @@ func (n Noticer) deadlines() (causes []cause, err error) {
 	tasks, err := n.Memory.OpenTasksAsIndexed()
 	moved := n.movement(today.Add(-progressDays))
 	for _, t := range tasks {
-		if t.Due < today || t.Due.Since(today) > n.DeadlineDays || len(causes) == mostDeadlines || n.begun(t) || moved(t.Text, t.Path) {
+		if t.Due < today || t.Due.Since(today) > n.DeadlineDays || len(causes) == mostDeadlines || n.begun(t) ||
+			moved(t.Text, t.Path) {
 			continue
 		}
 		a := desk.Ask{
-			Key: desk.Occurrence(string(Deadline), markdown.Key(t.Text), string(t.Due)), Source: t.Source, Subject: t.ID,
-			Quotes:   []string{t.Path},
-			Question: fmt.Sprintf("%s is due on %s and shows no progress. What now?", quoted(t.Text), t.Due.Time().Format("Mon 2 Jan")),
-			Options:  slices.Concat(options(done), []desk.Option{{Label: "A week later", Sends: moveTo + string(t.Due.Add(7))}}, options(drop, snooze, dismiss)),
-			Facts:    []desk.Fact{{Label: "Another date", Text: "type it as your Reply, such as friday, 3d or " + string(t.Due.Add(14))}},
+			Key: desk.Occurrence(string(Deadline), markdown.Key(t.Text), string(t.Due)), Source: t.Source,
+			Subject: t.ID,
+			Quotes:  []string{t.Path},
+			Question: fmt.Sprintf("%s is due on %s and shows no progress. What now?", quoted(t.Text),
+				t.Due.Time().Format("Mon 2 Jan")),
+			Options: slices.Concat(options(done),
+				[]desk.Option{{Label: "A week later", Sends: moveTo + string(t.Due.Add(7))}},
+				options(drop, snooze, dismiss)),
+			Facts: []desk.Fact{
+				{Label: "Another date", Text: "type it as your Reply, such as friday, 3d or " + string(t.Due.Add(14))},
+			},
 		}
 		if t.Manager == "" { // so that it goes the moment the task is ticked
 			a.Task = t.ID

@@ -15,7 +15,9 @@ const Goal Kind = "goal-idle"
 func goalRules() rules {
 	return rules{
 		kind: Goal, look: wholly(Noticer.goals), slow: true, needsIndex: true, act: settleGoal,
-		actOnWords: func(a answering, words string) (vault.Change, error) { return journal(a, a.note.Subject+": "+words) },
+		actOnWords: func(a answering, words string) (vault.Change, error) {
+			return journal(a, a.note.Subject+": "+words)
+		},
 	}
 }
 
@@ -43,7 +45,8 @@ func (n Noticer) goals() (causes []cause, err error) {
 		if today.Since(since[marks[i]]) >= n.GoalDays && !moved(g.Text, g.Path) {
 			statement := "The week's goal " + quoted(g.Text) + " shows no movement"
 			causes = append(causes, cause{Ask: desk.Ask{
-				Key: desk.Occurrence(string(Goal), marks[i]), Subject: markdown.Clip(g.Text, desk.MaxLine), Options: options(done, makeTask, drop, snooze, dismiss),
+				Key: desk.Occurrence(string(Goal), marks[i]), Subject: markdown.Clip(g.Text, desk.MaxLine),
+				Options:  options(done, makeTask, drop, snooze, dismiss),
 				Quotes:   []string{g.Path},
 				Question: statement + ". What now?",
 			}, statement: statement})

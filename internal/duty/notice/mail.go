@@ -34,9 +34,11 @@ func (n Noticer) unanswered() (causes []cause, whole bool, err error) {
 		if days := int(n.Memory.Vault.Now().Sub(m.Date).Hours() / 24); m.Person != "" && days >= n.MailDays {
 			causes = append(causes, cause{Ask: desk.Ask{
 				Key: desk.Occurrence(string(Unanswered), m.ID), Source: "mail", Data: desk.Data{Mail: m.ID},
-				Subject:  fmt.Sprintf("Reply to %s (mail %s)", vault.Stem(m.Person), m.ID),
-				Question: fmt.Sprintf("%s wrote on %s and has no reply. What now?", vault.Stem(m.Person), m.Date.Format("Mon 2 Jan")),
-				Facts:    []desk.Fact{{Label: "Subject", Text: withoutLinks(m.Subject)}}, Options: options(makeTask, archive, snooze, dismiss),
+				Subject: fmt.Sprintf("Reply to %s (mail %s)", vault.Stem(m.Person), m.ID),
+				Question: fmt.Sprintf("%s wrote on %s and has no reply. What now?", vault.Stem(m.Person),
+					m.Date.Format("Mon 2 Jan")),
+				Facts:   []desk.Fact{{Label: "Subject", Text: withoutLinks(m.Subject)}},
+				Options: options(makeTask, archive, snooze, dismiss),
 			}})
 		}
 	}

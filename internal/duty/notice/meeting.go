@@ -41,8 +41,10 @@ func (n Noticer) meetingsSoon() (causes []cause, whole bool, err error) {
 		}
 		causes = append(causes, cause{Ask: desk.Ask{
 			Key: desk.Occurrence(string(MeetingSoon), eventID(e)), Source: "calendar",
-			Question: fmt.Sprintf("You meet %s at %s and have not prepared. Ready?", strings.Join(names, ", "), e.Start.Format("15:04")),
-			Facts:    []desk.Fact{{Label: "Meeting", Text: withoutLinks(e.Title)}}, Options: options(ready, snoozeBriefly, dismiss),
+			Question: fmt.Sprintf("You meet %s at %s and have not prepared. Ready?", strings.Join(names, ", "),
+				e.Start.Format("15:04")),
+			Facts:   []desk.Fact{{Label: "Meeting", Text: withoutLinks(e.Title)}},
+			Options: options(ready, snoozeBriefly, dismiss),
 		}, finish: func(a *desk.Ask, r *vault.Report) {
 			for _, person := range people {
 				p, facts, change, err := n.Briefing(person)
@@ -51,7 +53,10 @@ func (n Noticer) meetingsSoon() (causes []cause, whole bool, err error) {
 					if n.Memory.Vault.AnyPrivate(p) { // the ask itself must reach the phone
 						facts = nil
 					}
-					a.Facts = append(append(a.Facts, facts...), desk.Fact{Label: "Briefing", Text: markdown.Link(p, vault.Stem(p))})
+					a.Facts = append(append(a.Facts, facts...), desk.Fact{
+						Label: "Briefing",
+						Text:  markdown.Link(p, vault.Stem(p)),
+					})
 				}
 			}
 		}})
@@ -62,11 +67,16 @@ func (n Noticer) meetingsSoon() (causes []cause, whole bool, err error) {
 // prepared looks for a recent note of preparation that names one of the people.
 func (n Noticer) prepared(names []string) bool {
 	v := n.Memory.Vault
-	hits, _ := n.Searcher.Search(search.Query{About: []search.About{search.NewAbout("", names...)}, Within: dates.Span{From: v.Today().Add(-2)}, Limit: 50})
+	hits, _ := n.Searcher.Search(search.Query{
+		About:  []search.About{search.NewAbout("", names...)},
+		Within: dates.Span{From: v.Today().Add(-2)},
+		Limit:  50,
+	})
 	return slices.ContainsFunc(hits, func(h search.Hit) bool {
 		title := " " + markdown.Words(h.Title+" "+vault.Stem(h.Path))
 		return !v.Layout.HasRole(h.Path) && n.Memory.SourceOf(h.Path) != "transcript" &&
-			(strings.Contains(title, " prep") || strings.Contains(title, " agenda") || vault.Within(h.Path, v.Layout.Folders.Meetings) && h.Date == v.Today())
+			(strings.Contains(title, " prep") || strings.Contains(title, " agenda") ||
+				vault.Within(h.Path, v.Layout.Folders.Meetings) && h.Date == v.Today())
 	})
 }
 

@@ -28,10 +28,16 @@ func (n Noticer) movement(since dates.Day) func(text, home string) bool {
 		}) {
 			return true
 		}
-		hits, _ := n.Searcher.AsIndexed(search.Query{Text: strings.ReplaceAll(text, `"`, ""), Within: dates.Span{From: since, To: v.Today()}, Limit: 20})
+		hits, _ := n.Searcher.AsIndexed(search.Query{
+			Text:   strings.ReplaceAll(text, `"`, ""),
+			Within: dates.Span{From: since, To: v.Today()},
+			Limit:  20,
+		})
 		return slices.ContainsFunc(hits, func(h search.Hit) bool {
-			return h.Path != home && search.IsRelevant(h.Snippet, text) && !strings.HasPrefix(vault.Stem(h.Path), "Briefing on ") &&
-				(!v.Layout.HasRole(h.Path) || vault.Within(h.Path, v.Layout.Folders.Journal) || h.Path == v.Layout.Files.Decisions)
+			return h.Path != home && search.IsRelevant(h.Snippet, text) &&
+				!strings.HasPrefix(vault.Stem(h.Path), "Briefing on ") &&
+				(!v.Layout.HasRole(h.Path) || vault.Within(h.Path, v.Layout.Folders.Journal) ||
+					h.Path == v.Layout.Files.Decisions)
 		})
 	}
 }
@@ -48,7 +54,9 @@ type sighting struct {
 func (n Noticer) since(k Kind, marks []string) (map[string]dates.Day, error) {
 	v := n.Memory.Vault
 	months, err := sightings.Months(v)
-	months = slices.DeleteFunc(months, func(files []string) bool { return path.Base(files[0]) > v.Now().Format("2006-01~") })
+	months = slices.DeleteFunc(months, func(files []string) bool {
+		return path.Base(files[0]) > v.Now().Format("2006-01~")
+	})
 	var last sighting
 	current := false
 	// What still stands is recorded again in each month that is looked at, so a few will do.

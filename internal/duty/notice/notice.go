@@ -216,7 +216,9 @@ func (p *pass) hasRoom(rule rules, today int) bool {
 		return rule.cannotWait && today < p.PerDay
 	}
 	open, err := p.Desk.Open()
-	return err == nil && len(slices.DeleteFunc(open, func(n desk.Note) bool { return !strings.HasPrefix(n.Type, Kind("").Type()) })) < p.PerDay
+	return err == nil && len(slices.DeleteFunc(open, func(n desk.Note) bool {
+		return !strings.HasPrefix(n.Type, Kind("").Type())
+	})) < p.PerDay
 }
 
 // Waiting lists what was noticed and not asked about, of the kinds that a brief does not show anyway.

@@ -51,11 +51,16 @@ func (n Noticer) threads() (causes []cause, err error) {
 		}
 		if day := since[marks[i]]; n.Memory.Vault.Today().Since(day) >= limit {
 			causes = append(causes, cause{Ask: desk.Ask{
-				Key: desk.Occurrence(string(Thread), marks[i], string(day)), Thread: t.Name, Subject: "Chase: " + markdown.Clip(t.Name, 200),
-				Quotes:   []string{n.Memory.Vault.Layout.Files.Context},
-				Question: fmt.Sprintf("%s has %s since %s. Where does it stand?", quoted(t.Name), how, day.Time().Format("Mon 2 Jan")),
-				Facts:    []desk.Fact{{Label: "Last news", Text: markdown.Clip(t.String(), 300)}, {Label: "New status", Text: "type it as your Reply"}},
-				Options:  options(done, makeTask, snooze, dismiss),
+				Key: desk.Occurrence(string(Thread), marks[i], string(day)), Thread: t.Name,
+				Subject: "Chase: " + markdown.Clip(t.Name, 200),
+				Quotes:  []string{n.Memory.Vault.Layout.Files.Context},
+				Question: fmt.Sprintf("%s has %s since %s. Where does it stand?", quoted(t.Name), how,
+					day.Time().Format("Mon 2 Jan")),
+				Facts: []desk.Fact{
+					{Label: "Last news", Text: markdown.Clip(t.String(), 300)},
+					{Label: "New status", Text: "type it as your Reply"},
+				},
+				Options: options(done, makeTask, snooze, dismiss),
 			}})
 		}
 	}

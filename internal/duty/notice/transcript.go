@@ -32,7 +32,8 @@ func (n Noticer) transcripts() (causes []cause, err error) {
 	all, err := n.Meetings()
 	for _, m := range all {
 		a := desk.Ask{
-			Key: desk.Occurrence(string(Transcript), m.ID), Source: "transcript", Subject: m.Path, Quotes: []string{m.Path}, Options: options(accept, snooze, dismiss),
+			Key: desk.Occurrence(string(Transcript), m.ID), Source: "transcript", Subject: m.Path,
+			Quotes: []string{m.Path}, Options: options(accept, snooze, dismiss),
 			Facts: []desk.Fact{{Label: "Note", Text: markdown.Link(m.Path, "")}},
 		}
 		statement := withoutLinks(m.Title) + " is filed, with no summary"

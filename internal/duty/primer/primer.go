@@ -78,7 +78,14 @@ func (p Primer) Build(o Occasion) Context {
 		{title: "Preferences, newest first", where: files.Preferences, rank: 0, share: 2200, read: p.preferences},
 		{title: "Goals", where: "`chief goal list`", rank: 2, share: 800, read: p.goals},
 		{title: "Open threads", where: files.Context, rank: 3, share: 1000, read: p.threads},
-		{title: "Recent decisions", where: files.Decisions, rank: 6, share: 900, most: recentDecisions, read: p.decisions},
+		{
+			title: "Recent decisions",
+			where: files.Decisions,
+			rank:  6,
+			share: 900,
+			most:  recentDecisions,
+			read:  p.decisions,
+		},
 		{title: "Long-term memory", where: files.Memory, rank: 9, share: 400, read: p.statements(files.Memory)},
 		{
 			title: "Journal, newest first", where: m.Vault.Layout.Folders.Journal + "/", rank: 7, share: 500,
@@ -114,7 +121,8 @@ func (p Primer) Build(o Occasion) Context {
 func (p Primer) head() string {
 	v := p.Memory.Vault
 	now := v.Now()
-	head := fmt.Sprintf("# Context from chief\nToday is %s (%s, %s), %s in %s.\n", v.Today().Long(), v.Today(), v.Today().Week(), now.Format("15:04"), now.Location())
+	head := fmt.Sprintf("# Context from chief\nToday is %s (%s, %s), %s in %s.\n", v.Today().Long(), v.Today(),
+		v.Today().Week(), now.Format("15:04"), now.Location())
 	if p.Name != "" {
 		head += "You are working with " + markdown.Clip(markdown.OneLine(p.Name), 100) + ".\n"
 	}
@@ -244,7 +252,8 @@ func (p Primer) asks() ([]string, error) {
 		line := "[" + n.ID + "] " + n.Question
 		if !n.Plain() {
 			// Its words may come from anywhere, and no agent can answer it.
-			return fmt.Sprintf("[%s] An ask of type %s waits for the user in the inbox.", n.ID, markdown.Clip(n.Type, 20))
+			return fmt.Sprintf("[%s] An ask of type %s waits for the user in the inbox.", n.ID,
+				markdown.Clip(n.Type, 20))
 		}
 		for i, o := range n.Options {
 			line += fmt.Sprintf(" (%d) %s", i+1, o.Label)

@@ -35,12 +35,16 @@ func TestTheContextFitsHoweverLargeTheFilesGrow(t *testing.T) {
 		v.Put("todos.md", many("- [ ] Task %d %s 📅 2027-01-04"))
 		ix := index.New(v.Vault, t.TempDir())
 		defer ix.Close()
-		c := Primer{Memory: memory.Memory{Vault: v.Vault, Index: ix}, Asks: asks{{Ask: desk.Ask{ID: "a7k2m", Type: desk.Question, Question: "Ship it?"}}}}.Build(Occasion{})
+		c := Primer{
+			Memory: memory.Memory{Vault: v.Vault, Index: ix},
+			Asks:   asks{{Ask: desk.Ask{ID: "a7k2m", Type: desk.Question, Question: "Ship it?"}}},
+		}.Build(Occasion{})
 		if len(c.Text) > 9500 || len(c.Text) < 8000 {
 			t.Errorf("the context has %d bytes", len(c.Text))
 		}
 		for _, want := range []string{
-			"Monday 4 January 2027", "The newest correction", "Self 0", "Goal 0", "Thread 0", "Decision 599", "Entry 599", "Task 0", "[a7k2m] Ship it?",
+			"Monday 4 January 2027", "The newest correction", "Self 0", "Goal 0", "Thread 0", "Decision 599",
+			"Entry 599", "Task 0", "[a7k2m] Ship it?",
 			"more, in compass/preferences.md", "more, in `chief task list`",
 		} {
 			if !strings.Contains(c.Text, want) {

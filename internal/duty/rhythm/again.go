@@ -32,7 +32,8 @@ func (k Keeper) Remind(ctx context.Context) (r vault.Report) {
 	r.Fail(err)
 	for _, n := range open {
 		age := v.Today().Since(dates.Of(n.Created))
-		if !n.Plain() || !strings.HasPrefix(n.From, "routine ") || n.Host != v.Host || n.Status != desk.Pending || !k.Desk.Untouched(n) || age < 1 {
+		if !n.Plain() || !strings.HasPrefix(n.From, "routine ") || n.Host != v.Host || n.Status != desk.Pending ||
+			!k.Desk.Untouched(n) || age < 1 {
 			continue
 		}
 		due := 1
@@ -41,7 +42,9 @@ func (k Keeper) Remind(ctx context.Context) (r vault.Report) {
 		}
 		// It rests only once it has been shown, so a machine that slept skips no return.
 		all, err := vault.ReadSince[look](v, looks, dates.Of(n.Created))
-		switch at := slices.IndexFunc(all, func(l look) bool { return l.Ask == n.ID && l.Round == due && l.Day <= v.Today().Add(1) }); {
+		switch at := slices.IndexFunc(all, func(l look) bool {
+			return l.Ask == n.ID && l.Round == due && l.Day <= v.Today().Add(1)
+		}); {
 		case err != nil:
 			r.Fail(err)
 		case at < 0:
@@ -65,9 +68,15 @@ const (
 
 func (k Keeper) lookUp(ctx context.Context, n desk.Note) (vault.Change, error) {
 	l := k.Memory.Vault.Layout
-	hits, err := k.Searcher.Search(search.Query{Text: strings.NewReplacer("“", "", "”", "", `"`, "").Replace(n.Question), Within: dates.Span{From: dates.Of(n.Created)}, Limit: 20})
+	hits, err := k.Searcher.Search(search.Query{
+		Text:   strings.NewReplacer("“", "", "”", "", `"`, "").Replace(n.Question),
+		Within: dates.Span{From: dates.Of(n.Created)},
+		Limit:  20,
+	})
 	hits = slices.DeleteFunc(hits, func(h search.Hit) bool {
-		known := slices.ContainsFunc(n.Facts, func(f desk.Fact) bool { return strings.HasSuffix(f.Text, markdown.OneLine(h.Snippet)) })
+		known := slices.ContainsFunc(n.Facts, func(f desk.Fact) bool {
+			return strings.HasSuffix(f.Text, markdown.OneLine(h.Snippet))
+		})
 		return known || l.HasRole(h.Path) && !vault.Within(h.Path, l.Folders.Journal) && h.Path != l.Files.Decisions ||
 			vault.Within(h.Path, l.Folders.Meetings) || !search.IsRelevant(h.Snippet, n.Question)
 	})
@@ -94,7 +103,9 @@ func (k Keeper) lookUp(ctx context.Context, n desk.Note) (vault.Change, error) {
 	return k.Memory.Vault.Change(vault.Chief, func(tx *vault.Tx) error {
 		tx.Summary = "Note a possible answer to " + n.ID
 		a := n.Ask
-		a.Facts = append(slices.DeleteFunc(slices.Clone(a.Facts), func(f desk.Fact) bool { return f.Label == maybeLabel }),
+		a.Facts = append(slices.DeleteFunc(slices.Clone(a.Facts), func(f desk.Fact) bool {
+			return f.Label == maybeLabel
+		}),
 			desk.Fact{Label: maybeLabel, Text: markdown.Link(hits[0].Path, "") + ": " + hits[0].Snippet})
 		return k.Desk.Amend(tx, n, a)
 	})
@@ -119,7 +130,10 @@ func (k Keeper) judge(ctx context.Context, n desk.Note, hits []search.Hit) (vaul
 	if at < 0 || v.Option < 0 || v.Option > len(n.Options) || err != nil {
 		return vault.Change{}, err
 	}
-	answer := desk.Answer{Option: v.Option, Reply: markdown.OneLine(v.Quote) + " (" + markdown.Link(hits[at].Path, "") + ")"}
+	answer := desk.Answer{
+		Option: v.Option,
+		Reply:  markdown.OneLine(v.Quote) + " (" + markdown.Link(hits[at].Path, "") + ")",
+	}
 	_, change, err := k.Answer(ctx, vault.Chief, n.ID, answer)
 	return change, err
 }

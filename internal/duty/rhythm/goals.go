@@ -28,10 +28,21 @@ func (k Keeper) AskGoals(actor string) (p Page) {
 	}
 	all, _ := k.Memory.Goals()
 	last, _ := k.goalsOf(today.Add(-7))
-	ask := desk.Ask{Type: GoalsAsk, From: actor, Subject: string(today), Key: desk.Occurrence(GoalsAsk, today.Week()), Question: "What are your goals for this week? Reply with one on each line."}
-	for label, list := range map[string][]string{"This quarter": texts(k.syncedOnly(all), func(g memory.Goal) bool { return g.Horizon == memory.Quarter && !g.Done }), "Not reached last week": texts(k.syncedOnly(last), unreached)} {
+	ask := desk.Ask{
+		Type:     GoalsAsk,
+		From:     actor,
+		Subject:  string(today),
+		Key:      desk.Occurrence(GoalsAsk, today.Week()),
+		Question: "What are your goals for this week? Reply with one on each line.",
+	}
+	for label, list := range map[string][]string{"This quarter": texts(k.syncedOnly(all), func(g memory.Goal) bool {
+		return g.Horizon == memory.Quarter && !g.Done
+	}), "Not reached last week": texts(k.syncedOnly(last), unreached)} {
 		if len(list) > 0 {
-			ask.Facts = append(ask.Facts, desk.Fact{Label: label, Text: markdown.Clip(strings.Join(list, "; "), desk.MaxLine)})
+			ask.Facts = append(ask.Facts, desk.Fact{
+				Label: label,
+				Text:  markdown.Clip(strings.Join(list, "; "), desk.MaxLine),
+			})
 		}
 	}
 	slices.SortFunc(ask.Facts, func(a, b desk.Fact) int { return cmp.Compare(a.Label, b.Label) })

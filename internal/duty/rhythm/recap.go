@@ -45,10 +45,12 @@ func (k Keeper) Recap(actor string, day dates.Day) (p Page) {
 			outcome = "reached"
 		} else {
 			p.Add(k.Desk.FileOnce(desk.Ask{
-				Type: RecapAsk, From: actor, Quotes: []string{g.Path}, Data: desk.Data{Day: day, Goal: markdown.Clip(g.Text, 300)},
+				Type: RecapAsk, From: actor, Quotes: []string{g.Path},
+				Data:     desk.Data{Day: day, Goal: markdown.Clip(g.Text, 300)},
 				Key:      desk.Occurrence(RecapAsk, day.Week(), g.Text),
-				Question: "Did “" + markdown.Clip(g.Text, 300) + "” happen?", Facts: []desk.Fact{{Label: "A goal for", Text: day.Week()}},
-				Options: []desk.Option{{Label: "Yes"}, {Label: "Partly"}, {Label: "No"}},
+				Question: "Did “" + markdown.Clip(g.Text, 300) + "” happen?",
+				Facts:    []desk.Fact{{Label: "A goal for", Text: day.Week()}},
+				Options:  []desk.Option{{Label: "Yes"}, {Label: "Partly"}, {Label: "No"}},
 			}, 14))
 		}
 		if hidden[g.Path] {
@@ -147,7 +149,9 @@ func (k Keeper) RecapHandler() desk.Handler {
 		day := n.Data.Day
 		text := n.Data.Goal
 		goals, _ := k.goalsOf(day)
-		if i := slices.IndexFunc(goals, func(g memory.Goal) bool { return markdown.Clip(g.Text, 300) == text }); i >= 0 {
+		if i := slices.IndexFunc(goals, func(g memory.Goal) bool {
+			return markdown.Clip(g.Text, 300) == text
+		}); i >= 0 {
 			return day, goals[i]
 		}
 		return day, memory.Goal{Text: text}

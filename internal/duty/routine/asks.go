@@ -26,8 +26,10 @@ func (r *Runner) tellBroken(p *vault.Problem) (vault.Change, error) {
 		return vault.Change{}, nil
 	}
 	return r.Desk.FileOnce(desk.Ask{
-		Type: BrokenAsk, From: vault.Chief, Subject: vault.Stem(p.Path), Key: desk.Occurrence(BrokenAsk, p.Error()), Question: "The routine " + vault.Stem(p.Path) + " cannot run. Can you fix it?",
-		Facts: []desk.Fact{{Label: "Why", Text: markdown.Clip(p.Error(), 500)}}, Options: []desk.Option{{Label: "I know", Sends: "ok"}},
+		Type: BrokenAsk, From: vault.Chief, Subject: vault.Stem(p.Path), Key: desk.Occurrence(BrokenAsk, p.Error()),
+		Question: "The routine " + vault.Stem(p.Path) + " cannot run. Can you fix it?",
+		Facts:    []desk.Fact{{Label: "Why", Text: markdown.Clip(p.Error(), 500)}},
+		Options:  []desk.Option{{Label: "I know", Sends: "ok"}},
 	}, 60)
 }
 
@@ -60,8 +62,11 @@ func (r *Runner) watch(one Routine, last Run) (vault.Change, error) {
 	return r.Desk.FileOnce(desk.Ask{
 		Type: SilentAsk, From: vault.Chief, Subject: one.Name, Key: desk.Occurrence(SilentAsk, last.id()),
 		Question: fmt.Sprintf("%s has not run on %s. Is that machine on?", one.Name, one.Host),
-		Facts:    []desk.Fact{{Label: "No receipt since", Text: slots[0].Format("Mon 2 Jan 15:04")}, {Label: "To do", Text: "Run `chief doctor` there, or give the routine another `host`."}},
-		Options:  []desk.Option{{Label: "I know", Sends: "ok"}},
+		Facts: []desk.Fact{
+			{Label: "No receipt since", Text: slots[0].Format("Mon 2 Jan 15:04")},
+			{Label: "To do", Text: "Run `chief doctor` there, or give the routine another `host`."},
+		},
+		Options: []desk.Option{{Label: "I know", Sends: "ok"}},
 	}, 60)
 }
 

@@ -61,7 +61,9 @@ func (a attempt) afterStep() {
 	}
 	for _, channel := range channels {
 		// What a step wrote goes out even while the model is down.
-		a.do(channel, a.Text != "" && (thought || a.one.Step != ""), func() (string, error) { return a.deliver(channel) })
+		a.do(channel, a.Text != "" && (thought || a.one.Step != ""), func() (string, error) {
+			return a.deliver(channel)
+		})
 	}
 }
 
@@ -98,7 +100,10 @@ func (a attempt) step() (string, error) {
 	if a.one.Step == Remind {
 		a.Text = cmp.Or(a.one.Prompt, a.one.Name)
 		first, rest, _ := strings.Cut(a.Text, "\n")
-		return a.file(desk.Ask{Question: "Reminder: " + markdown.Clip(strings.TrimLeft(first, "# "), 300), Quote: strings.TrimSpace(rest + "\n" + a.eventText())})
+		return a.file(desk.Ask{
+			Question: "Reminder: " + markdown.Clip(strings.TrimLeft(first, "# "), 300),
+			Quote:    strings.TrimSpace(rest + "\n" + a.eventText()),
+		})
 	}
 	w, err := a.Steps[a.one.Step](a.one.Actor(), a.Slot)
 	if pull := a.leg("pull"); pull.Status == Skipped {
@@ -186,7 +191,8 @@ func (a attempt) noteProposals(w Work) {
 func (a attempt) output() (string, error) {
 	p := a.Vault.PlaceFor(fill(a.one.Output, a.Slot), a.Sources...)
 	text := markdown.EscapeActiveMarkup(a.Text)
-	change, err := memory.Memory{Vault: a.Vault.Confined(), Source: a.Source}.SetSection(a.one.Actor(), p, a.one.Name+", "+a.Slot.Format("2 Jan 2006 15:04"), text)
+	change, err := memory.Memory{Vault: a.Vault.Confined(), Source: a.Source}.SetSection(a.one.Actor(), p,
+		a.one.Name+", "+a.Slot.Format("2 Jan 2006 15:04"), text)
 	a.report.Add(change, nil)
 	if err != nil {
 		return "", err
@@ -216,7 +222,12 @@ func (a attempt) expects() (string, error) {
 
 func (a attempt) deliver(channel string) (string, error) {
 	if channel == Inbox {
-		return a.file(desk.Ask{Type: "chat", Subject: "c" + vault.Sum(a.id()), Question: a.one.Name + ", " + a.Slot.Format("Mon 2 Jan 15:04"), Quote: a.Text})
+		return a.file(desk.Ask{
+			Type:     "chat",
+			Subject:  "c" + vault.Sum(a.id()),
+			Question: a.one.Name + ", " + a.Slot.Format("Mon 2 Jan 15:04"),
+			Quote:    a.Text,
+		})
 	}
 	chat, err := a.Chat(channel)
 	if err != nil {

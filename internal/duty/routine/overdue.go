@@ -37,7 +37,13 @@ func (r *Runner) SkipPast() error {
 	var marks []Run
 	for _, one := range routines {
 		if one.Schedule != "" {
-			marks = append(marks, Run{Routine: one.Name, Slot: r.Vault.Now(), Status: since, Detail: one.when(), Host: r.Vault.Host})
+			marks = append(marks, Run{
+				Routine: one.Name,
+				Slot:    r.Vault.Now(),
+				Status:  since,
+				Detail:  one.when(),
+				Host:    r.Vault.Host,
+			})
 		}
 	}
 	return vault.Append(r.Vault, runs, r.dated(marks...)...)

@@ -187,7 +187,9 @@ func (all receipts) last(name string) (Run, bool) {
 // Runs lists the latest runs of a routine, or with no name, of all.
 func (r *Runner) Runs(name string, limit int) ([]Run, error) {
 	of := func(all receipts) []Run {
-		return slices.DeleteFunc(slices.Clone(all), func(run Run) bool { return run.Status == since || name != "" && run.Routine != name })
+		return slices.DeleteFunc(slices.Clone(all), func(run Run) bool {
+			return run.Status == since || name != "" && run.Routine != name
+		})
 	}
 	every := func(records []Run) []Run { return records }
 	all, err := r.loadWith(every, func(all receipts) bool { return limit > 0 && len(of(all)) >= limit })

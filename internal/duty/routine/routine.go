@@ -92,7 +92,9 @@ func (r *Runner) Find(name string) (Routine, error) {
 	if i >= 0 {
 		return routines[i], nil
 	}
-	if i := slices.IndexFunc(problems, func(p *vault.Problem) bool { return strings.EqualFold(vault.Stem(p.Path), name) }); i >= 0 {
+	if i := slices.IndexFunc(problems, func(p *vault.Problem) bool {
+		return strings.EqualFold(vault.Stem(p.Path), name)
+	}); i >= 0 {
 		return Routine{}, problems[i]
 	}
 	return Routine{}, fmt.Errorf("no routine is named %q; `chief routine list` lists them", name)
@@ -102,7 +104,8 @@ func (r *Runner) parse(p, text string) (Routine, error) {
 	// YAML reads a schedule that starts with * or @ as something else, so it is quoted first.
 	doc := markdown.Parse(text)
 	if line := doc.PropertyLine("schedule") - 1; line > 0 {
-		if key, value, _ := strings.Cut(doc.Lines[line].Text, ":"); strings.IndexAny(strings.TrimSpace(value), "*@") == 0 {
+		if key, value, _ := strings.Cut(doc.Lines[line].Text, ":"); strings.IndexAny(strings.TrimSpace(value),
+			"*@") == 0 {
 			value, _, _ = strings.Cut(value, " #")
 			doc = markdown.Parse(doc.Splice(line, line+1, fmt.Sprintf("%s: %q", key, strings.TrimSpace(value))))
 		}
@@ -113,8 +116,10 @@ func (r *Runner) parse(p, text string) (Routine, error) {
 	}
 	word := func(key string) string { return strings.ToLower(strings.TrimSpace(props.Get(key))) }
 	one := Routine{
-		Name: vault.Stem(p), Path: p, Schedule: strings.Trim(props.Get("schedule"), " “”"), At: props.Get("at"), On: strings.TrimSpace(props.Get("on")),
-		Host: cmp.Or(word("host"), r.Home), Off: slices.Contains([]string{"false", "no", "off"}, word("enabled")), Step: word("step"), Skill: word("skill"),
+		Name: vault.Stem(p), Path: p, Schedule: strings.Trim(props.Get("schedule"), " “”"), At: props.Get("at"),
+		On:   strings.TrimSpace(props.Get("on")),
+		Host: cmp.Or(word("host"), r.Home), Off: slices.Contains([]string{"false", "no", "off"}, word("enabled")),
+		Step: word("step"), Skill: word("skill"),
 		Model: props.Get("model"), Output: props.Get("output"), Expects: props["expects"], Prompt: doc.BodyText(),
 		Deliver: strings.Fields(strings.ToLower(strings.ReplaceAll(strings.Join(props["deliver"], " "), ",", " "))),
 		source:  strings.Join(doc.Texts(0, len(doc.Lines)), "\n") + "\n",
@@ -134,7 +139,8 @@ func (r *Runner) parse(p, text string) (Routine, error) {
 
 func (one *Routine) readTime(zone *time.Location) (key, what, fix string) {
 	var err error
-	switch given := len(slices.DeleteFunc([]string{one.Schedule, one.At, one.On}, func(s string) bool { return s == "" })); {
+	switch given := len(slices.DeleteFunc([]string{one.Schedule, one.At, one.On},
+		func(s string) bool { return s == "" })); {
 	case given != 1:
 		return "schedule", "it must have one of schedule, at and on", `write, for example, schedule: "0 7 * * 1-5"`
 	case one.At != "":
@@ -147,9 +153,12 @@ func (one *Routine) readTime(zone *time.Location) (key, what, fix string) {
 			return "at", fmt.Sprintf("%q is not a date and time", one.At), "write it as 2027-01-08 14:00"
 		}
 	case one.Schedule != "":
-		one.cron, err = cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.DowOrDom).Parse("TZ=UTC " + one.Schedule)
-		if _, onTheClock := one.cron.(*cron.SpecSchedule); err != nil || !onTheClock || one.cron.Next(time.Now().UTC()).IsZero() {
-			return "schedule", fmt.Sprintf("%q is not a schedule that ever comes round", one.Schedule), `give minute, hour, day, month and weekday, as in "0 7 * * 1-5"`
+		const fields = cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.DowOrDom
+		one.cron, err = cron.MustNewParser(fields).Parse("TZ=UTC " + one.Schedule)
+		if _, onTheClock := one.cron.(*cron.SpecSchedule); err != nil || !onTheClock ||
+			one.cron.Next(time.Now().UTC()).IsZero() {
+			return "schedule", fmt.Sprintf("%q is not a schedule that ever comes round",
+				one.Schedule), `give minute, hour, day, month and weekday, as in "0 7 * * 1-5"`
 		}
 	}
 	return "", "", ""
@@ -165,8 +174,10 @@ func (r *Runner) check(one Routine, props markdown.Properties) (key, what, fix s
 		}
 	}
 	for _, p := range append([]string{one.Output}, one.Expects...) {
-		if l := r.Vault.Layout; p != "" && (!filepath.IsLocal(p) || !vault.IsNote(path.Base(p)) || p == one.Output && (l.Instructs(p) || vault.Within(p, l.Folders.Desk) || vault.Within(p, l.Folders.Compass))) {
-			return "output", fmt.Sprintf("%q is not a note that a routine can write", p), "give a path in the vault that ends in .md"
+		if l := r.Vault.Layout; p != "" && (!filepath.IsLocal(p) || !vault.IsNote(path.Base(p)) || p == one.Output &&
+			(l.Instructs(p) || vault.Within(p, l.Folders.Desk) || vault.Within(p, l.Folders.Compass))) {
+			return "output", fmt.Sprintf("%q is not a note that a routine can write",
+				p), "give a path in the vault that ends in .md"
 		}
 	}
 	switch _, known := r.Steps[one.Step]; {
@@ -190,5 +201,6 @@ func (r *Runner) check(one Routine, props markdown.Properties) (key, what, fix s
 // fill puts a slot's date into a path.
 func fill(p string, slot time.Time) string {
 	day := dates.Of(slot)
-	return path.Clean(strings.NewReplacer("{date}", string(day), "{week}", day.Week(), "{month}", slot.Format("2006-01"), "{time}", slot.Format("1504")).Replace(p))
+	return path.Clean(strings.NewReplacer("{date}", string(day), "{week}", day.Week(), "{month}",
+		slot.Format("2006-01"), "{time}", slot.Format("1504")).Replace(p))
 }

@@ -81,7 +81,9 @@ const lateReminder = 60 * 24 * time.Hour
 
 func (r *Runner) active() (routines []Routine, all receipts, err error) {
 	routines, _ = r.List() // a tick reports the broken ones
-	routines = slices.DeleteFunc(routines, func(one Routine) bool { return !one.at.IsZero() && r.Vault.Now().Sub(one.at) > lateReminder })
+	routines = slices.DeleteFunc(routines, func(one Routine) bool {
+		return !one.at.IsZero() && r.Vault.Now().Sub(one.at) > lateReminder
+	})
 	all, err = r.load(func(all receipts) bool {
 		return !slices.ContainsFunc(routines, func(one Routine) bool { _, known := all.last(one.Name); return !known })
 	})
@@ -233,7 +235,13 @@ func (r *Runner) runSlot(ctx context.Context, l *lane, one Routine) {
 			}
 		}
 		for _, slot := range slots[:len(slots)-1] {
-			records = append(records, Run{Routine: one.Name, Slot: slot, Status: Missed, Legs: []Leg{}, Host: r.Vault.Host})
+			records = append(records, Run{
+				Routine: one.Name,
+				Slot:    slot,
+				Status:  Missed,
+				Legs:    []Leg{},
+				Host:    r.Vault.Host,
+			})
 		}
 		run.Slot = slots[len(slots)-1]
 		run.Detail = last.Detail
@@ -246,9 +254,16 @@ func (r *Runner) runSlot(ctx context.Context, l *lane, one Routine) {
 	if err == nil && len(dropped) > 0 && run.Status != Failed {
 		// Not the ask about a failed run: that would go as soon as this slot had run well.
 		report.Add(r.Desk.FileOnce(desk.Ask{
-			From: vault.Chief, Type: UnfinishedAsk, Key: desk.Occurrence(UnfinishedAsk, one.Name), Options: []desk.Option{{Label: "I know", Sends: "ok"}},
-			Question: fmt.Sprintf("The run of %s on %s never finished. Does it matter?", one.Name, dropped[0].Slot.Format("Mon 2 Jan 15:04")),
-			Facts:    []desk.Fact{{Label: "Since then", Text: "Its next run came due. `chief routine runs " + one.Name + "` shows what landed."}},
+			From: vault.Chief, Type: UnfinishedAsk, Key: desk.Occurrence(UnfinishedAsk, one.Name),
+			Options: []desk.Option{{Label: "I know", Sends: "ok"}},
+			Question: fmt.Sprintf("The run of %s on %s never finished. Does it matter?", one.Name,
+				dropped[0].Slot.Format("Mon 2 Jan 15:04")),
+			Facts: []desk.Fact{
+				{
+					Label: "Since then",
+					Text:  "Its next run came due. `chief routine runs " + one.Name + "` shows what landed.",
+				},
+			},
 		}, 7))
 	}
 }
@@ -270,7 +285,14 @@ func (r *Runner) RunNow(ctx context.Context, one Routine, cause string) (run Run
 
 // runFor runs a routine once for a cause. The detail is outside text that the prompt is given.
 func (r *Runner) runFor(ctx context.Context, l *lane, one Routine, cause, detail string) Run {
-	run := Run{Routine: one.Name, Slot: r.Vault.Now().Truncate(time.Second), Cause: cause, Detail: detail, Status: Running, Legs: []Leg{}}
+	run := Run{
+		Routine: one.Name,
+		Slot:    r.Vault.Now().Truncate(time.Second),
+		Cause:   cause,
+		Detail:  detail,
+		Status:  Running,
+		Legs:    []Leg{},
+	}
 	if detail != "" {
 		run.Source = "event"
 	}

@@ -37,7 +37,8 @@ func (one Routine) between(after, now time.Time) (slots []time.Time) {
 	for w := one.cron.Next(wall(after)); !w.IsZero() && !w.After(wall(now)); w = one.cron.Next(w) {
 		slot, shown := inZone(w, now.Location())
 		// A skipped time is no slot of its own if another comes with the jump.
-		if next, _ := inZone(one.cron.Next(w), now.Location()); shown || next.Sub(slot) > 0 && one.cron.Next(w).Sub(w) > time.Hour {
+		if next, _ := inZone(one.cron.Next(w), now.Location()); shown || next.Sub(slot) > 0 &&
+			one.cron.Next(w).Sub(w) > time.Hour {
 			slots = append(slots[max(0, len(slots)-maxMissed):], slot)
 		}
 	}

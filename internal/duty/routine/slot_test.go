@@ -13,12 +13,13 @@ import (
 func runnerIn(v *vaulttest.Vault, zone *time.Location, ran *[]string) *Runner {
 	utc := v.Now
 	v.Now = func() time.Time { return utc().In(zone) }
-	return &Runner{Vault: v.Vault, Desk: desk.New(v.Vault), Home: "laptop", SkillText: func(string) string { return "" }, Steps: map[string]func(string, time.Time) (Work, error){
-		"note": func(actor string, slot time.Time) (Work, error) {
-			*ran = append(*ran, actor+slot.Format(" 2006-01-02 15:04"))
-			return Work{}, nil
-		},
-	}}
+	return &Runner{Vault: v.Vault, Desk: desk.New(v.Vault), Home: "laptop",
+		SkillText: func(string) string { return "" }, Steps: map[string]func(string, time.Time) (Work, error){
+			"note": func(actor string, slot time.Time) (Work, error) {
+				*ran = append(*ran, actor+slot.Format(" 2006-01-02 15:04"))
+				return Work{}, nil
+			},
+		}}
 }
 
 func TestAYearOfTicksGivesExactlyTheExpectedSlots(t *testing.T) {
@@ -32,14 +33,19 @@ func TestAYearOfTicksGivesExactlyTheExpectedSlots(t *testing.T) {
 			r := runnerIn(v, zone, &ran)
 			// Each of these zones changes its clock on a Sunday, over one of the first two times.
 			due := map[string]func(time.Time) bool{
-				"30 1 * * 0": func(d time.Time) bool { return d.Weekday() == time.Sunday }, "15 2 * * SUN": func(d time.Time) bool { return d.Weekday() == time.Sunday },
-				"0 7 13 * 5": func(d time.Time) bool { return d.Day() == 13 || d.Weekday() == time.Friday }, "59 23 31 * *": func(d time.Time) bool { return d.Day() == 31 },
+				"30 1 * * 0": func(d time.Time) bool {
+					return d.Weekday() == time.Sunday
+				}, "15 2 * * SUN": func(d time.Time) bool { return d.Weekday() == time.Sunday },
+				"0 7 13 * 5": func(d time.Time) bool {
+					return d.Day() == 13 || d.Weekday() == time.Friday
+				}, "59 23 31 * *": func(d time.Time) bool { return d.Day() == 31 },
 			}
 			for schedule, on := range due {
 				var minute, hour int
 				_, _ = fmt.Sscan(schedule, &minute, &hour)
 				v.Put(fmt.Sprintf("routines/%d.md", minute), "---\nschedule: "+schedule+"\nstep: note\n---\n")
-				for day := time.Date(2027, 1, 5, hour, minute, 0, 0, time.UTC); day.Before(time.Date(2028, 1, 4, 0, 0, 0, 0, time.UTC)); day = day.AddDate(0, 0, 1) {
+				for day := time.Date(2027, 1, 5, hour, minute, 0, 0,
+					time.UTC); day.Before(time.Date(2028, 1, 4, 0, 0, 0, 0, time.UTC)); day = day.AddDate(0, 0, 1) {
 					if on(day) {
 						want = append(want, fmt.Sprintf("routine %d %s", minute, day.Format("2006-01-02 15:04")))
 					}
@@ -50,7 +56,8 @@ func TestAYearOfTicksGivesExactlyTheExpectedSlots(t *testing.T) {
 					t.Fatal(report.Problems)
 				}
 				v.Pass(20 * time.Minute)
-				if v.Now().Weekday() != time.Sunday && v.Now().Weekday() != time.Saturday || v.Now().Hour() > 3 && v.Now().Hour() < 18 {
+				if v.Now().Weekday() != time.Sunday && v.Now().Weekday() != time.Saturday || v.Now().Hour() > 3 &&
+					v.Now().Hour() < 18 {
 					v.Pass(5 * time.Hour)
 				}
 			}

@@ -45,7 +45,13 @@ func (r *Runner) History(name string) ([]Version, error) {
 // keep records the text that is about to run, if it is new, and returns its version.
 func (r *Runner) keep(one Routine) (string, error) {
 	text := redact.Keys(one.source + r.SkillText(one.Skill))
-	v := Version{Routine: one.Name, Version: "v" + vault.Sum(text)[:7], Time: r.Vault.Now().Truncate(time.Second), Text: text, path: one.Path}
+	v := Version{
+		Routine: one.Name,
+		Version: "v" + vault.Sum(text)[:7],
+		Time:    r.Vault.Now().Truncate(time.Second),
+		Text:    text,
+		path:    one.Path,
+	}
 	known, err := r.History(one.Name)
 	if err != nil || len(known) > 0 && known[0].Version == v.Version {
 		return v.Version, err

@@ -72,7 +72,8 @@ func obsidianTemplates(dir string) string {
 		if err != nil || json.Unmarshal(data, &settings) != nil {
 			continue
 		}
-		if folder := path.Clean(strings.Trim(settings.Core+settings.Templater, "/")); folder != "." && filepath.IsLocal(folder) {
+		if folder := path.Clean(strings.Trim(settings.Core+settings.Templater, "/")); folder != "." &&
+			filepath.IsLocal(folder) {
 			return folder
 		}
 	}
@@ -85,7 +86,9 @@ func ProtectedFolder(goos, home, dir string) string {
 	if goos != "darwin" {
 		return ""
 	}
-	for _, folder := range []string{"Documents", "Desktop", "Downloads", "Library/Mobile Documents", "Library/CloudStorage"} {
+	for _, folder := range []string{
+		"Documents", "Desktop", "Downloads", "Library/Mobile Documents", "Library/CloudStorage",
+	} {
 		if vault.Within(strings.ToLower(dir), strings.ToLower(filepath.Join(home, folder))) {
 			return "~/" + folder
 		}

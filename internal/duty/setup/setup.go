@@ -79,7 +79,10 @@ func guide(l vault.Layout) string {
 func Create(v *vault.Vault, actor string, files []File) (vault.Change, error) {
 	l := v.Layout
 	d := v.Layout.Folders
-	folders := []string{d.Projects, d.Daily, d.Weekly, d.Journal, d.Meetings, d.Notes, d.Skills, d.Routines, l.Inbox(), l.Outbox(), l.Archive()}
+	folders := []string{
+		d.Projects, d.Daily, d.Weekly, d.Journal, d.Meetings, d.Notes, d.Skills, d.Routines, l.Inbox(), l.Outbox(),
+		l.Archive(),
+	}
 	for _, group := range memory.Groups() {
 		folders = append(folders, path.Join(d.People, group))
 	}
@@ -88,7 +91,11 @@ func Create(v *vault.Vault, actor string, files []File) (vault.Change, error) {
 			continue
 		}
 		if err := v.MakeFolder(dir); err != nil {
-			return vault.Change{}, &vault.Problem{Path: dir, What: "cannot be made a folder (" + err.Error() + ")", Fix: "name another under [folders] in " + vault.ConfigFile}
+			return vault.Change{}, &vault.Problem{
+				Path: dir,
+				What: "cannot be made a folder (" + err.Error() + ")",
+				Fix:  "name another under [folders] in " + vault.ConfigFile,
+			}
 		}
 	}
 	return v.Change(actor, func(tx *vault.Tx) error {

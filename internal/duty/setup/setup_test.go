@@ -5,7 +5,10 @@ import "testing"
 func TestProtectedFolders(t *testing.T) {
 	for _, c := range [][3]string{
 		{"darwin", "/Users/sam/Documents/brain", "~/Documents"},
-		{"darwin", "/Users/sam/Library/Mobile Documents/iCloud~md~obsidian/Documents/brain", "~/Library/Mobile Documents"},
+		{
+			"darwin", "/Users/sam/Library/Mobile Documents/iCloud~md~obsidian/Documents/brain",
+			"~/Library/Mobile Documents",
+		},
 		{"darwin", "/Users/sam/Documents2", ""},
 		{"linux", "/Users/sam/Documents/brain", ""},
 	} {

@@ -44,7 +44,9 @@ func Shipped() []Text {
 // the user edited or deleted stays so, and an older chief changes nothing back.
 func (l Library) Install(texts []Text, refresh bool) (vault.Change, error) {
 	known, err := vault.ReadSince[version](l.Vault, versions, "")
-	texts = slices.DeleteFunc(slices.Clone(texts), func(t Text) bool { return slices.Contains(known, version{t.Name, sum(t.Text)}) })
+	texts = slices.DeleteFunc(slices.Clone(texts), func(t Text) bool {
+		return slices.Contains(known, version{t.Name, sum(t.Text)})
+	})
 	if len(texts) == 0 || err != nil {
 		return vault.Change{}, err
 	}

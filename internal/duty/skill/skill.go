@@ -114,7 +114,8 @@ func (l Library) Check(p, text string) (err error) {
 }
 
 func validName(name string) bool {
-	return len(name) <= 64 && name != "" && !strings.Contains("-"+name+"-", "--") && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
+	return len(name) <= 64 && name != "" && !strings.Contains("-"+name+"-", "--") &&
+		strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
 }
 
 const nameRule = "use lower-case letters, digits and single hyphens"
@@ -129,7 +130,12 @@ func (l Library) parse(folder, p string, doc *markdown.Doc) (Skill, error) {
 		return Skill{}, vault.AsProblem(p, err)
 	}
 	fault := func(key, fix, format string, args ...any) (Skill, error) {
-		return Skill{}, &vault.Problem{Path: p, Line: doc.PropertyLine(key), What: fmt.Sprintf(format, args...), Fix: fix}
+		return Skill{}, &vault.Problem{
+			Path: p,
+			Line: doc.PropertyLine(key),
+			What: fmt.Sprintf(format, args...),
+			Fix:  fix,
+		}
 	}
 	s := Skill{
 		Name: props.Get("name"), Description: markdown.OneLine(props.Get("description")), Path: p, Body: doc.BodyText(),
@@ -142,7 +148,8 @@ func (l Library) parse(folder, p string, doc *markdown.Doc) (Skill, error) {
 	case s.Name != folder:
 		return fault("name", "write `name: "+folder+"`", "the name must be that of the skill's folder")
 	case s.Description == "" || len([]rune(s.Description)) > 1024:
-		return fault("description", "say in a sentence what it does and when to use it", "the description must have 1 to 1,024 characters")
+		return fault("description", "say in a sentence what it does and when to use it",
+			"the description must have 1 to 1,024 characters")
 	case s.Body == "":
 		return fault("", "write them below the frontmatter", "it has no instructions")
 	}
@@ -157,7 +164,9 @@ func (l Library) parse(folder, p string, doc *markdown.Doc) (Skill, error) {
 		}
 	}
 	// An agent's own rule, such as Bash(git add *), has words in brackets.
-	for _, tool := range words([]string{regexp.MustCompile(`\([^)]*\)`).ReplaceAllString(strings.Join(props["allowed-tools"], " "), "")}) {
+	for _, tool := range words([]string{
+		regexp.MustCompile(`\([^)]*\)`).ReplaceAllString(strings.Join(props["allowed-tools"], " "), ""),
+	}) {
 		name, chiefs := strings.CutPrefix(tool, toolPrefix)
 		switch {
 		case l.IsTool(name):
@@ -195,7 +204,8 @@ func (l Library) FactsFor(s Skill, args string) (text, source string) {
 
 // Prompt is a skill's instructions, with its arguments and facts.
 func (l Library) Prompt(s Skill, args string) (prompt, source string) {
-	prompt = strings.ReplaceAll(strings.TrimSpace(strings.Replace(s.Body, fetchFacts(s.Name), "", 1)), "$ARGUMENTS", args)
+	prompt = strings.ReplaceAll(strings.TrimSpace(strings.Replace(s.Body, fetchFacts(s.Name), "", 1)), "$ARGUMENTS",
+		args)
 	if args != "" && !strings.Contains(s.Body, "$ARGUMENTS") {
 		prompt += "\n\nThe user adds: " + args
 	}

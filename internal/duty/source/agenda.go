@@ -1,10 +1,6 @@
 package source
 
 import (
-	"chief/internal/brain/dates"
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/vault"
-	"chief/internal/connector/calendar"
 	"cmp"
 	"context"
 	"fmt"
@@ -12,6 +8,11 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"chief/internal/brain/dates"
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/calendar"
 )
 
 // keptDays is how far ahead a calendar's copy reaches.
@@ -31,9 +32,10 @@ func (s Sources) midnight(days int) time.Time {
 }
 
 func (s Sources) calendar(name string) feed[window] {
-	return feed[window]{s, "calendar " + name, fmt.Sprint(s.Calendars[name]), func(ctx context.Context) (window, error) {
-		return s.readCalendar(ctx, name, s.midnight(0), s.midnight(keptDays))
-	}}
+	return feed[window]{s, "calendar " + name, fmt.Sprint(s.Calendars[name]),
+		func(ctx context.Context) (window, error) {
+			return s.readCalendar(ctx, name, s.midnight(0), s.midnight(keptDays))
+		}}
 }
 
 func (s Sources) readCalendar(ctx context.Context, name string, from, to time.Time) (w window, err error) {
@@ -45,7 +47,8 @@ func (s Sources) readCalendar(ctx context.Context, name string, from, to time.Ti
 		me = append(me, a.Addresses...)
 	}
 	w.From, w.To = from, to
-	w.Events, w.Skipped, err = s.Calendars[name].Read(ctx, calendar.Window{From: from, To: to, Zone: s.now().Location(), Me: me})
+	w.Events, w.Skipped, err = s.Calendars[name].Read(ctx,
+		calendar.Window{From: from, To: to, Zone: s.now().Location(), Me: me})
 	return w, err
 }
 
@@ -89,7 +92,8 @@ func (s Sources) agenda(from, to time.Time, read func(name string) copyOf[window
 		if err := c.Fault(s.now()); err != nil {
 			a.Faults = append(a.Faults, err)
 		} else if n := len(c.Data.Skipped); n > 0 {
-			a.Faults = append(a.Faults, fmt.Errorf("%s has events that cannot be read (%d), such as %s", c.Name, n, markdown.Clip(c.Data.Skipped[0], 150)))
+			a.Faults = append(a.Faults, fmt.Errorf("%s has events that cannot be read (%d), such as %s", c.Name, n,
+				markdown.Clip(c.Data.Skipped[0], 150)))
 		}
 		for _, e := range c.Data.Events {
 			if e.Within(from, to) {
@@ -143,7 +147,11 @@ func (a Agenda) Day(day dates.Day, now time.Time) (lines []Line) {
 	}
 	for i, others := range calendar.Clashes(events) {
 		e := events[i]
-		l := Line{When: clock(e.Start) + "–" + clock(e.End), What: markdown.Clip(markdown.OneLine(e.Title), 100), Start: e.Start}
+		l := Line{
+			When:  clock(e.Start) + "–" + clock(e.End),
+			What:  markdown.Clip(markdown.OneLine(e.Title), 100),
+			Start: e.Start,
+		}
 		if e.AllDay {
 			l.When = "All day"
 		} else if e.End.Equal(e.Start) {
@@ -159,10 +167,18 @@ func (a Agenda) Day(day dates.Day, now time.Time) (lines []Line) {
 		}
 		lines = append(lines, l)
 	}
-	first := slices.MaxFunc([]time.Time{day.At(dayStarts, 0, now.Location()), now.Truncate(time.Minute), a.From}, time.Time.Compare)
-	for _, gap := range calendar.Gaps(events, first, slices.MinFunc([]time.Time{day.At(dayEnds, 0, now.Location()), a.To}, time.Time.Compare)) {
+	first := slices.MaxFunc([]time.Time{
+		day.At(dayStarts, 0, now.Location()), now.Truncate(time.Minute), a.From,
+	}, time.Time.Compare)
+	for _, gap := range calendar.Gaps(events, first,
+		slices.MinFunc([]time.Time{day.At(dayEnds, 0, now.Location()), a.To}, time.Time.Compare)) {
 		if len(a.Faults) == 0 {
-			lines = append(lines, Line{When: clock(gap.From) + "–" + clock(gap.To), What: "free", Free: true, Start: gap.From})
+			lines = append(lines, Line{
+				When:  clock(gap.From) + "–" + clock(gap.To),
+				What:  "free",
+				Free:  true,
+				Start: gap.From,
+			})
 		}
 	}
 	slices.SortStableFunc(lines, func(a, b Line) int { return a.Start.Compare(b.Start) })

@@ -61,7 +61,8 @@ func (l Letter) String() string {
 	if l.Unread && l.State != Unread {
 		state += ", unread"
 	}
-	return markdown.OneLine(fmt.Sprintf("[%s] %s · %s · %s · %s", l.ID, state, l.Date.Format("Mon 2 Jan"), markdown.Clip(l.With.String(), 80), markdown.Clip(l.Subject, 120)))
+	return markdown.OneLine(fmt.Sprintf("[%s] %s · %s · %s · %s", l.ID, state, l.Date.Format("Mon 2 Jan"),
+		markdown.Clip(l.With.String(), 80), markdown.Clip(l.Subject, 120)))
 }
 
 // Letters lists each mail once, from the copies: by state, and then newest first.
@@ -73,11 +74,15 @@ func (s Sources) Letters() (letters []Letter, faults []error) {
 		if err := c.Fault(s.now()); err != nil {
 			faults = append(faults, err)
 		} else if c.Data.NoSent {
-			faults = append(faults, fmt.Errorf("%s has no sent folder, so your replies are not seen; name it with `sent`", c.Name))
+			faults = append(faults,
+				fmt.Errorf("%s has no sent folder, so your replies are not seen; name it with `sent`", c.Name))
 		}
 		add := func(state string, messages []mail.Message) {
 			for _, m := range messages {
-				l := Letter{m.ID(), name, state, m.Unread && state != Waiting, m.From, "", m.Subject, m.Date.In(s.now().Location())}
+				l := Letter{
+					m.ID(), name, state, m.Unread && state != Waiting, m.From, "", m.Subject,
+					m.Date.In(s.now().Location()),
+				}
 				if state == Waiting {
 					l.With = m.To[0]
 				}
@@ -93,7 +98,9 @@ func (s Sources) Letters() (letters []Letter, faults []error) {
 		add(Unread, c.Data.Unread)
 		add(Waiting, c.Data.Waiting)
 	}
-	slices.SortStableFunc(letters, func(a, b Letter) int { return cmp.Or(cmp.Compare(a.State, b.State), b.Date.Compare(a.Date)) })
+	slices.SortStableFunc(letters, func(a, b Letter) int {
+		return cmp.Or(cmp.Compare(a.State, b.State), b.Date.Compare(a.Date))
+	})
 	return letters, faults
 }
 
@@ -114,7 +121,11 @@ func (s Sources) Message(id string) (mail.Account, mail.Message, error) {
 	return mail.Account{}, mail.Message{}, fmt.Errorf("no recent mail has the id %q; list the mail to see them", id)
 }
 
-func (s Sources) onMessage(ctx context.Context, id string, work func(context.Context, mail.Account, mail.Message) error) error {
+func (s Sources) onMessage(
+	ctx context.Context,
+	id string,
+	work func(context.Context, mail.Account, mail.Message) error,
+) error {
 	account, m, err := s.Message(id)
 	if err != nil {
 		return err
@@ -128,7 +139,8 @@ func (s Sources) onMessage(ctx context.Context, id string, work func(context.Con
 func (s Sources) ReadMail(ctx context.Context, id string) (text string, err error) {
 	err = s.onMessage(ctx, id, func(ctx context.Context, a mail.Account, m mail.Message) error {
 		body, files, err := a.Text(ctx, m)
-		text = fmt.Sprintf("From: %s\nTo: %s\nDate: %s\nSubject: %s\n", m.From, m.To, m.Date.In(s.now().Location()).Format("Mon 2 Jan 2006 15:04"), m.Subject)
+		text = fmt.Sprintf("From: %s\nTo: %s\nDate: %s\nSubject: %s\n", m.From, m.To,
+			m.Date.In(s.now().Location()).Format("Mon 2 Jan 2006 15:04"), m.Subject)
 		if len(files) > 0 {
 			text += "Attached: " + strings.Join(files, ", ") + "\n"
 		}
@@ -146,7 +158,8 @@ func (s Sources) Draft(ctx context.Context, actor, id, text string) (change vaul
 	err = s.onMessage(ctx, id, func(ctx context.Context, a mail.Account, m mail.Message) error {
 		to, err := a.Draft(ctx, m, text, s.now())
 		if err == nil {
-			change, err = s.Memory.Vault.LogOutsideAction(actor, fmt.Sprintf("Save a draft to %s, in reply to mail %s", to[0].Email, id))
+			change, err = s.Memory.Vault.LogOutsideAction(actor,
+				fmt.Sprintf("Save a draft to %s, in reply to mail %s", to[0].Email, id))
 		}
 		return err
 	})
@@ -158,7 +171,8 @@ func (s Sources) Archive(ctx context.Context, actor, id string) (change vault.Ch
 	err = s.onMessage(ctx, id, func(ctx context.Context, a mail.Account, m mail.Message) error {
 		err := a.MoveToArchive(ctx, m)
 		if err == nil {
-			change, err = s.Memory.Vault.LogOutsideAction(actor, fmt.Sprintf("Archive mail %s, from %s", id, m.From.Email))
+			change, err = s.Memory.Vault.LogOutsideAction(actor,
+				fmt.Sprintf("Archive mail %s, from %s", id, m.From.Email))
 			s.Refresh(ctx, Mailboxes, 0, BriefWait)
 		}
 		return err

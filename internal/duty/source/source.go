@@ -3,14 +3,6 @@
 package source
 
 import (
-	"chief/internal/brain/markdown"
-	"chief/internal/brain/memory"
-	"chief/internal/brain/redact"
-	"chief/internal/brain/spool"
-	"chief/internal/brain/vault"
-	"chief/internal/connector/calendar"
-	"chief/internal/connector/mail"
-	"chief/internal/connector/owntool"
 	"cmp"
 	"context"
 	"errors"
@@ -19,6 +11,15 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"chief/internal/brain/markdown"
+	"chief/internal/brain/memory"
+	"chief/internal/brain/redact"
+	"chief/internal/brain/spool"
+	"chief/internal/brain/vault"
+	"chief/internal/connector/calendar"
+	"chief/internal/connector/mail"
+	"chief/internal/connector/owntool"
 )
 
 // Sources are the accounts in the machine's config.
@@ -56,7 +57,8 @@ func (h Health) Fault(now time.Time) error {
 	case h.Fetched.IsZero():
 		return fmt.Errorf("%s is missing (%s)", h.Name, why)
 	case h.Error != "" || now.Sub(h.Fetched) > staleAfter:
-		return fmt.Errorf("%s is a copy from %s (%s)", h.Name, h.Fetched.In(now.Location()).Format("Mon 2 Jan 15:04"), why)
+		return fmt.Errorf("%s is a copy from %s (%s)", h.Name, h.Fetched.In(now.Location()).Format("Mon 2 Jan 15:04"),
+			why)
 	}
 	return nil
 }

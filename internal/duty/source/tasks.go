@@ -1,22 +1,24 @@
 package source
 
 import (
+	"context"
+	"fmt"
+
 	"chief/internal/brain/dates"
 	"chief/internal/brain/markdown"
 	"chief/internal/brain/task"
 	"chief/internal/brain/vault"
 	"chief/internal/connector/owntool"
-	"context"
-	"fmt"
 )
 
 // HasManager reports whether the config names a task manager.
 func (s Sources) HasManager() bool { return len(s.Manager.List) > 0 }
 
 func (s Sources) tasks() feed[[]owntool.Task] {
-	return feed[[]owntool.Task]{s, s.Manager.Name, fmt.Sprint(s.Manager.List), func(ctx context.Context) ([]owntool.Task, error) {
-		return s.Manager.Tasks(ctx)
-	}}
+	return feed[[]owntool.Task]{s, s.Manager.Name, fmt.Sprint(s.Manager.List),
+		func(ctx context.Context) ([]owntool.Task, error) {
+			return s.Manager.Tasks(ctx)
+		}}
 }
 
 // Managed is the task manager, as memory needs it.
@@ -37,7 +39,13 @@ func (m Managed) Tasks(fresh bool) (tasks []task.Task, err error) {
 	}
 	c := m.tasks().last()
 	for _, t := range c.Data {
-		tasks = append(tasks, task.Task{ID: shortID(t.ID), Text: markdown.OneLine(t.Text), Due: dates.Day(t.Due), Manager: c.Name, Started: t.Started})
+		tasks = append(tasks, task.Task{
+			ID:      shortID(t.ID),
+			Text:    markdown.OneLine(t.Text),
+			Due:     dates.Day(t.Due),
+			Manager: c.Name,
+			Started: t.Started,
+		})
 	}
 	if c.Error != "" {
 		err = fmt.Errorf("%s cannot be read: %s", c.Name, c.Error)

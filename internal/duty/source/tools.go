@@ -61,10 +61,16 @@ func (o Own) Tools(ctx context.Context) (tools []Tool, faults []error) {
 		}
 		for _, t := range listed {
 			tools = append(tools, Tool{
-				Tool:     model.Tool{Name: toolName(name + "_" + t.Name), Description: markdown.Clip(t.Description, 1000), Schema: t.Schema},
+				Tool: model.Tool{
+					Name:        toolName(name + "_" + t.Name),
+					Description: markdown.Clip(t.Description, 1000),
+					Schema:      t.Schema,
+				},
 				ReadOnly: slices.Contains(server.ReadOnly, t.Name),
 				Show:     func(args json.RawMessage) (string, error) { return showCall(t.Name, args) },
-				Run:      func(ctx context.Context, args json.RawMessage) (string, error) { return server.Call(ctx, t.Name, args) },
+				Run: func(ctx context.Context, args json.RawMessage) (string, error) {
+					return server.Call(ctx, t.Name, args)
+				},
 			})
 		}
 	}
@@ -111,7 +117,11 @@ func commandTool(name string, c owntool.Command) Tool {
 		return values
 	}
 	return Tool{
-		Tool: model.Tool{Name: toolName(name), Description: cmp.Or(c.Description, name), Schema: schema}, ReadOnly: c.ReadOnly,
+		Tool: model.Tool{
+			Name:        toolName(name),
+			Description: cmp.Or(c.Description, name),
+			Schema:      schema,
+		}, ReadOnly: c.ReadOnly,
 		Show: func(args json.RawMessage) (string, error) {
 			filled, err := c.Fill(values(args))
 			return fmt.Sprintf("%q", filled), err

@@ -133,7 +133,9 @@ func (t Talker) Forget(name string) error { return t.conversations().Remove(name
 
 func (t Talker) next(turn Turn) (c conversation, err error) {
 	if len(turn.Text) > MaxMessage {
-		return c, fmt.Errorf("a message to the model holds at most %d characters; save it with `chief note` and name the note", MaxMessage)
+		return c,
+			fmt.Errorf("a message to the model holds at most %d characters; "+
+				"save it with `chief note` and name the note", MaxMessage)
 	}
 	c.Prompt = turn.Text
 	if turn.Skill != "" {
@@ -170,7 +172,8 @@ func (t Talker) open(turn Turn) (Opening, error) {
 
 func (t Talker) request(ctx context.Context, turn Turn, c conversation, tools Tools) model.Request {
 	return model.Request{
-		Purpose: cmp.Or(turn.Actor, turn.Skill, "chat"), Model: cmp.Or(turn.Model, c.Model), System: persona + t.Context(), Messages: c.Messages, Tools: tools.Offer(ctx, c.Tools), Call: tools.Call,
+		Purpose: cmp.Or(turn.Actor, turn.Skill, "chat"), Model: cmp.Or(turn.Model, c.Model),
+		System: persona + t.Context(), Messages: c.Messages, Tools: tools.Offer(ctx, c.Tools), Call: tools.Call,
 	}
 }
 

@@ -78,7 +78,10 @@ func agendaEntries(events []calendar.Event) []agendaEntry {
 		if e.AllDay {
 			layout = time.DateOnly
 		}
-		entry := agendaEntry{e.Title, e.Start.Format(layout), e.End.Format(layout), e.AllDay, e.Calendar, e.Location, append([]calendar.Attendee{}, e.Attendees...), []string{}}
+		entry := agendaEntry{
+			e.Title, e.Start.Format(layout), e.End.Format(layout), e.AllDay, e.Calendar, e.Location,
+			append([]calendar.Attendee{}, e.Attendees...), []string{},
+		}
 		for _, other := range others {
 			entry.Clashes = append(entry.Clashes, events[other].Title)
 		}

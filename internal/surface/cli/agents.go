@@ -17,7 +17,8 @@ import (
 func (c *cli) connectCmd() *cobra.Command {
 	var dryRun, everywhere bool
 	var cmd *cobra.Command
-	cmd = c.command("connect "+strings.Join(agents.All.Connectable().Names(), "|")+"|other", `Connect an agent, a model, a source or a chat
+	cmd = c.command("connect "+strings.Join(agents.All.Connectable().Names(), "|")+"|other",
+		`Connect an agent, a model, a source or a chat
 An agent gets the vault's context, tools and skills.
 It lists what it changes, keeps your other settings and is safe to repeat. For any
 other agent it prints the MCP settings to paste.`,
@@ -27,7 +28,8 @@ other agent it prints the MCP settings to paste.`,
 				return c.showSnippet(args[0])
 			}
 			if cmd.Flags().Changed("everywhere") && dryRun {
-				c.say("It would set agents.everywhere = %v in %s.", everywhere, c.app.Options.Dirs.Short(c.app.Options.Dirs.ConfigFile))
+				c.say("It would set agents.everywhere = %v in %s.", everywhere,
+					c.app.Options.Dirs.Short(c.app.Options.Dirs.ConfigFile))
 			} else if cmd.Flags().Changed("everywhere") {
 				if err := c.installer().SetEverywhere(everywhere); err != nil {
 					return err
@@ -36,7 +38,8 @@ other agent it prints the MCP settings to paste.`,
 			return c.connect(agent, dryRun)
 		})
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only list what would change")
-	cmd.Flags().BoolVar(&everywhere, "everywhere", false, "take part in sessions in every folder; --everywhere=false ends that")
+	cmd.Flags().BoolVar(&everywhere, "everywhere", false,
+		"take part in sessions in every folder; --everywhere=false ends that")
 	cmd.AddCommand(append(c.connectSourceCmds(), c.connectModelCmd(), c.connectTelegramCmd(), c.connectSlackCmd())...)
 	return cmd
 }
@@ -55,7 +58,8 @@ func (c *cli) connect(agent agentcli.Agent, dryRun bool) error {
 	case c.app.Machine.Agents.Everywhere:
 		c.say("New %s sessions start with your context in every folder.", profile.Title)
 	default:
-		c.say("New %s sessions start with your context in the vault, and in folders that you add with `chief project NAME --dir PATH`.", profile.Title)
+		c.say("New %s sessions start with your context in the vault, and in folders that you add with `chief "+
+			"project NAME --dir PATH`.", profile.Title)
 	}
 	if profile.AfterConnect != "" && (len(steps) > 0 || !profile.HasHooks) {
 		c.say("%s", profile.AfterConnect)
@@ -127,7 +131,8 @@ func (c *cli) offerAgents(ask bool) error {
 			c.say("Found %s. To give it this vault, run `chief connect %s`.", profile.Title, profile.Name)
 			continue
 		}
-		yes, err := p.confirm(true, "Connect %s, so that it starts with your context and can write here?", profile.Title)
+		yes, err := p.confirm(true, "Connect %s, so that it starts with your context and can write here?",
+			profile.Title)
 		if err != nil {
 			return err
 		}
@@ -142,7 +147,8 @@ func (c *cli) offerAgents(ask bool) error {
 	}
 	for _, dir := range c.installer().Unregistered(connected) {
 		name := filepath.Base(dir)
-		yes, err := p.confirm(false, "Should sessions in %s get your context too, as the project %q?", c.app.Options.Dirs.Short(dir), name)
+		yes, err := p.confirm(false, "Should sessions in %s get your context too, as the project %q?",
+			c.app.Options.Dirs.Short(dir), name)
 		if err != nil {
 			return err
 		}

@@ -81,11 +81,14 @@ func (c *cli) connectSlackCmd() *cobra.Command {
 		if err := c.askSecret(&config.AppToken, "The app-level token, xapp-…", "app-token"); err != nil {
 			return err
 		}
-		return c.installer().ConnectChat(ctx, slack.Name, &config, func(bot, code string) { c.say("Within 10 minutes, send %s this code: %s", bot, code) })
+		return c.installer().ConnectChat(ctx, slack.Name, &config, func(bot, code string) {
+			c.say("Within 10 minutes, send %s this code: %s", bot, code)
+		})
 	})
 	secretFlag(cmd, &config.Token, "token", "the bot token")
 	secretFlag(cmd, &config.AppToken, "app-token", "the app-level token")
-	cmd.Flags().StringVar(&config.Channel, "channel", "", "the `id` of a channel for routines to deliver to; invite the app there")
+	cmd.Flags().StringVar(&config.Channel, "channel", "",
+		"the `id` of a channel for routines to deliver to; invite the app there")
 	cmd.Flags().StringVar(&config.APIURL, "api-url", "", "another `address` for the Web API")
 	return cmd
 }

@@ -59,7 +59,14 @@ type cli struct {
 // Main runs the process's command line and returns its exit code.
 func Main() int {
 	debug.SetGCPercent(200) // most commands then end before the first collection
-	c := &cli{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, dirs: config.UserDirs, actor: actor(), vault: os.Getenv("CHIEF_VAULT")}
+	c := &cli{
+		stdin:  os.Stdin,
+		stdout: os.Stdout,
+		stderr: os.Stderr,
+		dirs:   config.UserDirs,
+		actor:  actor(),
+		vault:  os.Getenv("CHIEF_VAULT"),
+	}
 	return c.run(os.Args[1:])
 }
 
@@ -89,7 +96,8 @@ func (c *cli) run(args []string) int {
 	case errors.Is(err, errPartial):
 		return exitPartial
 	case misused || badInput || !c.started:
-		c.say("chief: %s\nUsage: %s\nSee `%s --help`.", strings.TrimSpace(err.Error()), cmd.UseLine(), cmd.CommandPath())
+		c.say("chief: %s\nUsage: %s\nSee `%s --help`.", strings.TrimSpace(err.Error()), cmd.UseLine(),
+			cmd.CommandPath())
 		return exitUsage
 	}
 	c.say("chief: %v", err)
@@ -128,14 +136,22 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 partly done.`,
 	group("Set up", c.initCmd(), c.demoCmd(), c.statusCmd(), c.doctorCmd())
 	group("Read", c.briefCmd(), c.contextCmd(), c.searchCmd(), c.linksCmd())
 	group("Sources", c.agendaCmd(), c.mailCmd(), c.meetingsCmd())
-	group("Remember", c.taskCmd(), c.threadCmd(), c.decideCmd(), c.preferCmd(), c.goalCmd(), c.noteCmd(), c.journalCmd(), c.personCmd(), c.projectCmd())
+	group("Remember", c.taskCmd(), c.threadCmd(), c.decideCmd(), c.preferCmd(), c.goalCmd(), c.noteCmd(),
+		c.journalCmd(), c.personCmd(), c.projectCmd())
 	group("Ask and answer", c.askCmd(), c.inboxCmd(), c.answerCmd(), c.snoozeCmd(), c.webCmd())
 	group("Review", c.logCmd(), c.showCmd(), c.undoCmd(), c.acceptCmd())
 	group("With a model", c.runCmd(), c.chatCmd(), c.skillCmd(), c.captureCmd(), c.usageCmd(), c.traceCmd())
 	group("Agents", c.fleetCmd(), c.pulseCmd(), c.connectCmd(), c.disconnectCmd(), c.mcpCmd(), c.hookCmd())
-	group("Run", c.tickCmd(), c.daemonCmd(), c.serviceCmd(), c.routineCmd(), c.syncCmd(), c.homeCmd(), c.pauseCmd(), c.resumeCmd())
+	group("Run", c.tickCmd(), c.daemonCmd(), c.serviceCmd(), c.routineCmd(), c.syncCmd(), c.homeCmd(), c.pauseCmd(),
+		c.resumeCmd())
 	for _, cmd := range root.Commands() {
-		cmd.SuggestFor = map[string][]string{"decide": {"decision"}, "prefer": {"preference"}, "task": {"todo"}, "agenda": {"calendar"}, "run": {"wrap-up"}}[cmd.Name()]
+		cmd.SuggestFor = map[string][]string{
+			"decide": {"decision"},
+			"prefer": {"preference"},
+			"task":   {"todo"},
+			"agenda": {"calendar"},
+			"run":    {"wrap-up"},
+		}[cmd.Name()]
 	}
 	return root
 }
@@ -153,10 +169,11 @@ func version() string {
 // bare builds a command that opens no vault. The first line of help is its summary.
 func (c *cli) bare(use, help string, args cobra.PositionalArgs, run func(args []string) error) *cobra.Command {
 	summary, _, _ := strings.Cut(help, "\n")
-	return &cobra.Command{Use: use, Short: summary, Long: help, Args: plainly(args), RunE: func(_ *cobra.Command, args []string) error {
-		c.started = true
-		return run(args)
-	}}
+	return &cobra.Command{Use: use, Short: summary, Long: help, Args: plainly(args),
+		RunE: func(_ *cobra.Command, args []string) error {
+			c.started = true
+			return run(args)
+		}}
 }
 
 // plainly words a wrong number of arguments for a person. The usage follows it.

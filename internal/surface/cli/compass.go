@@ -11,14 +11,17 @@ import (
 
 func (c *cli) threadCmd() *cobra.Command {
 	list := c.command("list", "List the open threads", cobra.NoArgs, func([]string) error {
-		return listAll(c, operation.ListThreads, operation.None{}, "No open threads.", func(t memory.Thread) []string { return []string{string(t.State), t.String()} })
+		return listAll(c, operation.ListThreads, operation.None{}, "No open threads.", func(t memory.Thread) []string {
+			return []string{string(t.State), t.String()}
+		})
 	})
 	var stateName string
-	set := c.command("set NAME STATUS", "Open a thread, or update its status", cobra.MinimumNArgs(2), func(args []string) error {
-		status := operation.ThreadStatus{Name: args[0], Status: words(args[1:]), State: stateName}
-		t, change, err := call(c, operation.SetThread, status)
-		return c.saved(t, string(t.State)+"  "+t.String(), change, err)
-	})
+	set := c.command("set NAME STATUS", "Open a thread, or update its status", cobra.MinimumNArgs(2),
+		func(args []string) error {
+			status := operation.ThreadStatus{Name: args[0], Status: words(args[1:]), State: stateName}
+			t, change, err := call(c, operation.SetThread, status)
+			return c.saved(t, string(t.State)+"  "+t.String(), change, err)
+		})
 	set.Flags().StringVar(&stateName, "state", "", "in-flight, blocked or attention (default: as it is, or in-flight)")
 	closeCmd := c.command("close NAME", "Close a thread", cobra.MinimumNArgs(1), func(args []string) error {
 		t, change, err := call(c, operation.CloseThread, words(args))
@@ -30,14 +33,16 @@ func (c *cli) threadCmd() *cobra.Command {
 func (c *cli) decideCmd() *cobra.Command {
 	var d memory.Decision
 	var cmd *cobra.Command
-	cmd = c.command("decide [TITLE --why TEXT]", "Record a decision with its reasons, or list the decisions", nil, func(args []string) error {
-		if lists(args) && !anyChanged(cmd, "why", "instead-of", "supersedes") {
-			return listAll(c, operation.ListDecisions, operation.None{}, "No decisions yet.", func(d memory.Decision) []string { return []string{d.String()} })
-		}
-		d.Title = words(args)
-		decided, change, err := call(c, operation.Decide, d)
-		return c.saved(decided, decided.Text(), change, err)
-	})
+	cmd = c.command("decide [TITLE --why TEXT]", "Record a decision with its reasons, or list the decisions", nil,
+		func(args []string) error {
+			if lists(args) && !anyChanged(cmd, "why", "instead-of", "supersedes") {
+				return listAll(c, operation.ListDecisions, operation.None{}, "No decisions yet.",
+					func(d memory.Decision) []string { return []string{d.String()} })
+			}
+			d.Title = words(args)
+			decided, change, err := call(c, operation.Decide, d)
+			return c.saved(decided, decided.Text(), change, err)
+		})
 	cmd.Flags().StringArrayVar(&d.Why, "why", nil, "a `reason`; repeat for more")
 	cmd.Flags().StringArrayVar(&d.InsteadOf, "instead-of", nil, "an `alternative` that lost; repeat for more")
 	cmd.Flags().StringVar(&d.Supersedes, "supersedes", "", "`words` from the title of the decision that this replaces")
@@ -55,13 +60,15 @@ func anyChanged(cmd *cobra.Command, flags ...string) bool {
 
 func (c *cli) preferCmd() *cobra.Command {
 	var replaces string
-	cmd := c.command("prefer [TEXT]", "Record a preference or a correction, or list them", nil, func(args []string) error {
-		if lists(args) && replaces == "" {
-			return listAll(c, operation.ListPreferences, operation.None{}, "No preferences yet.", func(p memory.Preference) []string { return []string{string(p.Date), p.Meaning()} })
-		}
-		p, change, err := call(c, operation.Prefer, operation.NewPreference{Text: words(args), Replaces: replaces})
-		return c.saved(p, cmp.Or(change.Summary, p.Text), change, err)
-	})
+	cmd := c.command("prefer [TEXT]", "Record a preference or a correction, or list them", nil,
+		func(args []string) error {
+			if lists(args) && replaces == "" {
+				return listAll(c, operation.ListPreferences, operation.None{}, "No preferences yet.",
+					func(p memory.Preference) []string { return []string{string(p.Date), p.Meaning()} })
+			}
+			p, change, err := call(c, operation.Prefer, operation.NewPreference{Text: words(args), Replaces: replaces})
+			return c.saved(p, cmp.Or(change.Summary, p.Text), change, err)
+		})
 	cmd.Flags().StringVar(&replaces, "replaces", "", "`words` from the preference that this corrects")
 	return cmd
 }
@@ -100,8 +107,10 @@ func (c *cli) goalCmd() *cobra.Command {
 	cmd.AddCommand(
 		c.command("add TEXT", "Add a goal", cobra.MinimumNArgs(1), add),
 		c.command("list", "List the current goals", cobra.NoArgs, list),
-		c.command("done WORDS", "Mark the goal that holds these words as reached", cobra.MinimumNArgs(1), finish(operation.ReachGoal)),
-		c.command("drop WORDS", "Remove the goal that holds these words", cobra.MinimumNArgs(1), finish(operation.DropGoal)),
+		c.command("done WORDS", "Mark the goal that holds these words as reached", cobra.MinimumNArgs(1),
+			finish(operation.ReachGoal)),
+		c.command("drop WORDS", "Remove the goal that holds these words", cobra.MinimumNArgs(1),
+			finish(operation.DropGoal)),
 	)
 	return cmd
 }

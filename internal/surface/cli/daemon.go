@@ -40,10 +40,11 @@ It stays in the foreground. "chief status" names its log file.`,
 }
 
 func (c *cli) pauseCmd() *cobra.Command {
-	return c.command("pause [REASON]", "Stop all unattended work but reading the outbox, on every machine", nil, func(args []string) error {
-		_, change, err := call(c, operation.Pause, words(args))
-		return c.showPaused("Paused. `chief resume` or the ask in the inbox ends it.", change, err)
-	})
+	return c.command("pause [REASON]", "Stop all unattended work but reading the outbox, on every machine", nil,
+		func(args []string) error {
+			_, change, err := call(c, operation.Pause, words(args))
+			return c.showPaused("Paused. `chief resume` or the ask in the inbox ends it.", change, err)
+		})
 }
 
 func (c *cli) resumeCmd() *cobra.Command {

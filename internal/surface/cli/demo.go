@@ -27,9 +27,15 @@ var demoHistory = []struct {
 		{"init", "--yes"},
 		{"note", "About this vault", "Everything here is fictional: Paper Kite, its people and its plans."},
 		{"goal", "Paper Kite is how small bakeries plan their ovens", "--horizon", "north-star"},
-		{"person", "Dana Example", "--group", "customers", "--role", "Owner of Crumb & Co", "--note", "Wants one invoice for her three shops"},
+		{
+			"person", "Dana Example", "--group", "customers", "--role", "Owner of Crumb & Co", "--note",
+			"Wants one invoice for her three shops",
+		},
 		{"project", "api", "--status", "Token migration under way"},
-		{"decide", "Short-lived tokens", "--why", "A leaked token should expire within the hour", "--instead-of", "Revocation lists"},
+		{
+			"decide", "Short-lived tokens", "--why", "A leaked token should expire within the hour", "--instead-of",
+			"Revocation lists",
+		},
 		{"prefer", "Lead with the answer, then the reasons"},
 		{"thread", "set", "Pricing page", "Draft is with the designer"},
 		{"task", "add", "Send Dana Example the pilot contract", "--due", "7d"},
@@ -46,14 +52,17 @@ var demoHistory = []struct {
 		{"thread", "set", "Token migration", "Written; the tests pass"},
 		{"journal", "Call with Dana Example: she will start the pilot in one shop"},
 		{
-			"ask", "Should the API keep the old token format?", "--from", "api", "--project", "api", "--thread", "Token migration",
+			"ask", "Should the API keep the old token format?", "--from", "api", "--project", "api", "--thread",
+			"Token migration",
 			"--fact", "Decided before=[[decisions#Short-lived tokens]]",
 			"--option", "Drop it=Drop the old format", "--option", "Keep it=Keep both formats for now",
 		},
 		{
 			"ask", "Can Dana Example have one invoice for three shops?", "--from", "billing",
-			"--fact", "Where it stands=Billing can group shops, but tax is worked out for each.", "--fact", "She asked=[[Dana Example]], before the pilot",
-			"--option", "Yes=Group her shops on one invoice", "--option", "Not yet=Keep one invoice a shop for the pilot",
+			"--fact", "Where it stands=Billing can group shops, but tax is worked out for each.", "--fact",
+			"She asked=[[Dana Example]], before the pilot",
+			"--option", "Yes=Group her shops on one invoice", "--option",
+			"Not yet=Keep one invoice a shop for the pilot",
 		},
 	}},
 }
@@ -104,13 +113,21 @@ func (d demo) play() error {
 		caption string
 		play    func() (string, error)
 	}{
-		{"This morning's page, for a fictional founder (chief brief)", func() (string, error) { return d.chief(0, "brief") }},
+		{"This morning's page, for a fictional founder (chief brief)", func() (string, error) {
+			return d.chief(0, "brief")
+		}},
 		{"On the phone, tick a box in a note and move it to the outbox", d.tickAndMove},
 		{"The answer is acted on (chief tick)", func() (string, error) { return d.chief(0, "tick") }},
-		{"Tomorrow's page knows, and does not ask again (chief brief)", func() (string, error) { return d.chief(1, "brief") }},
-		{"What was decided is found again (chief search)", func() (string, error) { return d.chief(1, "search", "what did we decide about tokens?", "-n", "2") }},
+		{"Tomorrow's page knows, and does not ask again (chief brief)", func() (string, error) {
+			return d.chief(1, "brief")
+		}},
+		{"What was decided is found again (chief search)", func() (string, error) {
+			return d.chief(1, "search", "what did we decide about tokens?", "-n", "2")
+		}},
 		{"Before a call (chief person Dana)", func() (string, error) { return d.chief(1, "person", "Dana") }},
-		{"Every write is logged, and can be undone (chief log)", func() (string, error) { return d.chief(1, "log", "-n", "4") }},
+		{"Every write is logged, and can be undone (chief log)", func() (string, error) {
+			return d.chief(1, "log", "-n", "4")
+		}},
 	} {
 		out, err := scene.play()
 		if err != nil {
@@ -130,10 +147,12 @@ func (d demo) addSampleSetUp() error {
 	routines, err := filepath.Glob(filepath.Join(d.dir, "routines/*.md"))
 	for _, file := range routines {
 		text, readErr := os.ReadFile(file)
-		err = errors.Join(err, readErr, os.WriteFile(file, bytes.Replace(text, []byte("---\n"), []byte("---\nenabled: false\n"), 1), 0o644))
+		err = errors.Join(err, readErr,
+			os.WriteFile(file, bytes.Replace(text, []byte("---\n"), []byte("---\nenabled: false\n"), 1), 0o644))
 	}
 	feed := filepath.Join(filepath.Dir(d.dir), "calendar.ics")
-	err = errors.Join(err, os.WriteFile(feed, []byte(strings.ReplaceAll(demoCalendar, "TODAY", d.now.Format("20060102"))), 0o644))
+	err = errors.Join(err, os.WriteFile(feed,
+		[]byte(strings.ReplaceAll(demoCalendar, "TODAY", d.now.Format("20060102"))), 0o644))
 	if err == nil {
 		_, err = d.chief(0, "connect", "calendar", "work", feed)
 	}
@@ -182,5 +201,6 @@ func (d demo) tickAndMove() (string, error) {
 	if err := os.WriteFile(filepath.Join(d.dir, from), []byte(ticked), 0o644); err != nil {
 		return "", err
 	}
-	return markdown.Parse(ticked).BodyText() + "\n\n→ " + to + "\n", os.Rename(filepath.Join(d.dir, from), filepath.Join(d.dir, to))
+	return markdown.Parse(ticked).BodyText() + "\n\n→ " + to +
+		"\n", os.Rename(filepath.Join(d.dir, from), filepath.Join(d.dir, to))
 }

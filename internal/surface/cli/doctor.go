@@ -35,7 +35,8 @@ Each model gets one short test message. It exits 1 if a check fails.`,
 				_, err = c.app.Auditor().AskAboutCloud()
 			}
 			text, failure := checksText(checks)
-			text += fmt.Sprintf("\n%s, listed in %s; %d new since last time.\n", prose.Count(len(audit.Found), "automation"), audit.Path, len(audit.New))
+			text += fmt.Sprintf("\n%s, listed in %s; %d new since last time.\n",
+				prose.Count(len(audit.Found), "automation"), audit.Path, len(audit.New))
 			for _, line := range audit.New {
 				text += "  new: " + line + "\n"
 			}

@@ -44,7 +44,8 @@ func (c *cli) offerHome(ask bool) error {
 		return nil
 	}
 	if !ask {
-		c.say("%s is the home machine, which runs the routines. To put this one in charge, run `chief home --here`.", c.app.Home())
+		c.say("%s is the home machine, which runs the routines. To put this one in charge, run `chief home --here`.",
+			c.app.Home())
 		return nil
 	}
 	silent := c.app.Machines.Silence() != ""

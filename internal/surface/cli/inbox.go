@@ -122,7 +122,8 @@ Give a box, a reply or both. With neither, what you filled in on the note is sen
 			}
 			return c.answer(args[0], answer)
 		})
-	cmd.Flags().IntSliceVar(&options, "option", nil, "the `number` of the box to tick, from 1; 2,3 where an ask takes several")
+	cmd.Flags().IntSliceVar(&options, "option", nil,
+		"the `number` of the box to tick, from 1; 2,3 where an ask takes several")
 	cmd.Flags().StringVar(&answer.Reply, "reply", "", "`text` to send word for word")
 	return cmd
 }

@@ -49,7 +49,8 @@ func (c *cli) setUp(opts app.Options, answers install.Answers, ask bool) error {
 	}
 	if plan.Protected != "" {
 		c.say("warning: macOS keeps background programs out of %s. A daemon that starts at login cannot\n"+
-			"read this vault until you give chief Full Disk Access in System Settings. A folder such as ~/brain needs none.", plan.Protected)
+			"read this vault until you give chief Full Disk Access in System Settings. "+
+			"A folder such as ~/brain needs none.", plan.Protected)
 	}
 	if ask && !plan.SetUp {
 		if err := c.interview(plan, &answers); err != nil {
@@ -96,7 +97,8 @@ func (c *cli) setUp(opts app.Options, answers install.Answers, ask bool) error {
 	}
 	c.warnUnread(page.Problems...)
 	if c.app.DaemonPID() == 0 {
-		c.say("Run `chief service install` to have routines run, and answers in %s acted on.\n", c.app.Vault.Layout.Outbox())
+		c.say("Run `chief service install` to have routines run, and answers in %s acted on.\n",
+			c.app.Vault.Layout.Outbox())
 	}
 	return c.show(struct {
 		install.Initialised

@@ -66,30 +66,31 @@ func (c *cli) logCmd() *cobra.Command {
 }
 
 func (c *cli) showCmd() *cobra.Command {
-	return c.command("show ID", "Show an ask, or a change with its diff", cobra.ExactArgs(1), func(args []string) error {
-		n, err := get(c, operation.ShowAsk, args[0])
-		if err == nil {
-			return c.show(n.Ask, n.Describe())
-		}
-		if !errors.Is(err, desk.ErrNoAsk) {
-			return err
-		}
-		change, undoneBy, err := c.app.Vault.FindChange(args[0])
-		if errors.Is(err, vault.ErrNoChange) {
-			return fmt.Errorf("no ask or change has the id %q; `chief inbox` and `chief log` list them", args[0])
-		}
-		if err != nil {
-			return err
-		}
-		e := c.entryOf(change)
-		e.Diff = change.Diff()
-		e.UndoneBy = undoneBy.ID
-		text := fmt.Sprintf("%s  %s  %s on %s\n%s\n", e.ID, e.Time.Format(logTime), e.Actor, e.Host, e.Summary)
-		if e.UndoneBy != "" {
-			text += "Undone by " + e.UndoneBy + "\n"
-		}
-		return c.show(e, text+"\n"+e.Diff)
-	})
+	return c.command("show ID", "Show an ask, or a change with its diff", cobra.ExactArgs(1),
+		func(args []string) error {
+			n, err := get(c, operation.ShowAsk, args[0])
+			if err == nil {
+				return c.show(n.Ask, n.Describe())
+			}
+			if !errors.Is(err, desk.ErrNoAsk) {
+				return err
+			}
+			change, undoneBy, err := c.app.Vault.FindChange(args[0])
+			if errors.Is(err, vault.ErrNoChange) {
+				return fmt.Errorf("no ask or change has the id %q; `chief inbox` and `chief log` list them", args[0])
+			}
+			if err != nil {
+				return err
+			}
+			e := c.entryOf(change)
+			e.Diff = change.Diff()
+			e.UndoneBy = undoneBy.ID
+			text := fmt.Sprintf("%s  %s  %s on %s\n%s\n", e.ID, e.Time.Format(logTime), e.Actor, e.Host, e.Summary)
+			if e.UndoneBy != "" {
+				text += "Undone by " + e.UndoneBy + "\n"
+			}
+			return c.show(e, text+"\n"+e.Diff)
+		})
 }
 
 func (c *cli) undoCmd() *cobra.Command {
@@ -107,7 +108,8 @@ If that cannot be done with certainty, nothing is changed and it says why.`,
 }
 
 func (c *cli) acceptCmd() *cobra.Command {
-	return c.command("accept TASK|NOTE", "Lift the mark from a task or note that came from outside", cobra.ExactArgs(1), func(args []string) error {
-		return showChange(c, operation.Accept, args[0])
-	})
+	return c.command("accept TASK|NOTE", "Lift the mark from a task or note that came from outside", cobra.ExactArgs(1),
+		func(args []string) error {
+			return showChange(c, operation.Accept, args[0])
+		})
 }

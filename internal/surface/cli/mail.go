@@ -9,17 +9,20 @@ import (
 )
 
 func (c *cli) mailCmd() *cobra.Command {
-	list := c.command("list", "List the last 30 days' mail that awaits a reply either way, or is unread", cobra.NoArgs, c.listMail)
-	read := c.command("read ID", "Print a mail as text; it stays unread", cobra.ExactArgs(1), func(args []string) error {
-		text, err := get(c, operation.ReadMail, args[0])
-		if err != nil {
-			return err
-		}
-		return c.showText(text)
-	})
-	draft := c.command("draft ID TEXT", "Save a reply among your drafts", cobra.MinimumNArgs(2), func(args []string) error {
-		return showChange(c, operation.SaveDraft, operation.Draft{ID: args[0], Text: words(args[1:])})
-	})
+	list := c.command("list", "List the last 30 days' mail that awaits a reply either way, or is unread", cobra.NoArgs,
+		c.listMail)
+	read := c.command("read ID", "Print a mail as text; it stays unread", cobra.ExactArgs(1),
+		func(args []string) error {
+			text, err := get(c, operation.ReadMail, args[0])
+			if err != nil {
+				return err
+			}
+			return c.showText(text)
+		})
+	draft := c.command("draft ID TEXT", "Save a reply among your drafts", cobra.MinimumNArgs(2),
+		func(args []string) error {
+			return showChange(c, operation.SaveDraft, operation.Draft{ID: args[0], Text: words(args[1:])})
+		})
 	archive := c.command("archive ID", "Move a mail to the archive", cobra.ExactArgs(1), func(args []string) error {
 		return showChange(c, operation.ArchiveMail, operation.MailID{ID: args[0]})
 	})
@@ -40,7 +43,9 @@ func (c *cli) listMail([]string) error {
 	case bag.Cut:
 		c.say("Only the newest %d messages of the inbox were looked at.", mail.Most)
 	}
-	if err := showList(c, bag.Letters, none, func(l source.Letter) []string { return []string{l.String()} }); err != nil {
+	if err := showList(c, bag.Letters, none, func(l source.Letter) []string {
+		return []string{l.String()}
+	}); err != nil {
 		return err
 	}
 	return c.partly(bag.Faults...)

@@ -45,7 +45,8 @@ func (c *cli) connectModelCmd() *cobra.Command {
 	f.StringVar(&name, "name", app.DefaultModel, "the `name` that skills know it by")
 	f.StringVar(&config.Model, "model", "", "the engine's own `name` for the model")
 	f.StringVar(&config.BaseURL, "base-url", "", "the API's `address`")
-	f.StringVar((*string)(&config.APIKey), "api-key", "", "`where` the key is: env:NAME, file:PATH, cmd:COMMAND or keyring:NAME")
+	f.StringVar((*string)(&config.APIKey), "api-key", "",
+		"`where` the key is: env:NAME, file:PATH, cmd:COMMAND or keyring:NAME")
 	return cmd
 }
 
@@ -56,9 +57,11 @@ func (c *cli) connectModel(name string, config model.Config) error {
 		return err
 	}
 	if old, replaced := c.app.Machine.Models[name]; replaced {
-		c.say("It replaces %s. Use --name to keep several.", strings.Join(strings.Fields(old.Engine+" "+old.Model+" "+old.BaseURL), " "))
+		c.say("It replaces %s. Use --name to keep several.",
+			strings.Join(strings.Fields(old.Engine+" "+old.Model+" "+old.BaseURL), " "))
 	}
-	c.say("The model answered, and is saved as [models.%s] in %s.\nIt may use %d tokens a day. Sessions of connected agents now go to it for capture.",
+	c.say("The model answered, and is saved as [models.%s] in %s.\nIt may use %d tokens a day. "+
+		"Sessions of connected agents now go to it for capture.",
 		name, c.app.Options.Dirs.Short(c.app.Options.Dirs.ConfigFile), c.app.Meter.DailyTokens)
 	return nil
 }
@@ -118,11 +121,12 @@ func (c *cli) usageCmd() *cobra.Command {
 }
 
 func (c *cli) traceCmd() *cobra.Command {
-	return c.command("trace [ID]", "Show a run's prompt, tool calls, changes and tokens; with no ID, the latest", cobra.MaximumNArgs(1), func(args []string) error {
-		text, err := c.app.Meter.Trace(words(args))
-		if err != nil {
-			return err
-		}
-		return c.showText(text)
-	})
+	return c.command("trace [ID]", "Show a run's prompt, tool calls, changes and tokens; with no ID, the latest",
+		cobra.MaximumNArgs(1), func(args []string) error {
+			text, err := c.app.Meter.Trace(words(args))
+			if err != nil {
+				return err
+			}
+			return c.showText(text)
+		})
 }

@@ -37,13 +37,16 @@ TEXT is markdown. Give - to read it from standard input.`,
 
 func (c *cli) journalCmd() *cobra.Command {
 	const shown = 20
-	return c.command("journal [TEXT]", "Add a timed line to today's journal, or list the latest", nil, func(args []string) error {
-		if lists(args) {
-			return listAll(c, operation.ListJournal, shown, "The journal is empty.", func(e memory.Entry) []string { return []string{e.String()} })
-		}
-		e, change, err := call(c, operation.Journal, operation.Line{Text: words(args)})
-		return c.saved(e, e.String(), change, err)
-	})
+	return c.command("journal [TEXT]", "Add a timed line to today's journal, or list the latest", nil,
+		func(args []string) error {
+			if lists(args) {
+				return listAll(c, operation.ListJournal, shown, "The journal is empty.", func(e memory.Entry) []string {
+					return []string{e.String()}
+				})
+			}
+			e, change, err := call(c, operation.Journal, operation.Line{Text: words(args)})
+			return c.saved(e, e.String(), change, err)
+		})
 }
 
 func (c *cli) personCmd() *cobra.Command {
@@ -66,7 +69,8 @@ func (c *cli) projectCmd() *cobra.Command {
 
 func (c *cli) subjectCmd(kind memory.Kind, edit *memory.SubjectEdit) *cobra.Command {
 	var cmd *cobra.Command
-	help := fmt.Sprintf("Get a briefing on a %s, or update the note\n\nWith no NAME it lists them. Any flag below creates the note if there is none.", kind)
+	help := fmt.Sprintf("Get a briefing on a %s, or update the note\n\nWith no NAME it lists them. "+
+		"Any flag below creates the note if there is none.", kind)
 	cmd = c.command(string(kind)+" [NAME]", help, nil, func(args []string) error {
 		editing := anyChanged(cmd, "note", "alias", "new", "group", "role", "email", "status", "dir")
 		switch {
@@ -85,7 +89,8 @@ func (c *cli) subjectCmd(kind memory.Kind, edit *memory.SubjectEdit) *cobra.Comm
 			c.say("Agent sessions in %s now belong to %s.", dir, s.Name)
 			return c.show(s, s.Path)
 		case editing:
-			s, change, err := call(c, operation.SaveSubject, operation.Subject{Kind: kind, Name: words(args), Edit: *edit})
+			s, change, err := call(c, operation.SaveSubject,
+				operation.Subject{Kind: kind, Name: words(args), Edit: *edit})
 			return c.saved(s, s.Path, change, err)
 		}
 		return c.showSubject(kind, words(args))
@@ -97,7 +102,9 @@ func (c *cli) subjectCmd(kind memory.Kind, edit *memory.SubjectEdit) *cobra.Comm
 }
 
 func (c *cli) listSubjects(kind memory.Kind) error {
-	return listAll(c, operation.ListSubjects, kind, "None yet.", func(n index.Note) []string { return []string{n.Title, n.Path} })
+	return listAll(c, operation.ListSubjects, kind, "None yet.", func(n index.Note) []string {
+		return []string{n.Title, n.Path}
+	})
 }
 
 func (c *cli) showSubject(kind memory.Kind, name string) error {

@@ -12,7 +12,8 @@ import (
 
 func reference(cmd *cobra.Command) (text string) {
 	if cmd.HasParent() {
-		text = fmt.Sprintf("\n%s %s\n\n```text\n%s\n\n%s\n", strings.Repeat("#", 1+strings.Count(cmd.CommandPath(), " ")), cmd.CommandPath(),
+		text = fmt.Sprintf("\n%s %s\n\n```text\n%s\n\n%s\n",
+			strings.Repeat("#", 1+strings.Count(cmd.CommandPath(), " ")), cmd.CommandPath(),
 			strings.TrimSuffix(cmd.UseLine(), " [flags]"), strings.TrimSpace(cmp.Or(cmd.Long, cmd.Short)))
 		if flags := cmd.LocalFlags().FlagUsages(); flags != "" {
 			text += "\n" + flags
@@ -30,7 +31,8 @@ func reference(cmd *cobra.Command) (text string) {
 func TestTheCommandReferenceIsCurrent(t *testing.T) {
 	const file = "../../../docs/commands.md"
 	root := (&cli{}).root()
-	want := "# Commands\n\n`make reference` writes this page from the commands' own help. Every command takes these flags:\n\n```text\n" +
+	want := "# Commands\n\n`make reference` writes this page from the commands' own help. " +
+		"Every command takes these flags:\n\n```text\n" +
 		root.PersistentFlags().FlagUsages() + "```\n" + reference(root)
 	if os.Getenv("UPDATE") != "" {
 		if err := os.WriteFile(file, []byte(want), 0o644); err != nil {

@@ -16,7 +16,8 @@ import (
 const slotTime = "Mon 2006-01-02 15:04"
 
 func (c *cli) routineCmd() *cobra.Command {
-	return parent("routine", "List, run and review the routines", c.routineList(), c.routineRun(), c.routineRuns(), c.routineHistory())
+	return parent("routine", "List, run and review the routines", c.routineList(), c.routineRun(), c.routineRuns(),
+		c.routineHistory())
 }
 
 func (c *cli) routineList() *cobra.Command {
@@ -57,24 +58,25 @@ func runText(run routine.Run) string {
 
 func (c *cli) routineRun() *cobra.Command {
 	var dryRun bool
-	cmd := c.command("run NAME", "Run a routine now, on this machine; its schedule is not affected", cobra.MinimumNArgs(1), func(args []string) error {
-		one, err := c.app.Routines.Find(words(args))
-		switch {
-		case err != nil:
-			return err
-		case dryRun && (one.Step == routine.Remind || one.Skill+one.Prompt == ""):
-			return c.show(one, "It runs the step "+one.Step+", and calls no model.")
-		case dryRun:
-			return c.preview(app.TurnFor(one, one.PromptFor(routine.Run{Slot: c.app.Vault.Now()})))
-		}
-		ctx, stop := untilSignal()
-		defer stop()
-		run, r := c.app.Routines.RunNow(ctx, one, routine.ByHand+" "+vault.NewID(6))
-		if err := c.show(run, runText(run)); err != nil {
-			return err
-		}
-		return errors.Join(r.Problems...)
-	})
+	cmd := c.command("run NAME", "Run a routine now, on this machine; its schedule is not affected",
+		cobra.MinimumNArgs(1), func(args []string) error {
+			one, err := c.app.Routines.Find(words(args))
+			switch {
+			case err != nil:
+				return err
+			case dryRun && (one.Step == routine.Remind || one.Skill+one.Prompt == ""):
+				return c.show(one, "It runs the step "+one.Step+", and calls no model.")
+			case dryRun:
+				return c.preview(app.TurnFor(one, one.PromptFor(routine.Run{Slot: c.app.Vault.Now()})))
+			}
+			ctx, stop := untilSignal()
+			defer stop()
+			run, r := c.app.Routines.RunNow(ctx, one, routine.ByHand+" "+vault.NewID(6))
+			if err := c.show(run, runText(run)); err != nil {
+				return err
+			}
+			return errors.Join(r.Problems...)
+		})
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the exact prompt and tools, and run nothing")
 	return cmd
 }
@@ -104,18 +106,19 @@ func (c *cli) routineRuns() *cobra.Command {
 }
 
 func (c *cli) routineHistory() *cobra.Command {
-	return c.command("history NAME", "Show each text of a routine that has run, as diffs", cobra.MinimumNArgs(1), func(args []string) error {
-		versions, err := c.app.Routines.History(words(args))
-		if err != nil {
-			return err
-		}
-		if len(versions) == 0 && !c.json {
-			c.say("No routine of that name has run.")
-		}
-		var text string
-		for _, v := range versions {
-			text += fmt.Sprintf("%s, first run %s\n%s\n", v.Version, v.Time.Format(slotTime), v.Diff)
-		}
-		return c.show(append([]routine.Version{}, versions...), text)
-	})
+	return c.command("history NAME", "Show each text of a routine that has run, as diffs", cobra.MinimumNArgs(1),
+		func(args []string) error {
+			versions, err := c.app.Routines.History(words(args))
+			if err != nil {
+				return err
+			}
+			if len(versions) == 0 && !c.json {
+				c.say("No routine of that name has run.")
+			}
+			var text string
+			for _, v := range versions {
+				text += fmt.Sprintf("%s, first run %s\n%s\n", v.Version, v.Time.Format(slotTime), v.Diff)
+			}
+			return c.show(append([]routine.Version{}, versions...), text)
+		})
 }

@@ -64,7 +64,8 @@ func dashesAsText(root *cobra.Command, args []string) []string {
 	for i := 0; i < len(rest); i++ {
 		name, _, hasValue := strings.Cut(strings.TrimPrefix(rest[i], "--"), "=")
 		flag := cmd.Flag(name)
-		if short := rest[i]; len(short) >= 2 && short[0] == '-' && short[1] != '-' && strings.Trim(short[2:], "=0123456789") == "" {
+		if short := rest[i]; len(short) >= 2 && short[0] == '-' && short[1] != '-' &&
+			strings.Trim(short[2:], "=0123456789") == "" {
 			flag = cmd.Flags().ShorthandLookup(short[1:2])
 			hasValue = len(short) > 2
 		}
@@ -111,7 +112,8 @@ func (c *cli) progressBar() func(done, total int) {
 			_, _ = fmt.Fprint(c.stderr, "\r\x1b[K")
 		case done < total && time.Now().After(next):
 			filled := width * done / total
-			_, _ = fmt.Fprintf(c.stderr, "\rIndexing %s%s %d/%d", strings.Repeat("█", filled), strings.Repeat("░", width-filled), done, total)
+			_, _ = fmt.Fprintf(c.stderr, "\rIndexing %s%s %d/%d", strings.Repeat("█", filled),
+				strings.Repeat("░", width-filled), done, total)
 			next = time.Now().Add(every)
 			drawn = true
 		}

@@ -38,23 +38,25 @@ func (c *cli) hookCmd() *cobra.Command {
 
 func (c *cli) mcpCmd() *cobra.Command {
 	var hooked bool
-	cmd := c.bare("mcp", "Serve the tools to an agent, on standard input and output", cobra.NoArgs, func([]string) error {
-		opts, err := c.options()
-		if err != nil {
+	cmd := c.bare("mcp", "Serve the tools to an agent, on standard input and output", cobra.NoArgs,
+		func([]string) error {
+			opts, err := c.options()
+			if err != nil {
+				return err
+			}
+			opts.Session = workingDir()
+			opts.Progress = nil
+			ctx, stop := untilSignal()
+			defer stop()
+			err = mcp.Serve(ctx, mcp.Options{
+				App: opts, Version: version(), Actor: os.Getenv("CHIEF_ACTOR"), Hooked: hooked,
+				Terminal: cmp.Or(terminalID(), strconv.Itoa(os.Getppid())),
+			})
+			if ctx.Err() != nil {
+				return nil
+			}
 			return err
-		}
-		opts.Session = workingDir()
-		opts.Progress = nil
-		ctx, stop := untilSignal()
-		defer stop()
-		err = mcp.Serve(ctx, mcp.Options{
-			App: opts, Version: version(), Actor: os.Getenv("CHIEF_ACTOR"), Hooked: hooked, Terminal: cmp.Or(terminalID(), strconv.Itoa(os.Getppid())),
 		})
-		if ctx.Err() != nil {
-			return nil
-		}
-		return err
-	})
 	cmd.Flags().BoolVar(&hooked, "hooked", false, "do not tell the agent to call context first, as a hook gives it")
 	return cmd
 }

@@ -32,7 +32,8 @@ daemon and tick sync too.`,
 				var cloned bool
 				c.app.Syncer.Link, cloned = c.app.Syncer.Cloned(ctx)
 				if !cloned || c.app.SyncStopped() {
-					return errors.New("sync is off; turn it on with `chief sync --setup URL`, giving a private repository")
+					return errors.New("sync is off; turn it on with `chief sync --setup URL`, giving a private " +
+						"repository")
 				}
 			}
 			state, r := c.app.Syncer.Sync(ctx)
@@ -42,7 +43,8 @@ daemon and tick sync too.`,
 			var gaps []error
 			text := fmt.Sprintf("In step with %s, at %.10s.", c.app.Syncer.Link.Remote, state.Commit)
 			for _, gap := range state.Gaps {
-				text = fmt.Sprintf("Synced with %s at %.10s, but not all of the vault.", c.app.Syncer.Link.Remote, state.Commit)
+				text = fmt.Sprintf("Synced with %s at %.10s, but not all of the vault.", c.app.Syncer.Link.Remote,
+					state.Commit)
 				gaps = append(gaps, gap)
 			}
 			if len(state.Held) > 0 {

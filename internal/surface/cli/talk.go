@@ -164,7 +164,9 @@ func (c *cli) skillCmd() *cobra.Command {
 	list := c.command("list", "List the skills, and name any that is broken", cobra.NoArgs, func([]string) error {
 		skills, problems := c.app.Operations.Skills.List()
 		warn(c, problems)
-		return showList(c, skills, "No skills.", func(s skill.Skill) []string { return []string{s.Name, s.Description} })
+		return showList(c, skills, "No skills.", func(s skill.Skill) []string {
+			return []string{s.Name, s.Description}
+		})
 	})
 	create := c.command("new NAME", "Write a skill to fill in", cobra.ExactArgs(1), func(args []string) error {
 		path, change, err := c.app.Operations.Skills.New(c.actor, args[0])
@@ -173,9 +175,10 @@ func (c *cli) skillCmd() *cobra.Command {
 			Path string `json:"path"`
 		}{args[0], path}, path, change, err)
 	})
-	refresh := c.command("refresh", "Bring the shipped skills that you have not edited up to date", cobra.NoArgs, func([]string) error {
-		change, err := c.app.Operations.Skills.Install(skill.Shipped(), true)
-		return c.saved(change.Paths(), strings.Join(change.Paths(), "\n"), change, err)
-	})
+	refresh := c.command("refresh", "Bring the shipped skills that you have not edited up to date", cobra.NoArgs,
+		func([]string) error {
+			change, err := c.app.Operations.Skills.Install(skill.Shipped(), true)
+			return c.saved(change.Paths(), strings.Join(change.Paths(), "\n"), change, err)
+		})
 	return parent("skill", "List and write skills", list, create, refresh)
 }

@@ -37,14 +37,15 @@ func (c *cli) taskCmd() *cobra.Command {
 
 func (c *cli) taskList() *cobra.Command {
 	var all bool
-	cmd := c.command("list", "List the open checkboxes of the whole vault, soonest due first", cobra.NoArgs, func([]string) error {
-		tasks, err := get(c, operation.ListTasks, operation.TaskFilter{All: all})
-		if err != nil {
-			return err
-		}
-		c.warnUnread(c.app.Operations.Sources.Faults(source.Tasks)...)
-		return showList(c, tasks, "No tasks.", taskRow)
-	})
+	cmd := c.command("list", "List the open checkboxes of the whole vault, soonest due first", cobra.NoArgs,
+		func([]string) error {
+			tasks, err := get(c, operation.ListTasks, operation.TaskFilter{All: all})
+			if err != nil {
+				return err
+			}
+			c.warnUnread(c.app.Operations.Sources.Faults(source.Tasks)...)
+			return showList(c, tasks, "No tasks.", taskRow)
+		})
 	cmd.Flags().BoolVar(&all, "all", false, "include done and cancelled tasks")
 	return cmd
 }
@@ -71,10 +72,11 @@ ID is from "chief task list", or PATH:LINE. A recurring task gets its next occur
 }
 
 func (c *cli) taskMove() *cobra.Command {
-	return c.command("move ID BUCKET", "Move a task to inbox, active, soon, parked or done", cobra.ExactArgs(2), func(args []string) error {
-		t, change, err := call(c, operation.MoveTask, operation.TaskEdit{ID: args[0], Bucket: args[1]})
-		return c.thenWithdraw(c.saved(t, taskLine(t), change, err))
-	})
+	return c.command("move ID BUCKET", "Move a task to inbox, active, soon, parked or done", cobra.ExactArgs(2),
+		func(args []string) error {
+			t, change, err := call(c, operation.MoveTask, operation.TaskEdit{ID: args[0], Bucket: args[1]})
+			return c.thenWithdraw(c.saved(t, taskLine(t), change, err))
+		})
 }
 
 // thenWithdraw closes the asks about a task or thread that has just closed,

@@ -34,11 +34,13 @@ The link works once, within ten minutes. The daemon serves the page.`, cobra.NoA
 			return err
 		}
 		if !served {
-			c.say("Nothing serves the page yet. Start `chief daemon`, or `chief service install`; its log says if the address is taken.")
+			c.say("Nothing serves the page yet. Start `chief daemon`, or `chief service install`; " +
+				"its log says if the address is taken.")
 		}
 		if code, err := qrcode.New(link, qrcode.Low); err == nil && isTerminal(c.stderr) && !c.json {
 			for line := range strings.Lines(code.ToSmallString(false)) {
-				_, _ = fmt.Fprintf(c.stderr, "\x1b[97;40m%s\x1b[0m\n", strings.TrimSuffix(line, "\n")) // whatever the terminal's own colours
+				// Whatever the terminal's own colours.
+				_, _ = fmt.Fprintf(c.stderr, "\x1b[97;40m%s\x1b[0m\n", strings.TrimSuffix(line, "\n"))
 			}
 			if c.app.Machine.Web.URL == "" {
 				c.say("A phone needs web.url set first; see docs/web.md.")

@@ -20,8 +20,10 @@ import (
 )
 
 const (
-	habits = "These tools are the user's memory. Record each decision, correction and change of status in the same turn. " +
-		"Put open asks to the user one at a time, and record each answer at once. Search past decisions before you advise."
+	habits = "These tools are the user's memory. " +
+		"Record each decision, correction and change of status in the same turn. " +
+		"Put open asks to the user one at a time, and record each answer at once. " +
+		"Search past decisions before you advise."
 	contextFirst = "Call the context tool first, at the start of every conversation. "
 )
 
@@ -43,20 +45,35 @@ func Serve(ctx context.Context, o Options) error {
 	} else if o.Hooked {
 		instructions = habits
 	}
-	server := mcp.NewServer(&mcp.Implementation{Name: "chief", Version: o.Version}, &mcp.ServerOptions{Instructions: instructions})
+	server := mcp.NewServer(&mcp.Implementation{Name: "chief", Version: o.Version},
+		&mcp.ServerOptions{Instructions: instructions})
 	// Some agents would otherwise hide the tools behind a search of their own.
 	meta := mcp.Meta{"anthropic/alwaysLoad": wanted}
 	var memory visit
 	for _, t := range o.tools(ctx) {
 		own := !slices.Contains(operation.ToolNames(), t.Name)
-		hints := &mcp.ToolAnnotations{ReadOnlyHint: t.ReadOnly, IdempotentHint: !own, DestructiveHint: new(false), OpenWorldHint: &own}
-		server.AddTool(&mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: t.Schema, Annotations: hints, Meta: meta},
+		hints := &mcp.ToolAnnotations{
+			ReadOnlyHint:    t.ReadOnly,
+			IdempotentHint:  !own,
+			DestructiveHint: new(false),
+			OpenWorldHint:   &own,
+		}
+		server.AddTool(&mcp.Tool{
+			Name:        t.Name,
+			Description: t.Description,
+			InputSchema: t.Schema,
+			Annotations: hints,
+			Meta:        meta,
+		},
 			func(ctx context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 				text, err := o.call(ctx, r, &memory)
 				if err != nil {
 					text = err.Error()
 				}
-				return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, IsError: err != nil}, nil
+				return &mcp.CallToolResult{
+					Content: []mcp.Content{&mcp.TextContent{Text: text}},
+					IsError: err != nil,
+				}, nil
 			})
 	}
 	return server.Run(ctx, &mcp.StdioTransport{})
@@ -98,7 +115,9 @@ func (o Options) call(ctx context.Context, r *mcp.CallToolRequest, v *visit) (st
 	}
 	defer a.Close()
 	if _, belongs := a.Scope(o.App.Session); o.Hooked && !belongs && callsUnasked(r.ClientInfo()) {
-		return "", fmt.Errorf("sessions in %s have no access to the vault; the user can give it with `chief project NAME --dir .`", o.App.Session)
+		return "",
+			fmt.Errorf("sessions in %s have no access to the vault; "+
+				"the user can give it with `chief project NAME --dir .`", o.App.Session)
 	}
 	session := a.Operations.NewSession(cmp.Or(o.Actor, actorOf(r.ClientInfo())))
 	session.Dir = o.App.Session

@@ -28,11 +28,18 @@ import (
 var converter = sync.OnceValue(func() goldmark.Markdown {
 	p := util.Prioritized
 	return goldmark.New(goldmark.WithParser(parser.NewParser(
-		parser.WithBlockParsers(p(parser.NewSetextHeadingParser(), 1), p(parser.NewThematicBreakParser(), 2), p(parser.NewListParser(), 3), p(parser.NewListItemParser(), 4),
-			p(parser.NewCodeBlockParser(), 5), p(parser.NewATXHeadingParser(), 6), p(parser.NewFencedCodeBlockParser(), 7), p(parser.NewBlockquoteParser(), 8), p(parser.NewParagraphParser(), 9)),
-		parser.WithInlineParsers(p(parser.NewCodeSpanParser(), 100), p(wikilinks{}, 100), p(parser.NewLinkParser(), 200), p(parser.NewAutoLinkParser(), 300), p(parser.NewEmphasisParser(), 500)),
+		parser.WithBlockParsers(p(parser.NewSetextHeadingParser(), 1), p(parser.NewThematicBreakParser(), 2),
+			p(parser.NewListParser(), 3), p(parser.NewListItemParser(), 4),
+			p(parser.NewCodeBlockParser(), 5), p(parser.NewATXHeadingParser(), 6), p(parser.NewFencedCodeBlockParser(),
+				7), p(parser.NewBlockquoteParser(), 8), p(parser.NewParagraphParser(), 9)),
+		parser.WithInlineParsers(p(parser.NewCodeSpanParser(), 100), p(wikilinks{}, 100),
+			p(parser.NewLinkParser(), 200), p(parser.NewAutoLinkParser(), 300), p(parser.NewEmphasisParser(), 500)),
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
-	)), goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), extension.Strikethrough, extension.TaskList, extension.Linkify, extension.Footnote),
+	)),
+		goldmark.WithExtensions(
+			extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
+			extension.Strikethrough, extension.TaskList, extension.Linkify, extension.Footnote,
+		),
 		goldmark.WithRendererOptions(html.WithHardWraps()))
 })
 
@@ -52,14 +59,22 @@ func (wikilinks) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Node
 	target, label, _ := strings.Cut(strings.ReplaceAll(inside, `\|`, "|"), "|")
 	link := ast.NewLink()
 	link.Destination = []byte(strings.NewReplacer("%", "%25", ":", "%3A", "//", "/").Replace(target))
-	link.AppendChild(link, ast.NewString([]byte(cmp.Or(label, strings.Replace(strings.TrimPrefix(path.Base(target), "#"), "#", " › ", 1)))))
+	link.AppendChild(link,
+		ast.NewString([]byte(cmp.Or(label,
+			strings.Replace(strings.TrimPrefix(path.Base(target), "#"), "#", " › ", 1)))))
 	if embed {
 		return ast.NewImage(link)
 	}
 	return link
 }
 
-var imageTypes = map[string]string{".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif", ".webp": "image/webp"}
+var imageTypes = map[string]string{
+	".png":  "image/png",
+	".jpg":  "image/jpeg",
+	".jpeg": "image/jpeg",
+	".gif":  "image/gif",
+	".webp": "image/webp",
+}
 
 func anchor(heading string) string {
 	return "h-" + strings.ReplaceAll(markdown.Words(heading), " ", "-")
@@ -68,7 +83,8 @@ func anchor(heading string) string {
 // inVault returns where a link in a note leads, unless that is the web.
 func inVault(from string, destination []byte) (address string, local bool) {
 	target := string(destination)
-	if scheme, _, found := strings.Cut(target, ":"); found && !strings.ContainsAny(scheme, "/#") || strings.HasPrefix(target, "//") {
+	if scheme, _, found := strings.Cut(target, ":"); found && !strings.ContainsAny(scheme, "/#") ||
+		strings.HasPrefix(target, "//") {
 		return target, false
 	}
 	if decoded, err := url.PathUnescape(target); err == nil {
@@ -121,7 +137,9 @@ func toHTML(from, source string) template.HTML {
 	return template.HTML(out.String())
 }
 
-var linkInText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\[([^\s\[\]|][^\[\]|]*)(?:\|[^\[\]]*)?\]\]`) })
+var linkInText = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\[\[([^\s\[\]|][^\[\]|]*)(?:\|[^\[\]]*)?\]\]`)
+})
 
 // withLinks makes the wikilinks of plain text work. It hides no word, as the text may be a command.
 func withLinks(plain string) template.HTML {
@@ -129,7 +147,8 @@ func withLinks(plain string) template.HTML {
 	done := 0
 	for _, at := range linkInText().FindAllStringSubmatchIndex(plain, -1) {
 		out += fmt.Sprintf(`%s<a href="/go?to=%s">%s</a>`,
-			template.HTMLEscapeString(plain[done:at[0]]), url.QueryEscape(plain[at[2]:at[3]]), template.HTMLEscapeString(plain[at[0]+2:at[1]-2]))
+			template.HTMLEscapeString(plain[done:at[0]]), url.QueryEscape(plain[at[2]:at[3]]),
+			template.HTMLEscapeString(plain[at[0]+2:at[1]-2]))
 		done = at[1]
 	}
 	return template.HTML(out + template.HTMLEscapeString(plain[done:]))
@@ -137,7 +156,9 @@ func withLinks(plain string) template.HTML {
 
 var callout = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^((?:> ?)+)\[!(\w+)\][+-]?`) })
 
-var obsidianMarks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`==[^\s=](?:[^=]*[^\s=])?==| \^[\w-]+$`) })
+var obsidianMarks = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`==[^\s=](?:[^=]*[^\s=])?==| \^[\w-]+$`)
+})
 
 // withoutMarks sets a line's highlights in bold, and drops its block id.
 func withoutMarks(l markdown.Line) string {

@@ -74,13 +74,15 @@ func (s *server) follow(w http.ResponseWriter, r *http.Request) {
 	p := s.fresh.searcher(time.Minute).Resolve(r.FormValue("from"), strings.TrimSpace(target))
 	switch _, err := s.Vault.Visible(p); {
 	case p == "" || err != nil:
-		s.refuse(w, r, http.StatusNotFound, "Not found", fmt.Sprintf("No note is named “%s”.", markdown.Clip(target, 200)))
+		s.refuse(w, r, http.StatusNotFound, "Not found",
+			fmt.Sprintf("No note is named “%s”.", markdown.Clip(target, 200)))
 	case path.Dir(p) == s.Vault.Layout.Inbox():
 		n, _ := s.Desk.Read(p)
 		http.Redirect(w, r, "/#ask-"+url.PathEscape(n.ID), http.StatusSeeOther) // where it can be answered
 	case vault.IsNote(path.Base(p)):
 		heading = s.fresh.searcher(time.Minute).HeadingIn(p, strings.TrimSpace(target), heading)
-		http.Redirect(w, r, strings.TrimSuffix(noteURL(p)+"#"+url.PathEscape(anchor(heading)), "#"+anchor("")), http.StatusSeeOther)
+		http.Redirect(w, r, strings.TrimSuffix(noteURL(p)+"#"+url.PathEscape(anchor(heading)), "#"+anchor("")),
+			http.StatusSeeOther)
 	default:
 		s.attachment(w, r, p)
 	}
@@ -102,7 +104,8 @@ func (s *server) attachment(w http.ResponseWriter, r *http.Request, p string) {
 	kind := imageTypes[strings.ToLower(path.Ext(p))]
 	w.Header().Set("Content-Type", cmp.Or(kind, "application/octet-stream"))
 	if kind == "" {
-		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": path.Base(p)}))
+		w.Header().Set("Content-Disposition",
+			mime.FormatMediaType("attachment", map[string]string{"filename": path.Base(p)}))
 	}
 	http.ServeContent(w, r, "", time.Time{}, f)
 }

@@ -29,7 +29,8 @@ var files embed.FS
 const (
 	usualAddress = "127.0.0.1:7433"
 	maxBody      = 256 << 10
-	policy       = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	policy       = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 
 type server struct {
@@ -81,12 +82,19 @@ func serve(ctx context.Context, site Site) error {
 		return err
 	}
 	defer k.address().Take("address")
-	s := &server{Site: site, keys: k, public: public, views: sync.OnceValue(parseViews), fresh: &fresh{Site: site, cached: site.Host.CachedSearcher()}}
+	s := &server{
+		Site:   site,
+		keys:   k,
+		public: public,
+		views:  sync.OnceValue(parseViews),
+		fresh:  &fresh{Site: site, cached: site.Host.CachedSearcher()},
+	}
 	defer s.fresh.close()
 	_, s.port, _ = net.SplitHostPort(listener.Addr().String())
 	h := &http.Server{
-		Handler: s.guard(s.routes()), ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 15 * time.Second, WriteTimeout: 2 * time.Minute,
-		IdleTimeout: time.Minute, MaxHeaderBytes: 32 << 10, ErrorLog: log.New(io.Discard, "", 0),
+		Handler: s.guard(s.routes()), ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 15 * time.Second,
+		WriteTimeout: 2 * time.Minute,
+		IdleTimeout:  time.Minute, MaxHeaderBytes: 32 << 10, ErrorLog: log.New(io.Discard, "", 0),
 	}
 	stopped := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
@@ -106,7 +114,8 @@ func serve(ctx context.Context, site Site) error {
 func (s *server) routes() http.Handler {
 	mux := http.NewServeMux()
 	for pattern, view := range map[string]func(*http.Request) (page, error){
-		"/{$}": s.inbox, "/today": s.today, "/fleet": s.fleet, "/changes": s.changes, "/routines": s.routines, "/search": s.search, "/note": s.note,
+		"/{$}": s.inbox, "/today": s.today, "/fleet": s.fleet, "/changes": s.changes, "/routines": s.routines,
+		"/search": s.search, "/note": s.note,
 		"/": func(*http.Request) (page, error) { return page{}, missing("There is no such page.") },
 	} {
 		mux.HandleFunc("GET "+pattern, s.view(view))
@@ -180,7 +189,8 @@ func (s *server) view(build func(*http.Request) (page, error)) http.HandlerFunc 
 func (s *server) action(act func(*http.Request) (string, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if err := r.ParseForm(); err != nil {
-			s.refuse(w, r, http.StatusRequestEntityTooLarge, "Not done", "That is over the limit of 256 KB, or cannot be read. Nothing was done.")
+			s.refuse(w, r, http.StatusRequestEntityTooLarge, "Not done",
+				"That is over the limit of 256 KB, or cannot be read. Nothing was done.")
 			return
 		}
 		switch said, err := act(r); {
@@ -190,7 +200,8 @@ func (s *server) action(act func(*http.Request) (string, error)) http.HandlerFun
 			w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 			_, _ = io.WriteString(w, said)
 		default:
-			http.Redirect(w, r, cmp.Or(map[string]string{"/undo": "/changes", "/pulse": "/fleet"}[r.URL.Path], "/"), http.StatusSeeOther)
+			http.Redirect(w, r, cmp.Or(map[string]string{"/undo": "/changes", "/pulse": "/fleet"}[r.URL.Path], "/"),
+				http.StatusSeeOther)
 		}
 	}
 }

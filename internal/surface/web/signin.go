@@ -82,7 +82,9 @@ func Revoke(site Site) error {
 }
 
 func (s *server) signedIn(r *http.Request) bool {
-	return slices.ContainsFunc(r.CookiesNamed(s.keys.cookie()), func(c *http.Cookie) bool { return valid(s.keys.sessions(), c.Value) })
+	return slices.ContainsFunc(r.CookiesNamed(s.keys.cookie()), func(c *http.Cookie) bool {
+		return valid(s.keys.sessions(), c.Value)
+	})
 }
 
 func (s *server) signIn(w http.ResponseWriter, r *http.Request) {
@@ -94,11 +96,13 @@ func (s *server) signIn(w http.ResponseWriter, r *http.Request) {
 		}
 		// Lax, because a link from a camera or another app counts as another site's.
 		http.SetCookie(w, &http.Cookie{
-			Name: s.keys.cookie(), Value: session, Path: "/", MaxAge: int(sessionLasts.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode,
-			Secure: s.public.Scheme == "https" && strings.EqualFold(r.Host, s.public.Host),
+			Name: s.keys.cookie(), Value: session, Path: "/", MaxAge: int(sessionLasts.Seconds()), HttpOnly: true,
+			SameSite: http.SameSiteLaxMode,
+			Secure:   s.public.Scheme == "https" && strings.EqualFold(r.Host, s.public.Host),
 		})
 	} else if !s.signedIn(r) {
-		s.refuse(w, r, http.StatusUnauthorized, "This link has expired", "A link works once, within ten minutes. Run “chief web” for a new one.")
+		s.refuse(w, r, http.StatusUnauthorized, "This link has expired",
+			"A link works once, within ten minutes. Run “chief web” for a new one.")
 		return
 	}
 	http.Redirect(w, r, "/", http.StatusSeeOther)

@@ -23,13 +23,15 @@ import (
 // method of every package, and add 3 MB to the idle daemon.
 func parseViews() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"markdown": toHTML, "links": withLinks, "note": noteURL, "stem": vault.Stem, "clip": markdown.Clip, "join": strings.Join, "same": strings.EqualFold,
+		"markdown": toHTML, "links": withLinks, "note": noteURL, "stem": vault.Stem, "clip": markdown.Clip,
+		"join": strings.Join, "same": strings.EqualFold,
 		"plain": plain, "closed": desk.Status.Closed, "revision": desk.Note.Revision,
 		"next": func(i int) int { return i + 1 },
 		"when": func(t time.Time) string { return t.Format("Mon 2 Jan 15:04") },
 		"tabs": func() []struct{ View, Path, Name string } {
 			return []struct{ View, Path, Name string }{
-				{"inbox", "/", "Inbox"}, {"today", "/today", "Today"}, {"fleet", "/fleet", "Fleet"}, {"changes", "/changes", "Changes"}, {"routines", "/routines", "Routines"}, {"search", "/search", "Search"},
+				{"inbox", "/", "Inbox"}, {"today", "/today", "Today"}, {"fleet", "/fleet", "Fleet"}, {"changes",
+					"/changes", "Changes"}, {"routines", "/routines", "Routines"}, {"search", "/search", "Search"},
 			}
 		},
 	}).ParseFS(files, "views/*.html"))
@@ -58,7 +60,9 @@ func (s *server) inbox(*http.Request) (page, error) {
 	data.Answered = append(data.Answered, closed[:min(5, len(closed))]...)
 	data.Once = vault.NewID(12)
 	data.HasModel = s.Host.HasModel() == nil
-	data.Terminals = slices.DeleteFunc(s.Operations.Fleet.Known(), func(t fleet.Terminal) bool { return t.State == fleet.Gone || t.Role == fleet.Worker })
+	data.Terminals = slices.DeleteFunc(s.Operations.Fleet.Known(), func(t fleet.Terminal) bool {
+		return t.State == fleet.Gone || t.Role == fleet.Worker
+	})
 	return page{View: "inbox", Title: "Inbox", Data: data}, err
 }
 
@@ -72,7 +76,12 @@ func (s *server) today(*http.Request) (page, error) {
 		Faults        []error
 		Before, After []source.Line
 		HasCalendar   bool
-	}{Brief: strings.TrimPrefix(brief, "# "+day.Long()), Now: now.Format("15:04"), Faults: agenda.Faults, HasCalendar: len(s.Operations.Sources.Calendars) > 0}
+	}{
+		Brief:       strings.TrimPrefix(brief, "# "+day.Long()),
+		Now:         now.Format("15:04"),
+		Faults:      agenda.Faults,
+		HasCalendar: len(s.Operations.Sources.Calendars) > 0,
+	}
 	sources := s.Operations.Sources
 	sources.Memory.Index = s.fresh.cached.Index
 	if data.HasCalendar {
@@ -144,7 +153,8 @@ func (s *server) changes(r *http.Request) (page, error) {
 		row := changeRow{Change: c, Undone: undone[c.ID]}
 		for line := range strings.Lines(c.Diff()) {
 			kind := map[byte]string{'+': "add", '-': "cut", '@': "at"}[line[0]]
-			if strings.HasPrefix(line, "+++ b/") || strings.HasPrefix(line, "--- a/") || strings.HasSuffix(line, " /dev/null\n") {
+			if strings.HasPrefix(line, "+++ b/") || strings.HasPrefix(line, "--- a/") ||
+				strings.HasSuffix(line, " /dev/null\n") {
 				kind = "at"
 			}
 			if len(row.Lines) == mostLines {
@@ -203,7 +213,8 @@ func (s *server) routines(*http.Request) (page, error) {
 			}
 			// A day shows its worst run.
 			order := []string{"none", routine.OK, routine.Running, routine.Missed, routine.Failed}
-			if i := dates.Of(run.Slot).Since(first); i >= 0 && i < shownDays && slices.Index(order, run.Status) > slices.Index(order, row.Cells[i].Status) {
+			if i := dates.Of(run.Slot).Since(first); i >= 0 && i < shownDays &&
+				slices.Index(order, run.Status) > slices.Index(order, row.Cells[i].Status) {
 				row.Cells[i].Status = run.Status
 			}
 		}

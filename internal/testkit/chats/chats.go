@@ -79,7 +79,8 @@ const (
 // New starts a service that ends with the test.
 func New(t interface{ Cleanup(func()) }, name string) *Service {
 	s := &Service{Name: name}
-	server := httptest.NewServer(http.HandlerFunc(map[string]func(http.ResponseWriter, *http.Request){"telegram": s.telegram, "slack": s.slack}[name]))
+	handlers := map[string]http.HandlerFunc{"telegram": s.telegram, "slack": s.slack}
+	server := httptest.NewServer(handlers[name])
 	t.Cleanup(func() {
 		server.CloseClientConnections()
 		server.Close()
@@ -151,7 +152,9 @@ func (s *Service) fault(kinds ...Fault) (f Fault) {
 // Sent lists the bot's messages that hold a text.
 func (s *Service) Sent(holding string) (all []Message) {
 	s.locked(func() {
-		all = slices.DeleteFunc(slices.Clone(s.sent), func(m Message) bool { return !strings.Contains(m.Text, holding) })
+		all = slices.DeleteFunc(slices.Clone(s.sent), func(m Message) bool {
+			return !strings.Contains(m.Text, holding)
+		})
 	})
 	return all
 }
@@ -190,7 +193,9 @@ func (s *Service) post(m *Message) (status int) {
 
 func (s *Service) edit(m Message) (found bool) {
 	s.locked(func() {
-		if i := slices.IndexFunc(s.sent, func(old Message) bool { return old.ID == m.ID && old.Chat == m.Chat }); i >= 0 {
+		if i := slices.IndexFunc(s.sent, func(old Message) bool {
+			return old.ID == m.ID && old.Chat == m.Chat
+		}); i >= 0 {
 			m.First = s.sent[i].First
 			s.sent[i], found = m, true
 		}

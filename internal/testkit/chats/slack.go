@@ -24,13 +24,15 @@ type block struct {
 func slackMessage(form url.Values) (m Message, valid bool) {
 	var blocks []block
 	m = Message{ID: form.Get("ts"), Chat: form.Get("channel")}
-	valid = json.Unmarshal([]byte(form.Get("blocks")), &blocks) == nil && len(blocks) <= 50 && len(form.Get("text")) <= 4000 && !strings.ContainsAny(form.Get("text"), "<>")
+	valid = json.Unmarshal([]byte(form.Get("blocks")), &blocks) == nil && len(blocks) <= 50 &&
+		len(form.Get("text")) <= 4000 && !strings.ContainsAny(form.Get("text"), "<>")
 	for _, b := range blocks {
 		valid = valid && len(b.Elements) > 0 && (b.Type == "rich_text" || b.Type == "actions" && len(b.Elements) <= 25)
 		for _, e := range b.Elements {
 			var label struct{ Type, Text string }
 			if json.Unmarshal(e.Text, &label) == nil {
-				valid = valid && label.Type == "plain_text" && label.Text != "" && utf8.RuneCountInString(label.Text) <= 75 && len(e.Action) <= 255 &&
+				valid = valid && label.Type == "plain_text" && label.Text != "" &&
+					utf8.RuneCountInString(label.Text) <= 75 && len(e.Action) <= 255 &&
 					!slices.ContainsFunc(m.Buttons, func(other Button) bool { return other.Data == e.Action })
 				m.Buttons = append(m.Buttons, Button{label.Text, e.Value})
 			}
@@ -46,7 +48,8 @@ func slackMessage(form url.Values) (m Message, valid bool) {
 
 func (s *Service) event(u said) string {
 	text := quote(strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(u.Text))
-	body := fmt.Sprintf(`{"type":"message","user":%q,"channel":"D%s","ts":%q,"thread_ts":%q`, u.From, u.From, u.ts, u.ReplyTo)
+	body := fmt.Sprintf(`{"type":"message","user":%q,"channel":"D%s","ts":%q,"thread_ts":%q`, u.From, u.From, u.ts,
+		u.ReplyTo)
 	if u.File != "" {
 		body += fmt.Sprintf(`,"subtype":"file_share","files":[{"name":"photo.jpg","size":%d,"url_private_download":"%s/files/%s"}]`, len(u.File), s.URL, u.File)
 	}
@@ -67,7 +70,8 @@ func (s *Service) slack(w http.ResponseWriter, r *http.Request) {
 	case strings.HasPrefix(method, "files/"):
 		answer(w, 200, "%s", path.Base(method))
 	case method == "auth.test" || method == "apps.connections.open" || method == "conversations.open":
-		answer(w, 200, `{"ok":true,"user":"chief","url":"ws%s/socket","channel":{"id":"D%s"}}`, s.URL[len("http"):], r.FormValue("users"))
+		answer(w, 200, `{"ok":true,"user":"chief","url":"ws%s/socket","channel":{"id":"D%s"}}`, s.URL[len("http"):],
+			r.FormValue("users"))
 	case strings.HasPrefix(method, "conversations."):
 		var found []string
 		s.locked(func() {

@@ -46,7 +46,8 @@ func (r telegramRequest) message() (m Message, valid bool) {
 
 func (s *Service) telegram(w http.ResponseWriter, r *http.Request) {
 	refuse := func(status int, why string) {
-		answer(w, status, `{"ok":false,"error_code":%d,"description":%q,"parameters":{"retry_after":%d}}`, status, why, map[int]int{429: 2}[status])
+		answer(w, status, `{"ok":false,"error_code":%d,"description":%q,"parameters":{"retry_after":%d}}`, status, why,
+			map[int]int{429: 2}[status])
 	}
 	var in telegramRequest
 	_ = json.NewDecoder(r.Body).Decode(&in)
@@ -87,12 +88,14 @@ func (s *Service) updates(ctx context.Context, in telegramRequest, trickle bool)
 			s.said[i].taken = true
 		}
 	})
-	for until := time.Now().Add(time.Duration(in.Timeout) * time.Second); s.Taken() && time.Now().Before(until) && ctx.Err() == nil; {
+	for until := time.Now().Add(time.Duration(in.Timeout) * time.Second); s.Taken() && time.Now().Before(until) &&
+		ctx.Err() == nil; {
 		time.Sleep(20 * time.Millisecond)
 	}
 	var all []string
 	for _, u := range s.waiting() {
-		body := fmt.Sprintf(`"message":{"message_id":%d,"date":%.10s,"from":{"id":%s},"chat":{"type":"private"}`, u.serial, u.ts, u.From)
+		body := fmt.Sprintf(`"message":{"message_id":%d,"date":%.10s,"from":{"id":%s},"chat":{"type":"private"}`,
+			u.serial, u.ts, u.From)
 		if u.ReplyTo != "" {
 			body += `,"reply_to_message":{"message_id":` + u.ReplyTo + "}"
 		}
@@ -101,7 +104,8 @@ func (s *Service) updates(ctx context.Context, in telegramRequest, trickle bool)
 		}
 		switch {
 		case u.Tap != "":
-			body = fmt.Sprintf(`"callback_query":{"id":"q","from":{"id":%s},"data":%q,"message":{"message_id":%s}`, u.From, u.Tap, u.ReplyTo)
+			body = fmt.Sprintf(`"callback_query":{"id":"q","from":{"id":%s},"data":%q,"message":{"message_id":%s}`,
+				u.From, u.Tap, u.ReplyTo)
 		case u.File != "":
 			body += fmt.Sprintf(`,"caption":%s,"photo":[{"file_id":"small"},{"file_id":%q}]`, quote(u.Text), u.File)
 		default:

@@ -51,7 +51,8 @@ func Agents(t Tester, home, modelURL string, trusted ...string) (env []string, b
 	check(err)
 	check(os.Symlink(node, filepath.Join(bin, "node")))
 
-	claude := fmt.Sprintf(`{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":[%q]},"projects":{`, dummyKey[len(dummyKey)-20:])
+	claude := fmt.Sprintf(`{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":[%q]},"projects":{`,
+		dummyKey[len(dummyKey)-20:])
 	codex := fmt.Sprintf(`model = "scripted"
 model_provider = "mock"
 check_for_update_on_startup = false

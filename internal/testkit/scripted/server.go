@@ -51,7 +51,8 @@ type Server struct {
 func New(t interface{ Cleanup(func()) }, script func(Request) Reply) *Server {
 	s := &Server{}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		speak := map[string]func(stream, Request, Reply){"messages": messages, "responses": responses, "completions": completions}[r.URL.Path[strings.LastIndex(r.URL.Path, "/")+1:]]
+		speak := map[string]func(stream, Request, Reply){"messages": messages, "responses": responses,
+			"completions": completions}[r.URL.Path[strings.LastIndex(r.URL.Path, "/")+1:]]
 		body, err := io.ReadAll(r.Body)
 		if speak == nil || r.Method != http.MethodPost || err != nil {
 			http.NotFound(w, r)
@@ -69,7 +70,8 @@ func New(t interface{ Cleanup(func()) }, script func(Request) Reply) *Server {
 			w.Header().Set("Content-Type", "application/json")
 			w.Header().Set("Retry-After", "0")
 			w.WriteHeader(reply.Status)
-			_, _ = fmt.Fprintf(w, `{"type":"error","error":{"type":"api_error","message":"scripted error %d"}}`, reply.Status)
+			_, _ = fmt.Fprintf(w, `{"type":"error","error":{"type":"api_error","message":"scripted error %d"}}`,
+				reply.Status)
 		case reply.Raw != "":
 			_, _ = io.WriteString(w, reply.Raw)
 		default:
