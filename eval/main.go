@@ -76,16 +76,16 @@ func evaluate(config model.Config, out io.Writer) (total score, err error) {
 			if i := slices.IndexFunc(saved, func(summary string) bool { return fits(summary, want) }); i >= 0 {
 				verdict = "saved "
 				saved = slices.Delete(saved, i, i+1)
-				total.found = total.found + 1
+				total.found++
 			}
 			_, _ = fmt.Fprintln(out, " ", verdict, want)
 		}
 		for _, summary := range saved {
 			_, _ = fmt.Fprintln(out, "  extra ", summary)
 		}
-		total.wanted = total.wanted + len(e.Save)
-		total.extra = total.extra + len(saved)
-		total.tokens = total.tokens + tokens
+		total.wanted += len(e.Save)
+		total.extra += len(saved)
+		total.tokens += tokens
 	}
 	_, err = fmt.Fprintf(out, "\n%s %s: saved %d of %d, with %d extra, in %d tokens\n", config.Engine, config.Model,
 		total.found, total.wanted, total.extra, total.tokens)

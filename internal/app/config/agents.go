@@ -9,6 +9,7 @@ import (
 	"chief/internal/connector/agentcli"
 )
 
+// ReceiptFile records what `chief connect` added to an agent's settings.
 func (d Dirs) ReceiptFile(agent agentcli.Agent) string {
 	name := agent.Profile().Name + "-" + vault.Sum(agent.Dir(d.Home))[:8]
 	return filepath.Join(d.State, "connected", name+".json")

@@ -11,12 +11,14 @@ import (
 	"chief/internal/connector/conffile"
 )
 
+// SetTable writes a table of the machine's config, and leaves the rest of the file as it is.
 func SetTable[T any](d Dirs, values T, table ...string) error {
 	return conffile.Update(d.ConfigFile, func(text string) (string, error) {
 		return conffile.SetTable(text, table, values)
 	})
 }
 
+// RemoveTable takes a table out of the machine's config, if it is there.
 func RemoveTable(d Dirs, table ...string) error {
 	return conffile.Update(d.ConfigFile, func(text string) (string, error) { return conffile.RemoveTable(text, table) })
 }

@@ -53,6 +53,7 @@ func (d Dirs) identities() []Identity {
 
 func exists(path string) bool { return vault.StampOf(path) != vault.Stamp{} }
 
+// IsVault reports whether a folder has a chief.toml.
 func IsVault(dir string) bool { return dir != "" && exists(filepath.Join(dir, vault.ConfigFile)) }
 
 // isAt reports whether a folder holds the vault.

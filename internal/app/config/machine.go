@@ -62,6 +62,7 @@ type Grants struct {
 	Skills []string `toml:"skills"`
 }
 
+// LoadMachine reads the machine's config, and lists the keys that it ignored.
 func LoadMachine(d Dirs) (Machine, []*vault.Problem, error) {
 	var m Machine
 	data, err := os.ReadFile(d.ConfigFile)

@@ -62,6 +62,7 @@ func defaultSettings() Settings {
 	}}
 }
 
+// ParseSettings reads the text of a chief.toml, and lists the keys that it ignored.
 func ParseSettings(text string) (Settings, []*vault.Problem, error) {
 	s := defaultSettings()
 	problems, err := decode(vault.ConfigFile, text, &s)
@@ -105,6 +106,7 @@ func LocalZone() Zone {
 	return z
 }
 
+// ReadSettings returns the text of a vault's chief.toml.
 func ReadSettings(dir string) (string, error) {
 	v, err := vault.Open(vault.Options{Dir: dir})
 	if err != nil {

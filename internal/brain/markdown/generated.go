@@ -87,8 +87,8 @@ func (d *Doc) claim(sums []string, marker int) map[int]bool {
 		switch {
 		case have[i-1] == sums[j-1]:
 			claimed[lines[i-1]] = true
-			i = i - 1
-			j = j - 1
+			i--
+			j--
 		case common[i-1][j] > common[i][j-1]:
 			i--
 		default:

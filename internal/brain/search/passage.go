@@ -207,7 +207,7 @@ func (r *ranker) weigh(b block, offset int, line string) (rarest int, weight flo
 			continue
 		}
 		counted = append(counted, m.term)
-		weight = weight + r.weights[m.term]
+		weight += r.weights[m.term]
 		if r.weights[m.term] > top {
 			rarest = m.offset
 			top = r.weights[m.term]

@@ -144,7 +144,7 @@ func (s Searcher) tellingTerms(blocks []prose.Block) (terms []string, typed map[
 	for _, b := range blocks {
 		for w := range prose.Words(b.Text) {
 			if term := prose.Term(w.Text); len(w.Text) > 2 && w.Text[0] > '9' && !prose.IsStop(w.Text) {
-				weight[term] = weight[term] + 1
+				weight[term]++
 				typed[term] = cmp.Or(typed[term], w.Text)
 			}
 		}

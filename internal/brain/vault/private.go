@@ -14,7 +14,7 @@ import (
 // A file is private if it is kept off the git remote: git ignores it, sync holds it back, or its
 // name says so. Whatever quotes a private file is as private as that file. This file holds that rule.
 
-// NotSynced, in the name of a file or folder, keeps it off the remote.
+// NotSynced keeps a file or folder off the remote, if it is in its name.
 const NotSynced = "(not synced)"
 
 // HasPrivateName reports whether a path holds NotSynced, in any letter case.

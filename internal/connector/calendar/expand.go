@@ -97,7 +97,7 @@ func (x *expander) entry(c *ical.Component) (e entry, err error) {
 			e.length = 0
 		} else if !strings.HasPrefix(p.Value, "PT") || e.start.isDate {
 			e.days = int(e.length / day)
-			e.length = e.length % day
+			e.length %= day
 		}
 	}
 	if e.start.isDate {

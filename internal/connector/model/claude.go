@@ -96,11 +96,11 @@ func (c claudeCode) Run(ctx context.Context, r Request) (result Result, err erro
 			}
 			replying = true
 			wrote = false
-			result.Usage.Input = result.Usage.Input + e.Message.Usage.usage().Input
+			result.Usage.Input += e.Message.Usage.usage().Input
 		case e.Type == "message_delta":
 			// It would go on by itself, and report only the last piece.
 			replying = false
-			result.Usage.Output = result.Usage.Output + e.Usage.Output
+			result.Usage.Output += e.Usage.Output
 			if e.Delta.StopReason == "max_tokens" {
 				return ErrCutOff
 			}

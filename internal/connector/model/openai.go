@@ -86,7 +86,7 @@ func streamOpenAI(
 		}
 		for _, choice := range chunk.Choices {
 			onText(choice.Delta.Content)
-			t.text = t.text + choice.Delta.Content
+			t.text += choice.Delta.Content
 			finish = cmp.Or(choice.FinishReason, finish)
 			for _, part := range choice.Delta.ToolCalls {
 				t.addPart(part)

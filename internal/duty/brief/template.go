@@ -192,8 +192,8 @@ func (t template) fill(b Brief, hasBaseline bool) []string {
 		grew = false
 		for _, s := range slices.Backward(sections) {
 			if s != nil && spare > 0 && s.room < len(s.items) {
-				s.room = s.room + 1
-				spare = spare - 1
+				s.room++
+				spare--
 				grew = true
 			}
 		}

@@ -142,7 +142,7 @@ func split(all []messenger.Span) (parts [][]messenger.Span) {
 		var part []messenger.Span
 		for len(all) > 0 && end >= len(all[0].Text) {
 			part = append(part, all[0])
-			end = end - len(all[0].Text)
+			end -= len(all[0].Text)
 			all = all[1:]
 		}
 		if end > 0 {

@@ -61,12 +61,12 @@ func isHostName(name string) bool {
 		!strings.ContainsAny(name, " .(")
 }
 
-func find(all []Machine, host string) (Machine, bool) {
+func find(all []Machine, host string) Machine {
 	i := slices.IndexFunc(all, func(m Machine) bool { return m.Host == host })
 	if i < 0 {
-		return Machine{Host: host}, false
+		return Machine{Host: host}
 	}
-	return all[i], true
+	return all[i]
 }
 
 // quietDays is how many whole days a machine may leave no trace and still count as running.
@@ -88,7 +88,7 @@ func (k Keeper) Home() string {
 	if len(all) < 2 {
 		return own
 	}
-	self, _ := find(all, own)
+	self := find(all, own)
 	var claims []claim
 	for _, m := range all {
 		c := k.claimOf(m.Host)
@@ -167,7 +167,7 @@ func (k Keeper) Silence() string {
 	if home == k.Vault.Host {
 		return ""
 	}
-	m, _ := find(k.All(), home)
+	m := find(k.All(), home)
 	switch {
 	case m.Last == "":
 		return "there is no sign of life from the home machine, " + home

@@ -154,7 +154,7 @@ func (p Processor) followUps(
 			r.Add(change, nil)
 			lines = append(lines, f.Text+" (added to the task Inbox)")
 			tasks = append(tasks, task.Task{Text: f.Text})
-			m.FollowUps = m.FollowUps + 1
+			m.FollowUps++
 		}
 	}
 	if len(held) > 0 {

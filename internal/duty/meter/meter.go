@@ -128,7 +128,7 @@ func (m Meter) Today() (used, allowed int, err error) {
 	for _, r := range records {
 		used += r.Tokens()
 		if r.Raise != "" && !raised[r.Raise] {
-			allowed = allowed + m.DailyTokens
+			allowed += m.DailyTokens
 			raised[r.Raise] = true
 		}
 	}

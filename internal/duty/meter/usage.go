@@ -87,7 +87,7 @@ func (m Meter) Totals(first dates.Day) ([]Total, error) {
 		t := &totals[i]
 		t.Tokens, t.Usage = t.Tokens+r.Tokens(), t.Plus(r.Usage)
 		if !counted[r.Trace] {
-			t.Runs = t.Runs + 1
+			t.Runs++
 			counted[r.Trace] = true
 		}
 	}

@@ -52,7 +52,7 @@ func (r *Runner) isAhead(run Run) bool {
 	if r.Vault.InFuture(run.Recorded) || r.Vault.InFuture(run.month) || r.Vault.InFuture(run.Slot) {
 		return true
 	}
-	const repeatedHour = time.Hour // the wall clock goes back this far by itself
+	const clockChange = time.Hour // the wall clock goes back this far by itself
 	hasSlot := run.Status != since && run.Cause == ""
-	return hasSlot && wall(run.Slot).After(wall(now).Add(repeatedHour))
+	return hasSlot && wall(run.Slot).After(wall(now).Add(clockChange))
 }

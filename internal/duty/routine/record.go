@@ -111,7 +111,7 @@ func (run *Run) put(l Leg) {
 }
 
 func (r *Runner) save(run *Run) error {
-	run.Revision = run.Revision + 1
+	run.Revision++
 	run.Host = r.Vault.Host
 	return vault.Append(r.Vault, runs, r.dated(*run)...)
 }

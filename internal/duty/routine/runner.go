@@ -229,7 +229,7 @@ func (r *Runner) runSlot(ctx context.Context, l *lane, one Routine) {
 			if old.Routine == one.Name && old.Cause == "" && old.unfinished() {
 				old.Status = Failed
 				old.Retry = time.Time{}
-				old.Revision = old.Revision + 1
+				old.Revision++
 				records = append(records, old)
 				dropped = append(dropped, old)
 			}

@@ -78,7 +78,7 @@ func dashesAsText(root *cobra.Command, args []string) []string {
 			return args // cobra says that the value is missing
 		case flag.NoOptDefVal == "" && !hasValue:
 			flags = append(flags, rest[i], rest[i+1])
-			i = i + 1
+			i++
 		default:
 			flags = append(flags, rest[i])
 		}

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"chief/internal/app/health"
 	"chief/internal/brain/job"
 	"chief/internal/brain/prose"
+	"chief/internal/duty/gitsync"
 	"chief/internal/duty/supervisor"
 )
 
@@ -23,64 +25,7 @@ It exits 1 if unattended work is overdue. With --json it says that in "overdue",
 			if err != nil {
 				return err
 			}
-			daemon := "not running; start it with `chief service install` or `chief daemon`"
-			machine := s.Host + ", in charge"
-			if s.Daemon {
-				daemon = fmt.Sprintf("running as process %d, logging to %s", s.DaemonPID, s.DaemonLog)
-			}
-			if s.Home != s.Host {
-				machine = fmt.Sprintf("%s; messages are left to %s, the `home` in chief.toml", s.Host, s.Home)
-			}
-			text := fmt.Sprintf("Vault:    %s (%s, %s)\nMachine:  %s\nZone:     %s\nDaemon:   %s\n"+
-				"Desk:     %s, %s in the outbox\n",
-				s.Vault, prose.Count(s.Notes, "note"), prose.Count(s.OpenTasks, "open task"), machine, s.Timezone,
-				daemon,
-				prose.Count(s.OpenAsks, "open ask"), prose.Count(s.Outbox, "file"))
-			if s.Outbox > 0 && !s.Daemon {
-				text += "          Nothing reads the outbox until you run `chief tick` or start the daemon.\n"
-			}
-			text += agentsText(s)
-			if len(s.Models) == 0 {
-				text += "Models:   none; see `chief connect model --help`\n"
-			} else {
-				text += fmt.Sprintf("Models:   %s; %s queued\n", strings.Join(s.Models, ", "),
-					prose.Count(s.Queued, "job"))
-			}
-			if s.Sync != nil && s.Sync.Error != "" {
-				text += fmt.Sprintf("Sync:     failing since %s: %s\n", s.Sync.Failing.Format(logTime), s.Sync.Error)
-			} else if s.Sync != nil && len(s.Sync.Gaps) > 0 {
-				text += fmt.Sprintf("Sync:     last on %s, but not all of the vault is on the remote\n",
-					s.Sync.Pushed.Format(logTime))
-			} else if s.Sync != nil {
-				text += fmt.Sprintf("Sync:     in step on %s; %s held back\n", s.Sync.Pushed.Format(logTime),
-					prose.Count(len(s.Sync.Held), "file"))
-			}
-			for _, h := range s.Sources {
-				if err := h.Fault(c.app.Vault.Now()); err != nil {
-					text += fmt.Sprintf("Source:   %v\n", err)
-				} else {
-					text += fmt.Sprintf("Source:   %s, read on %s\n", h.Name, h.Fetched.Format(logTime))
-				}
-			}
-			for _, h := range s.Chats {
-				last := "never"
-				if !h.LastPoll.IsZero() {
-					last = h.LastPoll.Format(logTime)
-				}
-				text += strings.TrimSpace(fmt.Sprintf("Chat:     %s; last good poll: %s; %d to send. %s", h.Name, last,
-					h.Queued, h.Error)) + "\n"
-			}
-			for _, name := range s.FailedRoutines {
-				text += fmt.Sprintf("Routine:  %s has failed; `chief routine runs` says why\n", name)
-			}
-			text += queuesText(s.Queues) + dutiesText(s.Duties)
-			if s.Paused {
-				text += "Paused:   yes; `chief resume` ends it\n"
-			}
-			text += fmt.Sprintf("Problems: %d\n", len(s.Problems))
-			for _, p := range s.Problems {
-				text += "  " + p.Error() + "\n"
-			}
+			text := statusText(s, c.app.Vault.Now())
 			if err := c.show(s, text); err != nil || !s.Overdue || c.json {
 				return err
 			}
@@ -149,4 +94,83 @@ func queuesText(queues []job.Health) string {
 		fmt.Fprintf(&text, "Queues:   empty: %s\n", strings.Join(empty, ", "))
 	}
 	return text.String()
+}
+
+func statusText(s health.Status, now time.Time) string {
+	text := overviewText(s) + agentsText(s) + modelsText(s) + syncText(s.Sync) + accountsText(s, now)
+	for _, name := range s.FailedRoutines {
+		text += fmt.Sprintf("Routine:  %s has failed; `chief routine runs` says why\n", name)
+	}
+	text += queuesText(s.Queues) + dutiesText(s.Duties)
+	if s.Paused {
+		text += "Paused:   yes; `chief resume` ends it\n"
+	}
+	text += fmt.Sprintf("Problems: %d\n", len(s.Problems))
+	for _, p := range s.Problems {
+		text += "  " + p.Error() + "\n"
+	}
+	return text
+}
+
+func overviewText(s health.Status) string {
+	daemon := "not running; start it with `chief service install` or `chief daemon`"
+	if s.Daemon {
+		daemon = fmt.Sprintf("running as process %d, logging to %s", s.DaemonPID, s.DaemonLog)
+	}
+	machine := s.Host + ", in charge"
+	if s.Home != s.Host {
+		machine = fmt.Sprintf("%s; messages are left to %s, the `home` in chief.toml", s.Host, s.Home)
+	}
+	notes, tasks := prose.Count(s.Notes, "note"), prose.Count(s.OpenTasks, "open task")
+	asks, files := prose.Count(s.OpenAsks, "open ask"), prose.Count(s.Outbox, "file")
+	text := fmt.Sprintf("Vault:    %s (%s, %s)\n", s.Vault, notes, tasks) +
+		"Machine:  " + machine + "\n" +
+		"Zone:     " + s.Timezone + "\n" +
+		"Daemon:   " + daemon + "\n" +
+		"Desk:     " + asks + ", " + files + " in the outbox\n"
+	if s.Outbox > 0 && !s.Daemon {
+		text += "          Nothing reads the outbox until you run `chief tick` or start the daemon.\n"
+	}
+	return text
+}
+
+func modelsText(s health.Status) string {
+	if len(s.Models) == 0 {
+		return "Models:   none; see `chief connect model --help`\n"
+	}
+	return fmt.Sprintf("Models:   %s; %s queued\n", strings.Join(s.Models, ", "), prose.Count(s.Queued, "job"))
+}
+
+func syncText(state *gitsync.State) string {
+	if state == nil {
+		return ""
+	}
+	if state.Error != "" {
+		return fmt.Sprintf("Sync:     failing since %s: %s\n", state.Failing.Format(logTime), state.Error)
+	}
+	pushed := state.Pushed.Format(logTime)
+	if len(state.Gaps) > 0 {
+		return fmt.Sprintf("Sync:     last on %s, but not all of the vault is on the remote\n", pushed)
+	}
+	return fmt.Sprintf("Sync:     in step on %s; %s held back\n", pushed, prose.Count(len(state.Held), "file"))
+}
+
+func accountsText(s health.Status, now time.Time) string {
+	var text string
+	for _, h := range s.Sources {
+		if err := h.Fault(now); err != nil {
+			text += fmt.Sprintf("Source:   %v\n", err)
+			continue
+		}
+		text += fmt.Sprintf("Source:   %s, read on %s\n", h.Name, h.Fetched.Format(logTime))
+	}
+	for _, h := range s.Chats {
+		last := "never"
+		if !h.LastPoll.IsZero() {
+			last = h.LastPoll.Format(logTime)
+		}
+		line := fmt.Sprintf("Chat:     %s; last good poll: %s; %d to send. %s", h.Name, last, h.Queued, h.Error)
+		text += strings.TrimSpace(line) + "\n"
+	}
+	return text
 }

@@ -227,7 +227,7 @@ func (s *server) routines(*http.Request) (page, error) {
 		b := &data.Bars[t.Date.Since(first)]
 		b.Tokens += t.Tokens
 		data.Most = max(data.Most, b.Tokens)
-		data.Total = data.Total + t.Tokens
+		data.Total += t.Tokens
 	}
 	for i, b := range data.Bars {
 		height := 1 + 79*b.Tokens/max(1, data.Most)

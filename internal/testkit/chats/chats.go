@@ -171,7 +171,7 @@ func (s *Service) post(m *Message) (status int) {
 	s.locked(func() {
 		switch {
 		case time.Now().Before(s.notUntil):
-			s.early = s.early + 1
+			s.early++
 			status = http.StatusTooManyRequests
 		case f == RateLimit:
 			s.notUntil = time.Now().Add(2 * time.Second)
