@@ -163,6 +163,7 @@ func TestASlowApprovalInAChatHoldsUpNoOtherMessage(t *testing.T) {
 		p.Send(said{Text: "task Call the bank"})
 		p.gets("Added: Call the bank")
 		stopsOnSIGTERM(t, daemon)
+		wantNotIn(t, string(must(os.ReadFile(chiefJSON[status](p.user, "status").DaemonLog))), "did not stop")
 	})
 }
 

@@ -42,6 +42,28 @@ func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
 	return http.DefaultTransport.RoundTrip(r)
 }
 
+// timeToHangUp is how long a server has to hear that a call is cancelled and its session is over.
+const timeToHangUp = time.Second
+
+// bounded ends every request when limit ends. The SDK says its goodbyes under contexts of its
+// own, and a server that is still at work on the call can hold them up for ten seconds.
+type bounded struct {
+	limit context.Context
+	next  http.RoundTripper
+}
+
+func (b bounded) RoundTrip(r *http.Request) (*http.Response, error) {
+	if err := b.limit.Err(); err != nil {
+		if r.Body != nil {
+			_ = r.Body.Close()
+		}
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(r.Context())
+	context.AfterFunc(b.limit, cancel)
+	return b.next.RoundTrip(r.WithContext(ctx))
+}
+
 // with starts the server for one piece of work.
 func (s Server) with(ctx context.Context, work func(context.Context, *mcp.ClientSession) error) error {
 	ctx, cancel := context.WithTimeout(ctx, deadline)
@@ -57,10 +79,12 @@ func (s Server) with(ctx context.Context, work func(context.Context, *mcp.Client
 	if len(s.Command) == 0 && s.URL == "" {
 		return errors.New("it needs `command` or `url`")
 	}
+	limit, hangUp := context.WithCancel(context.WithoutCancel(ctx))
+	context.AfterFunc(ctx, func() { time.AfterFunc(timeToHangUp, hangUp) })
 	secrets := []string{token}
 	var transport mcp.Transport = &mcp.StreamableClientTransport{
 		Endpoint:             s.URL,
-		HTTPClient:           &http.Client{Transport: bearer{address.Host, token}},
+		HTTPClient:           &http.Client{Transport: bounded{limit, bearer{address.Host, token}}},
 		DisableStandaloneSSE: true,
 	}
 	if len(s.Command) > 0 {
