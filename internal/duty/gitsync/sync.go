@@ -186,6 +186,12 @@ func (s Syncer) Sync(ctx context.Context) (State, vault.Report) {
 		if state.Failing.IsZero() {
 			state.Failing = state.Tried
 		}
+		// A try that lost its folder is not recorded, so that the next, in the new place, need not wait.
+		if dir := s.Vault.CurrentDir(); dir != "" && dir != s.Vault.Dir {
+			state.Error = "the vault has moved to " + dir
+			r.Fail(errors.New("sync: " + state.Error))
+			return state, r
+		}
 	}
 	r.Fail(s.states().Put("state", state))
 	if state.Error == "" {
