@@ -5,7 +5,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"chief/internal/testkit/chats"
 )
@@ -55,8 +54,9 @@ func TestATapThatFailsIsNotRepeatedAndItsButtonsGo(t *testing.T) {
 // The tap comes before the repeat has gone, and its delivery outlasts a round of sending.
 func TestATapOnAStrayCopyClosesBoth(t *testing.T) {
 	eachChat(t, func(t *testing.T, p phone) {
+		tool := newGate(t)
 		p.configure(payee(t, func(string) error {
-			time.Sleep(2 * time.Second)
+			tool.pass()
 			return nil
 		}))
 		p.Fail(chats.LostReply)
@@ -64,6 +64,10 @@ func TestATapOnAStrayCopyClosesBoth(t *testing.T) {
 		p.mcpClient("agent").works("far_pay", `{"text":"rent"}`)
 		p.gets("rent")
 		p.tap(p.Sent("rent")[0])
+		tool.untilReached(t, "the tool runs")
+		p.settle() // a round of sending has begun
+		p.settle() // and has ended, since this reply goes in a later one
+		tool.open()
 		eventually(t, "both show the outcome", func() bool { return len(p.Sent("✓ ")) == 2 })
 		p.losesButtons("rent")
 	})

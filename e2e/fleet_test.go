@@ -1,15 +1,18 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"chief/internal/connector/agentcli"
 	"chief/internal/testkit/machine"
 	"chief/internal/testkit/scripted"
 )
@@ -19,6 +22,7 @@ type desktop struct {
 	*user
 	socket string
 	model  *scripted.Server
+	hooks  bool // whether its agent runs chief's hooks
 }
 
 func withTmux(t *testing.T) desktop { return withVault(t).atDesktop() }
@@ -79,16 +83,60 @@ func (d desktop) until(name, state string) {
 	})
 }
 
+// screen is what the agent's terminal shows, as one line.
+func (d desktop) screen() string {
+	return strings.Join(strings.Fields(d.tmux("capture-pane", "-p", "-t", "=API:")), " ")
+}
+
+func (d desktop) shows(text string) {
+	d.t.Helper()
+	eventually(d.t, "API shows "+text, func() bool { return strings.Contains(d.screen(), text) })
+}
+
+// signs are what chief has from an agent's screen, its status file and its hooks. Each comes in its own time.
+type signs struct {
+	member
+	Agent  string
+	Screen agentcli.Screen
+	Status agentcli.Status
+	Signal struct{ Event string }
+}
+
+// untilSigns scans the terminals until the agent's signs pass a check.
+func (d desktop) untilSigns(what string, pass func(signs) bool) {
+	d.t.Helper()
+	file := filepath.Join(filepath.Dir(chiefJSON[status](d.user, "status").DaemonLog), "fleet", "terminals.json")
+	eventually(d.t, what, func() bool {
+		d.fleet()
+		var all []signs
+		check(d.t, json.Unmarshal(must(os.ReadFile(file)), &all))
+		return slices.ContainsFunc(all, func(s signs) bool { return s.Name == "API" && pass(s) })
+	})
+}
+
+// waitsByEverySign matters because a sign that comes after an ask makes the ask stale.
+func (d desktop) waitsByEverySign(s signs) bool {
+	dialog := s.Screen.Dialog
+	switch {
+	case s.State != "waiting":
+		return false
+	case s.Agent == "claude" && (s.Status.Activity == agentcli.Waiting) != (dialog != nil):
+		return false
+	case !d.hooks:
+		return true
+	case dialog == nil:
+		return s.Signal.Event == agentcli.Stop
+	case s.Agent == "codex" && dialog.Kind != agentcli.Permission:
+		return true // it runs no hook for a question
+	}
+	return s.Signal.Event == agentcli.PermissionRequest
+}
+
 // asked waits for a terminal to show a text, and sends a pulse from the outbox.
 func (d desktop) asked(text string) ask {
 	d.t.Helper()
-	const name = "API"
-	eventually(d.t, name+" shows "+text, func() bool {
-		return strings.Contains(strings.Join(strings.Fields(d.tmux("capture-pane", "-p", "-t", "="+name+":")), " "),
-			text)
-	})
-	d.until(name, "waiting")
-	time.Sleep(time.Second) // for the agent's own status to follow its screen
+	d.shows(text)
+	d.untilSigns("API waits by every sign", d.waitsByEverySign)
 	d.write(fmt.Sprintf("desk/outbox/%d.md", time.Now().UnixNano()), "Pulse\n")
 	d.chief("tick")
 	return d.onlyAsk()
@@ -172,6 +220,7 @@ func withRealAgent(t *testing.T, agent string, hooks bool, width int) desktop {
 		"claude": "claude --permission-mode manual",
 		"codex":  "codex --no-daemon --dangerously-bypass-hook-trust",
 	}[agent]
+	d.hooks = hooks
 	if hooks {
 		d.chief("connect", agent)
 	}
@@ -190,6 +239,10 @@ func (d desktop) heard(text string) {
 	})
 }
 
+// pasteGuard has to pass between fast typing and Enter, or the agent takes Enter for part of a paste.
+// Nothing on its screen shows when that time is up.
+const pasteGuard = 600 * time.Millisecond
+
 // cue types at the keyboard.
 func (d desktop) cue(words string) {
 	d.until("API", "idle")
@@ -199,8 +252,21 @@ func (d desktop) cue(words string) {
 		return strings.Contains(d.tmux("capture-pane", "-p", "-t", "=API:"), " "+words) ||
 			strings.Contains(d.tmux("capture-pane", "-p", "-t", "=API:"), "\u00a0"+words)
 	})
-	time.Sleep(600 * time.Millisecond)
+	time.Sleep(pasteGuard)
 	d.tmux("send-keys", "-t", "=API:", "Enter")
+}
+
+// cueAtPrompt is the start of a turn. Codex also repeats a cue in its footer.
+var cueAtPrompt = regexp.MustCompile(`[›❯] DO_`)
+
+// escape closes a dialog at the keyboard, and waits for the agent to end the turn of the last cue.
+func (d desktop) escape() {
+	d.t.Helper()
+	d.tmux("send-keys", "-t", "=API:", "Escape")
+	eventually(d.t, "the turn is interrupted", func() bool {
+		turns := cueAtPrompt.Split(d.screen(), -1)
+		return strings.Contains(strings.ToLower(turns[len(turns)-1]), "interrupted")
+	})
 }
 
 func eachAgent(t *testing.T, test func(t *testing.T, d desktop, agent string)) {
@@ -248,7 +314,8 @@ func TestAnAnswerGoesFromThePhoneToARealAgent(t *testing.T) {
 
 		if agent == "codex" {
 			d.cue("/plan")
-			time.Sleep(time.Second)
+			d.untilSigns("the command is taken", func(s signs) bool { return s.Screen.Draft == "" })
+			d.shows("Plan mode")
 		}
 		d.cue("DO_ASK")
 		wantIn(t, d.answer(d.asked("2. SQLite"), "SQLite", ""), "taken by API")
@@ -272,7 +339,6 @@ func TestWhatCannotBeShownCannotBeAllowed(t *testing.T) {
 	t.Parallel()
 	eachAgent(t, func(t *testing.T, d desktop, _ string) {
 		d.cue("DO_LONG")
-		time.Sleep(3 * time.Second)
 		a := d.asked("print(")
 		hooked := strings.Contains(t.Name(), "true")
 		if note := d.read(a.Path); strings.Contains(note, "[ ] Yes") != hooked ||
@@ -289,19 +355,17 @@ func TestAStaleAnswerRunsNothing(t *testing.T) {
 		d.cue("DO_BASH marker")
 		a := d.asked("1. Yes")
 		note := d.read(a.Path)
-		d.tmux("send-keys", "-t", "=API:", "Escape")
-		time.Sleep(time.Second)
+		d.escape()
 		d.cue("DO_BASH marker")
 		d.until("API", "waiting")
 		d.write(a.Path, note)
 		wantIn(t, d.answer(a, "Yes", ""), "pending", "moved on", "nothing was typed")
-		d.tmux("send-keys", "-t", "=API:", "Escape")
-		time.Sleep(time.Second)
+		d.escape()
 
 		d.cue("DO_Q")
 		a = d.asked("token format?")
 		d.tmux("send-keys", "-t", "=API:", "-l", "half")
-		time.Sleep(time.Second)
+		d.untilSigns("it is typed", func(s signs) bool { return s.Screen.Draft == "half" })
 		wantIn(t, d.answer(a, "", "touch marker"), "pending", "half typed")
 
 		d.write("desk/outbox/kill.md", "---\ntype: kill\nto: api\n---\n")

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
 	"maps"
@@ -160,8 +161,10 @@ func TestSyncWorksUnattendedAndKeepsOutOfTheWay(t *testing.T) {
 	check(t, os.Chtimes(lock, old, old))
 	busy := u.command("git", "-C", u.vault, "cat-file", "--batch")
 	stdin := must(busy.StdinPipe())
+	stdout := must(busy.StdoutPipe())
 	check(t, busy.Start())
-	time.Sleep(200 * time.Millisecond)
+	must(fmt.Fprintln(stdin, "HEAD"))
+	must(bufio.NewReader(stdout).ReadString('\n')) // once it answers, it is at work in the vault
 	wantIn(t, u.fails("sync"), "index.lock")
 	_, _ = stdin.Close(), busy.Wait()
 	u.chief("sync")

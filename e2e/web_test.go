@@ -33,6 +33,16 @@ func (u *user) withPage(config string) (link string) {
 	return link
 }
 
+// untilConfigIsRead changes the config, and waits for the daemon to say that it has read it.
+func (u *user) untilConfigIsRead(change func()) {
+	u.t.Helper()
+	log := chiefJSON[status](u, "status").DaemonLog
+	reads := func() int { return strings.Count(string(must(os.ReadFile(log))), "read the changed config") }
+	before := reads()
+	change()
+	eventually(u.t, "the daemon reads its config", func() bool { return reads() > before })
+}
+
 type browser struct {
 	t    *testing.T
 	ctx  context.Context
@@ -74,8 +84,12 @@ func (b browser) shows(text string, wanted bool) {
 
 func (b browser) tap(tag, text string) {
 	b.t.Helper()
-	time.Sleep(600 * time.Millisecond) // a tap just after the list has moved is refused
 	at := fmt.Sprintf("(//%s[contains(., %q)])[1]", tag, text)
+	eventually(b.t, text+" can be tapped", func() bool {
+		// page.js refuses a tap just after the list has moved.
+		const isStill = "(!shifted || performance.now() - shifted >= 500)"
+		return b.eval(fmt.Sprintf("!!document.evaluate(%q, document).iterateNext() && %s", at, isStill)) == "true"
+	})
 	b.eval(fmt.Sprintf("document.evaluate(%q, document).iterateNext().scrollIntoView({block: 'center'})", at))
 	b.do(chromedp.Click(at))
 }
@@ -151,16 +165,17 @@ func TestThePageInChromium(t *testing.T) {
 			b.shows("LINKED FROM\nOvens", true)
 			b.shows("At most ==three==.\n", true)
 
-			u.withModel(hello)
+			u.untilConfigIsRead(func() { u.withModel(hello) })
 			u.write("routines/report.md", "---\nschedule: 0 7 1 1 *\noutput: report.md\n---\nWrite it.")
 			u.chief("routine", "run", "report")
 			u.chief("routine", "run", "report", "--now", time.Now().AddDate(0, 0, -3).Format(time.RFC3339))
 			today := time.Now().UTC().Format("20060102")
-			u.withCalendar("work", vevent("a", strings.ReplaceAll(withDana, "20990105", today)),
-				vevent("b", "SUMMARY:Stand-up|DTSTART:"+today+"T103000Z|DURATION:PT15M"))
+			u.untilConfigIsRead(func() {
+				u.withCalendar("work", vevent("a", strings.ReplaceAll(withDana, "20990105", today)),
+					vevent("b", "SUMMARY:Stand-up|DTSTART:"+today+"T103000Z|DURATION:PT15M"))
+			})
 			d.showing("API DIRECTOR", "claude-permission-bash")
 			u.chief("brief")
-			time.Sleep(3 * time.Second) // for the daemon to read its config
 			listening(t, strings.TrimPrefix(b.base, "http://"))
 			b.do(chromedp.Navigate(b.base + "/fleet"))
 			b.shows("API DIRECTOR", true)
