@@ -362,3 +362,40 @@ func TestDoctorLooksAgainWhenASyncedNoteBecomesIgnored(t *testing.T) {
 	u.write(".gitignore", "Health.md\n")
 	wantIn(t, u.fails("doctor"), "notes/Health.md is ignored by git", "holds words of notes/Health.md")
 }
+
+func TestMakingUnpushedCommitsAgainLosesNoNote(t *testing.T) {
+	t.Parallel()
+	u := withVault(t)
+	remote := u.withRemote()
+	check(t, os.Rename(remote, remote+" away"))
+	for i := range 25 {
+		u.write(fmt.Sprintf("trip/%d.md", i), "Seen offline\n")
+	}
+	u.write("diary.md", "The knee is worse\n")
+	u.fails("sync")
+	check(t, os.RemoveAll(u.path("trip")))
+	u.write(".gitignore", "diary.md\n")
+	check(t, os.Rename(remote+" away", remote))
+	wantIn(t, u.fails("sync"), "until you answer")
+	u.chief("answer", u.onlyAsk().ID, "--option", "1")
+	u.chief("sync")
+	wantIn(t, u.git("ls-tree", "-r", "origin/main"), "trip/24.md")
+	wantNotIn(t, u.history(remote), "knee")
+}
+
+func TestANewAddressKeepsTheHistory(t *testing.T) {
+	t.Parallel()
+	u := withVault(t)
+	u.write("big.pdf", "pages")
+	remote := u.withRemote()
+	first := u.git("rev-parse", "HEAD")
+	check(t, os.Remove(u.path("big.pdf")))
+	u.write(".gitignore", "*.pdf\n")
+	u.chief("sync")
+	empty := filepath.Join(u.home, "empty.git")
+	u.git("init", "--bare", "--initial-branch=main", empty)
+	for _, address := range []string{"file://" + remote, empty} {
+		u.chief("sync", "--setup", address)
+		u.git("merge-base", "--is-ancestor", strings.TrimSpace(first), "HEAD")
+	}
+}

@@ -126,8 +126,31 @@ func (r Repo) AllOwn(ctx context.Context, commits string) bool {
 	return err == nil && !slices.ContainsFunc(strings.Fields(authors), isOthers)
 }
 
-// Uncommit moves the branch back to a commit, or with "" to before the first. It touches no file.
-func (r Repo) Uncommit(ctx context.Context, commit string) error {
+// LastPushed returns the newest commit before head, or head itself, that a remote is known to hold, or "".
+// The caller may know of one more such commit.
+func (r Repo) LastPushed(ctx context.Context, head, known string) (string, error) {
+	tips, err := r.line(ctx, "for-each-ref", "--format=%(objectname)", "refs/remotes")
+	if err != nil || head == "" {
+		return "", err
+	}
+	if known != "" {
+		tips += "\n" + r.Resolve(ctx, known+"^{commit}")
+	}
+	if strings.TrimSpace(tips) == "" {
+		return "", ctx.Err()
+	}
+	base, _ := r.line(ctx, append([]string{"merge-base", head}, strings.Fields(tips)...)...) // they may share none
+	return base, ctx.Err()
+}
+
+// takenBack is where the commits stay that Uncommit took off the branch. Chief never pushes it.
+const takenBack = "refs/chief/taken-back/"
+
+// Uncommit moves the branch back from head to a commit, or with "" to before the first. It touches no file.
+func (r Repo) Uncommit(ctx context.Context, head, commit string) error {
+	if err := r.do(ctx, "update-ref", takenBack+head, head); err != nil {
+		return err
+	}
 	if commit != "" {
 		return r.do(ctx, "reset", "--quiet", commit)
 	}

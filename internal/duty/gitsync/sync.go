@@ -56,6 +56,8 @@ type State struct {
 	Gaps []*vault.Problem `json:"gaps,omitempty"`
 	// Settings is chief.toml as it was at the last commit. A restore rewrites it.
 	Settings vault.Stamp `json:"settings,omitzero"`
+	// Checked means that every commit that waits to be pushed was checked for private words.
+	Checked bool `json:"checked,omitempty"`
 	// LFSPushed means that the Git LFS content of the whole history has been uploaded once.
 	LFSPushed bool `json:"lfs_pushed,omitempty"`
 }
@@ -249,14 +251,13 @@ func (s Syncer) ready(ctx context.Context) (branch string, err error) {
 
 // exchange goes round again when another machine, or an editor, got in between.
 func (s Syncer) exchange(ctx context.Context, state *State, r *vault.Report) error {
-	const rounds = 4
+	const rounds = 5
 	branch, err := s.ready(ctx)
 	if err != nil {
 		return err
 	}
-	if err := s.takeBackUnpushed(ctx, s.State(), branch); err != nil {
-		return err
-	}
+	earlier := s.State()
+	state.Checked = state.Checked || earlier.Tried.IsZero()
 	repo := s.repo()
 	var refused error
 	last := "none"
@@ -281,6 +282,16 @@ func (s Syncer) exchange(ctx context.Context, state *State, r *vault.Report) err
 			return errors.New("the vault kept changing; it will be tried again")
 		}
 		state.Fetched = s.Vault.Now()
+		if round == 0 {
+			tookBack, err := s.takeBackUnpushed(ctx, earlier)
+			if err != nil {
+				return err
+			}
+			state.Checked = true
+			if tookBack {
+				continue
+			}
+		}
 		last = theirs + ours
 		if theirs != "" && repo.Base(ctx, ours, theirs) != theirs {
 			var asked bool

@@ -2,34 +2,40 @@ package gitsync
 
 import (
 	"context"
+	"fmt"
 
 	"chief/internal/brain/vault"
-	"chief/internal/connector/git"
 )
 
-// takeBackUnpushed turns chief's commits that never reached the remote back into edits, if one of them
+// takeBackUnpushed turns chief's commits that never reached any remote back into edits, if one of them
 // holds a file that has become private since. They are then checked again, and committed without it.
-func (s Syncer) takeBackUnpushed(ctx context.Context, state State, branch string) error {
+// The remote must have just been fetched.
+func (s Syncer) takeBackUnpushed(ctx context.Context, last State) (tookBack bool, err error) {
 	repo := s.repo()
 	head := repo.Resolve(ctx, "HEAD")
-	pushed := repo.Base(ctx, head, git.Tracking(s.Link.Remote, branch))
-	if head == pushed || ctx.Err() != nil {
-		return ctx.Err()
+	pushed, err := repo.LastPushed(ctx, head, last.Commit)
+	if err != nil || head == pushed {
+		return false, err
 	}
 	unpushed := head
 	if pushed != "" {
 		unpushed = pushed + ".." + head
 	}
 	if !repo.AllOwn(ctx, unpushed) {
-		return nil // the user's own commits are theirs
+		return false, nil // the user's own commits are theirs
 	}
 	// Format 1 did not check its commits for quotes.
-	isUnchecked := state.Settings == vault.Stamp{} && !state.Tried.IsZero()
+	isUnchecked := !last.Checked && !last.Tried.IsZero()
 	holdsPrivate, err := s.addsPrivateFile(ctx, unpushed)
 	if err != nil || !holdsPrivate && !isUnchecked {
-		return err
+		return false, err
 	}
-	return s.Vault.Locked(func() error { return repo.Uncommit(ctx, pushed) })
+	// Those commits may hold the only copy of the files that the user is being asked about.
+	if undecided := s.Undecided(); len(undecided) > 0 {
+		return false, fmt.Errorf("it %s, and pushes nothing until you answer that ask here; `chief inbox` lists it",
+			undecided[0].What)
+	}
+	return true, s.Vault.Locked(func() error { return repo.Uncommit(ctx, head, pushed) })
 }
 
 func (s Syncer) addsPrivateFile(ctx context.Context, commits string) (bool, error) {
