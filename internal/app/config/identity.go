@@ -103,6 +103,10 @@ func (d Dirs) AdoptState(dir string) error {
 			return err
 		}
 	}
+	// What this machine did in the copy meanwhile is not another machine's work.
+	if err := vault.ForgetMachine(d.StateOf(stranded)); err != nil {
+		return err
+	}
 	stranded.Inode = vault.StampOf(dir).Inode
 	return d.identityIn(stranded.folder).Put(identityFile, stranded)
 }

@@ -58,7 +58,7 @@ func (l *Lane[T]) unseen() ([]Job[T], error) {
 func (l *Lane[T]) RunDue(ctx context.Context) error {
 	var failures []error
 	clear(l.seen)
-	for ctx.Err() == nil {
+	for takesJobs(ctx) {
 		jobs, err := l.unseen()
 		l.Report.Fail(err)
 		if len(jobs) == 0 {

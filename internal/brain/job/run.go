@@ -19,6 +19,24 @@ func WithBackground(ctx context.Context, b Background) context.Context {
 	return context.WithValue(ctx, backgroundKey{}, b)
 }
 
+type retiredKey struct{}
+
+// WithRetirement returns a context under which a lane takes no further job once done is closed. The daemon
+// closes it when the config changes, so that the next job runs under the new one.
+func WithRetirement(ctx context.Context, done <-chan struct{}) context.Context {
+	return context.WithValue(ctx, retiredKey{}, done)
+}
+
+func takesJobs(ctx context.Context) bool {
+	retired, _ := ctx.Value(retiredKey{}).(<-chan struct{})
+	select {
+	case <-retired:
+		return false
+	default:
+		return ctx.Err() == nil
+	}
+}
+
 // Run tries the jobs that are due. It leaves a lane that is in use to whoever has it.
 func (q Queue[T]) Run(ctx context.Context) (r vault.Report) {
 	jobs, err := q.List()
@@ -39,7 +57,7 @@ func (q Queue[T]) RunAndWait(ctx context.Context) vault.Report {
 }
 
 func (q Queue[T]) runLane(ctx context.Context, name string) (r vault.Report) {
-	for ctx.Err() == nil {
+	for takesJobs(ctx) {
 		lane, laneReport := q.ifFree(name, func(l *Lane[T]) { _ = l.RunDue(ctx) }) // the report has them
 		r.Merge(laneReport)
 		if lane == nil {

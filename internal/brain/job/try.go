@@ -97,7 +97,7 @@ func (l *Lane[T]) Try(ctx context.Context, j Job[T]) (finished bool, err error) 
 }
 
 func (t *Try[T]) do(ctx context.Context) error {
-	ctx = WithBackground(ctx, nil) // a job waits for whatever it starts
+	ctx = WithRetirement(WithBackground(ctx, nil), nil) // a job waits for whatever it starts
 	if deadline := t.queue.Policy.Deadline; deadline > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, deadline, fmt.Errorf("it took over %s", deadline))

@@ -37,6 +37,9 @@ func (v *Vault) machine() machine {
 	return m
 }
 
+// ForgetMachine has a state folder count all earlier changes under its name as its own.
+func ForgetMachine(stateDir string) error { return spool.Dir[machine](stateDir).Remove("machine") }
+
 // namesakeHorizon is how many of the latest changes are looked at.
 const namesakeHorizon = 200
 

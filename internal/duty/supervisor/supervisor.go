@@ -80,6 +80,7 @@ func (s *Supervisor) Start(ctx context.Context, duties []Duty, report func(vault
 	ctx = job.WithBackground(ctx, func(work func() vault.Report) {
 		shift.passes.Go(func() { report(work()) })
 	})
+	ctx = job.WithRetirement(ctx, onShift.Done())
 	for _, d := range duties {
 		if d.Stay != nil && d.applies() {
 			shift.listeners.Go(func() { stay(onShift, d, onFault) })

@@ -167,7 +167,7 @@ func TestTheFirstReleasesQueueDrains(t *testing.T) {
 	for name, fields := range map[string]string{
 		"a": `"text":"second","queued":"2027-01-03T10:00:00Z"`,
 		"b": `"text":"first","queued":"2027-01-03T09:00:00Z","tries":1`,
-		"c": `"text":"answered","queued":"2027-01-03T11:00:00Z","tries":2,"ask":{"text":"The saved reply"}`,
+		"c": `"text":"answered","queued":"2027-01-03T11:00:00Z","tries":2,"reply":{"text":"The saved reply"}`,
 		"d": `"text":"too long","queued":"2027-01-03T12:00:00Z","tries":2`,
 	} {
 		r.v.PutState("messages/"+name+".json", `{"conversation":"c`+name+`",`+fields+"}")

@@ -11,7 +11,7 @@ type format1Message struct {
 	Turn
 	Queued time.Time `json:"queued"`
 	Tries  int       `json:"tries"`
-	Reply  *reply    `json:"ask"`
+	Reply  *reply    `json:"reply"`
 }
 
 func fromFormat1(id string, old format1Message) job.Job[message] {
