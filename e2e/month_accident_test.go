@@ -20,7 +20,6 @@ func (m *month) accident(machine int) {
 }
 
 func (m *month) tickAYearAhead(machine int) {
-	// The user's answers are in by then. A year's wait would rightly end an open approval.
 	_, _ = m.run(machine, "tick")
 	now := m.now
 	m.set(func() { m.now = now.AddDate(1, 0, 0) })

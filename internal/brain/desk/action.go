@@ -9,6 +9,8 @@ type Action struct {
 	// Label says in a line what it does, and Detail shows the whole of it.
 	Label  string `json:"label"`
 	Detail string `json:"detail,omitempty"`
+	// Target is what its words picked out when it was proposed. It is not done if they pick another later.
+	Target string `json:"target,omitempty"`
 	// Edits are the notes that it would change, where that is known.
 	Edits []string `json:"edits,omitempty"`
 }

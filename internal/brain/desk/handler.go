@@ -10,13 +10,15 @@ import (
 	"chief/internal/brain/vault"
 )
 
-// Handler gives effect to one type of ask. Either function may be nil.
+// Handler gives effect to one type of ask. Any function may be nil.
 type Handler struct {
 	// Deliver carries out an answer. Unless Once is set it must be safe to repeat,
 	// as a crash can come before the ask is closed.
 	Deliver func(context.Context, Note, Answer) (receipt string, err error)
 	// Once means that after such a crash the ask returns to the user instead.
 	Once bool
+	// Progress, if set, says how far a delivery had come when it was cut short.
+	Progress func(Note) string
 	// WhyObsolete says why an ask no longer applies, or "" if it does. It must be quick.
 	WhyObsolete func(Note) string
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -91,13 +92,44 @@ func TestANoteFromAnotherMachineApprovesNothing(t *testing.T) {
 	}
 }
 
-func TestAnApprovalLapsesAfterTwoWeeks(t *testing.T) {
+func TestAnApprovalLapsesAfterTwoWeeksButNotForOneWrongTick(t *testing.T) {
+	const day = 24 * time.Hour
 	r := newRequest(t)
-	for _, hasLapsed := range []bool{false, true} {
-		r.v.Pass(8 * 24 * time.Hour)
-		if why := r.Handler().WhyObsolete(r.note); (why != "") != hasLapsed {
+	steps := []struct {
+		pass      time.Duration
+		hasLapsed bool
+	}{{365 * day, false}, {-357 * day, false}, {5*day + time.Hour, false}, {day, true}}
+	for _, step := range steps {
+		r.v.Pass(step.pass)
+		if why := r.Handler().WhyObsolete(r.note); (why != "") != step.hasLapsed {
 			t.Errorf("on %v the reason is %q", r.v.Now(), why)
 		}
+	}
+}
+
+func TestWhatWasDoneBeforeAStopIsNamedAndNotRepeated(t *testing.T) {
+	r := newRequest(t)
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	var calls []string
+	keeper := r.Keeper
+	keeper.Do = func(ctx context.Context, _ string, a desk.Action) error {
+		calls = append(calls, a.Tool+string(a.Args))
+		if len(calls) == 2 {
+			stop()
+		}
+		return ctx.Err()
+	}
+	if _, err := keeper.Handler().Deliver(ctx, r.note, desk.Answer{Option: 1}); err == nil {
+		t.Fatal("the stop went unnoticed")
+	}
+	told := keeper.Handler().Progress(r.note)
+	if !strings.Contains(told, "Item 1 is done") || !strings.Contains(told, "Item 2 had begun") {
+		t.Errorf("the user is told %q", told)
+	}
+	_, err := keeper.Handler().Deliver(t.Context(), r.note, desk.Answer{Option: 1})
+	if err != nil || slices.Contains(calls[1:], calls[0]) || calls[2] != calls[1] {
+		t.Errorf("it ran %q, and returned %v", calls, err)
 	}
 }
 

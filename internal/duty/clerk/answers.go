@@ -68,6 +68,9 @@ func (c *Clerk) deliverBy(
 	err = queue.RunNow(ctx, job.Job[delivery]{ID: n.ID, Lane: n.ID})
 	if errors.Is(err, job.ErrMayHaveBeenDone) {
 		err = mayHaveBeenSent
+		if h.Progress != nil {
+			err = mayHaveBeenSent + desk.Refusal(h.Progress(n))
+		}
 	}
 	return closed, change, err
 }
