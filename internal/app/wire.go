@@ -75,6 +75,7 @@ func (a *App) wireDuties() {
 		Sources:      sources,
 		Own:          source.Own{Dir: sources.Dir, Commands: a.Machine.Tools, Servers: a.Machine.MCP},
 		Meetings:     a.newMeetingProcessor(meter, approvals),
+		Routines:     a.Routines,
 		Folders:      a,
 		GrantedTools: a.Machine.Grants.Tools,
 	}

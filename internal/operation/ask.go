@@ -3,6 +3,7 @@ package operation
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"chief/internal/brain/dates"
@@ -35,11 +36,30 @@ var Ask = Op[Question, desk.Ask]{
 			Thread: q.Thread, Terminal: c.Terminal, Source: c.Source(), Quotes: c.quotes,
 		}
 		for _, option := range q.Options {
-			label, sends, _ := strings.Cut(option, "=")
-			r.Options = append(r.Options, desk.Option{Label: label, Sends: sends})
+			r.Options = append(r.Options, parseOption(option))
+		}
+		if r.Source != "" {
+			r.Facts = append(slices.Clone(r.Facts), outsideWarning(r.Source))
 		}
 		return c.Clerk.Ask(c.Actor, r)
 	},
+}
+
+// parseOption reads "Yes=Ship it". The sign in a comparison such as "Seats >= 10" is only text.
+func parseOption(option string) desk.Option {
+	label, sends, found := strings.Cut(option, "=")
+	if found && (strings.HasPrefix(sends, "=") || strings.HasSuffix(label, "<") || strings.HasSuffix(label, ">") ||
+		strings.HasSuffix(label, " !")) {
+		return desk.Option{Label: option}
+	}
+	return desk.Option{Label: label, Sends: sends}
+}
+
+func outsideWarning(source string) desk.Fact {
+	return desk.Fact{
+		Label: "Take care",
+		Text:  "It had read text from outside (" + source + "), which may have led it to this.",
+	}
 }
 
 type askArgs struct {

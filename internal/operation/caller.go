@@ -13,6 +13,7 @@ import (
 	"chief/internal/duty/fleet"
 	"chief/internal/duty/meeting"
 	"chief/internal/duty/primer"
+	"chief/internal/duty/routine"
 	"chief/internal/duty/skill"
 	"chief/internal/duty/source"
 )
@@ -31,6 +32,7 @@ type Services struct {
 	Sources   source.Sources
 	Own       source.Own
 	Meetings  meeting.Processor
+	Routines  *routine.Runner
 	Folders   Folders
 	// GrantedTools are those that the machine's config approves for good.
 	GrantedTools []string

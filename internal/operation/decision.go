@@ -18,10 +18,12 @@ var ListDecisions = query("decision list", func(_ context.Context, c *Caller, _ 
 var Decide = Op[memory.Decision, memory.Decided]{
 	Name: "decide", Effect: ChangesVault,
 	Describe: func(c *Caller, d memory.Decision) Sentence {
+		trial, _, _ := c.dryRun().Memory.Decide(c.Actor, d) // it has been checked
 		return says("Record the decision “%s”", d.Title).
 			with(". Why: ", strings.Join(d.Why, "; ")).
 			with(". Instead of: ", strings.Join(d.InsteadOf, "; ")).
-			with(". It supersedes: ", d.Supersedes).
+			with(". It supersedes: ", trial.Supersedes).
+			on(trial.Supersedes).
 			editing(c.Vault.Layout.Files.Decisions)
 	},
 	Do: func(_ context.Context, c *Caller, d memory.Decision) (memory.Decided, vault.Change, error) {

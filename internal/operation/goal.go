@@ -3,6 +3,7 @@ package operation
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"chief/internal/brain/memory"
 	"chief/internal/brain/vault"
@@ -39,7 +40,10 @@ var AddGoal = Op[NewGoal, memory.Goal]{
 // ReachGoal strikes out the goal that holds some words.
 var ReachGoal = Op[string, memory.Goal]{
 	Name: "goal done", Effect: ChangesVault,
-	Describe: func(_ *Caller, words string) Sentence { return says("Mark the goal “%s” as reached", words) },
+	Describe: func(c *Caller, words string) Sentence {
+		goal := c.goalHolding(words)
+		return says("Mark the goal “%s” as reached", goal).on(goal)
+	},
 	Do: func(_ context.Context, c *Caller, words string) (memory.Goal, vault.Change, error) {
 		return c.Memory.FinishGoal(c.Actor, words, false)
 	},
@@ -48,20 +52,35 @@ var ReachGoal = Op[string, memory.Goal]{
 // DropGoal removes the goal that holds some words.
 var DropGoal = Op[string, memory.Goal]{
 	Name: "goal drop", Effect: ChangesVault,
-	Describe: func(_ *Caller, words string) Sentence { return says("Drop the goal “%s”", words) },
+	Describe: func(c *Caller, words string) Sentence {
+		goal := c.goalHolding(words)
+		return says("Drop the goal “%s”", goal).on(goal)
+	},
 	Do: func(_ context.Context, c *Caller, words string) (memory.Goal, vault.Change, error) {
 		return c.Memory.FinishGoal(c.Actor, words, true)
 	},
+}
+
+func (c *Caller) goalHolding(words string) string {
+	goal, _, _ := c.dryRun().Memory.FinishGoal(c.Actor, words, true) // the check reports it
+	return goal.Text
 }
 
 type goalArgs struct {
 	Text    string `json:"text"`
 	Horizon string `json:"horizon,omitempty" jsonschema:"week (default), quarter, year or north-star"`
 	Done    bool   `json:"done,omitempty"`
+	Drop    bool   `json:"drop,omitempty"`
 }
 
 func goalTool() Tool {
-	return defineTool("goal", "Add one of the user's goals, or mark it reached.", func(args goalArgs) (call, error) {
+	return defineTool("goal", "Add a goal, mark it reached, or drop it.", func(args goalArgs) (call, error) {
+		if args.Done && args.Drop {
+			return nil, errors.New("a goal is either done or dropped")
+		}
+		if args.Drop {
+			return bind(DropGoal, args.Text, func(g memory.Goal) string { return "Dropped: " + g.Text }), nil
+		}
 		if args.Done {
 			return bind(ReachGoal, args.Text, func(g memory.Goal) string { return "Reached: " + g.Text }), nil
 		}

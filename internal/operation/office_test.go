@@ -36,6 +36,7 @@ func newOffice(t *testing.T) office {
 	ask := do(o, operation.Ask, operation.Question{Text: "Which oven?", Options: []string{"Gas", "Wood"}})
 	do(o, operation.SetThread, operation.ThreadStatus{Name: "Lease", Status: "reading it"})
 	do(o, operation.AddGoal, operation.NewGoal{Text: "Hire a baker"})
+	do(o, operation.AddNote, operation.NewNote{Title: "Flour", Text: "We use rye"})
 	o.ids = strings.NewReplacer("TASK", task.ID, "ASK", ask.ID)
 	return o
 }

@@ -55,6 +55,8 @@ type Sentence struct {
 	Text string
 	// Detail is the whole of something long, such as a diff.
 	Detail string
+	// Target names the item that a few words of the input picked out, if they did.
+	Target string
 	// Edits are the notes that it changes, where that is known.
 	Edits []string
 }
@@ -128,6 +130,12 @@ func (s Sentence) with(clause, value string) Sentence {
 	if value != "" {
 		s.Text += clause + markdown.OneLine(value)
 	}
+	return s
+}
+
+// on names the item that the call picked out.
+func (s Sentence) on(target string) Sentence {
+	s.Target = target
 	return s
 }
 

@@ -25,6 +25,9 @@ func (s *Services) ownTools(ctx context.Context) (tools []Tool) {
 	return tools
 }
 
+// longestCall keeps one short enough to read on a phone.
+const longestCall = 4000
+
 func ownOp(own source.Tool) Op[json.RawMessage, string] {
 	effect := ActsOutside
 	if own.ReadOnly {
@@ -34,13 +37,13 @@ func ownOp(own source.Tool) Op[json.RawMessage, string] {
 		Name: own.Name, Effect: effect, Approval: Always,
 		Check: func(_ context.Context, _ *Caller, args json.RawMessage) error {
 			shown, err := own.Show(args)
-			if len(shown) > longestProposal {
-				return fmt.Errorf("a call for approval holds at most %d characters", longestProposal)
+			if len(shown) > longestCall {
+				return fmt.Errorf("a call for approval holds at most %d characters", longestCall)
 			}
 			return err
 		},
 		Describe: func(_ *Caller, args json.RawMessage) Sentence {
-			sentence := says("Run %s", own.Name)
+			sentence := says("Run %s", own.Name).with(": ", markdown.Clip(own.Description, 120))
 			sentence.Detail, _ = own.Show(args) // it has been checked
 			return sentence
 		},

@@ -2,6 +2,7 @@ package operation
 
 import (
 	"context"
+	"errors"
 
 	"chief/internal/brain/memory"
 	"chief/internal/brain/vault"
@@ -22,7 +23,8 @@ type NewPreference struct {
 var Prefer = Op[NewPreference, memory.Preference]{
 	Name: "preference", Effect: ChangesVault,
 	Describe: func(c *Caller, in NewPreference) Sentence {
-		sentence := says("Save the preference “%s”", in.Text).with(", in place of the one about: ", in.Replaces)
+		old := c.preferenceHolding(in.Replaces)
+		sentence := says("Save the preference “%s”", in.Text).with(", in place of: ", old).on(old)
 		return sentence.editing(c.Vault.Layout.Files.Preferences)
 	},
 	Do: func(_ context.Context, c *Caller, in NewPreference) (memory.Preference, vault.Change, error) {
@@ -30,7 +32,40 @@ var Prefer = Op[NewPreference, memory.Preference]{
 	},
 }
 
+// RemovePreference takes out the preference that holds some words.
+var RemovePreference = Op[string, memory.Preference]{
+	Name: "preference remove", Effect: ChangesVault,
+	Describe: func(c *Caller, words string) Sentence {
+		old := c.preferenceHolding(words)
+		return says("Remove the preference “%s”", old).on(old).editing(c.Vault.Layout.Files.Preferences)
+	},
+	Do: func(_ context.Context, c *Caller, words string) (memory.Preference, vault.Change, error) {
+		return c.Memory.RemovePreference(c.Actor, words)
+	},
+}
+
+func (c *Caller) preferenceHolding(words string) string {
+	if words == "" {
+		return ""
+	}
+	found, _, _ := c.dryRun().Memory.RemovePreference(c.Actor, words) // the check reports it
+	return found.Meaning()
+}
+
+type preferenceArgs struct {
+	NewPreference
+	Remove bool `json:"remove,omitempty"`
+}
+
 func preferenceTool() Tool {
-	return offer(Prefer, "Record a correction or standing instruction from the user. Every later session reads these.",
-		func(p memory.Preference) string { return p.Text })
+	const description = "Record a standing instruction from the user, or remove one. Every later session reads these."
+	return defineTool("preference", description, func(args preferenceArgs) (call, error) {
+		if !args.Remove {
+			return bind(Prefer, args.NewPreference, func(p memory.Preference) string { return p.Text }), nil
+		}
+		if args.Replaces != "" {
+			return nil, errors.New("replaces does not apply to remove; give only the text")
+		}
+		return bind(RemovePreference, args.Text, func(p memory.Preference) string { return "Removed: " + p.Text }), nil
+	})
 }

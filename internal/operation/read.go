@@ -75,8 +75,18 @@ func searchTool() Tool {
 
 func hitList(hits []search.Hit) string { return cmp.Or(search.HitsText(hits), "Nothing found.") }
 
-// locate finds a note that a model may read, by its path or its name.
+// locate finds a note that the caller is about to read.
 func (c *Caller) locate(name string) (string, error) {
+	p, err := c.pathOf(name)
+	if err != nil {
+		return "", err
+	}
+	c.Distrust(c.SourceOf(p))
+	return p, nil
+}
+
+// pathOf finds a visible note, by its path or its name.
+func (c *Caller) pathOf(name string) (string, error) {
 	p, err := c.Vault.Visible(strings.TrimPrefix(name, c.Vault.Dir+"/"))
 	if err != nil {
 		return "", err
@@ -94,7 +104,6 @@ func (c *Caller) locate(name string) (string, error) {
 	if !vault.IsNote(path.Base(p)) {
 		return "", fmt.Errorf("%s is not a markdown note", p)
 	}
-	c.Distrust(c.SourceOf(p))
 	return p, nil
 }
 

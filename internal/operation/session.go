@@ -136,6 +136,7 @@ func actionFor(ctx context.Context, caller *Caller, tool string, args json.RawMe
 		Args:   args,
 		Label:  sentence.Text,
 		Detail: sentence.Detail,
+		Target: sentence.Target,
 		Edits:  sentence.Edits,
 	}, nil
 }
@@ -190,6 +191,9 @@ func (s *Services) DoApproved(ctx context.Context, actor string, a desk.Action) 
 	if err != nil {
 		return err
 	}
+	if a.Target != "" && c.describe(session.Caller).Target != a.Target {
+		return fmt.Errorf("“%s” has changed or gone since this was proposed, so nothing was done", a.Target)
+	}
 	_, err = session.run(ctx, c, a.Args)
 	return err
 }
@@ -231,8 +235,7 @@ func (s *Session) approvalAsk(actions []desk.Action) desk.Ask {
 		Quotes:   s.Quotes(shown.String()),
 	}
 	if ask.Source != "" {
-		warning := "It had read text from outside (" + ask.Source + "), which may have led it to this."
-		ask.Facts = []desk.Fact{{Label: "Take care", Text: warning}}
+		ask.Facts = []desk.Fact{outsideWarning(ask.Source)}
 	}
 	return ask
 }
@@ -241,5 +244,5 @@ func (s *Session) approvalAsk(actions []desk.Action) desk.Ask {
 func (s *Session) Abandon() ([]vault.Change, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.Memory.Vault.RollBack(s.changes)
+	return s.Memory.Vault.Unconfined().RollBack(s.changes)
 }

@@ -25,6 +25,16 @@ var writes = []write{
 	{`page {"heading":"Plan","text":"Rest"}`, vault.PageWritten, ""},
 	{`ask {"question":"Which mixer?"}`, vault.AskFiled, ""},
 
+	{`remind {"text":"Call Dana","at":"in 2 hours"}`, vault.Edited, ""},
+
+	{`task {"action":"drop","id":"TASK"}`, vault.TaskDropped, "Drop the task: Send the deck"},
+	{
+		`task {"action":"edit","id":"TASK","text":"Post it"}`, vault.Edited,
+		"Change the task: Send the deck. New words: Post it",
+	},
+	{`edit {"path":"Flour","old":"rye","new":"spelt"}`, vault.Edited, "Edit notes/Flour.md"},
+	{`move {"path":"Flour","to":"archive/"}`, vault.Edited, "Move notes/Flour.md to archive/Flour.md"},
+	{`goal {"text":"baker","drop":true}`, vault.GoalDropped, "Drop the goal “Hire a baker”"},
 	{`task {"action":"done","id":"TASK"}`, vault.TaskCompleted, "Complete the task: Send the deck"},
 	{`task {"action":"move","id":"TASK","bucket":"soon"}`, vault.TaskMoved, "Move the task to Soon: Send the deck"},
 	{`journal {"text":"Met Dana"}`, vault.Journalled, "Add to today's journal: Met Dana"},
@@ -34,7 +44,7 @@ var writes = []write{
 	{`decision {"title":"Use gas","why":"Cheap"}`, vault.Decided, "Record the decision “Use gas”. Why: Cheap"},
 	{`preference {"text":"Be brief"}`, vault.Preferred, "Save the preference “Be brief”"},
 	{`goal {"text":"Open a shop","horizon":"year"}`, vault.GoalAdded, "Add the goal (year): Open a shop"},
-	{`goal {"text":"Hire a baker","done":true}`, vault.GoalReached, "Mark the goal “Hire a baker” as reached"},
+	{`goal {"text":"a baker","done":true}`, vault.GoalReached, "Mark the goal “Hire a baker” as reached"},
 	{`person {"name":"Dana Reyes","role":"Baker"}`, vault.Edited, "Update the person Dana Reyes. Role: Baker"},
 	{`project {"name":"Orbit","note":"Began"}`, vault.Edited, "Update the project Orbit. Note: Began"},
 	{`page {"page":"week","heading":"Wins","text":"None"}`, vault.PageWritten, "Write the section “Wins” in "},

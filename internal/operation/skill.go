@@ -3,12 +3,10 @@ package operation
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
+	"chief/internal/brain/memory"
 	"chief/internal/brain/vault"
 	"chief/internal/duty/skill"
 )
@@ -43,60 +41,35 @@ func skillTool() Tool {
 	return offer(GatherSkill, "Get the facts that a skill needs, gathered now. With no name, list the skills.", asIs)
 }
 
-// Replacement is an edit of a note by exact text.
-type Replacement struct {
-	Path string `json:"path"`
-	Old  string `json:"old,omitempty" jsonschema:"the exact text to replace; omit it for a new file"`
-	New  string `json:"new"`
-}
-
-// longestProposal keeps one short enough to read on a phone.
-const longestProposal = 4000
-
-func (r Replacement) apply(text string, exists bool) (string, error) {
-	if strings.Contains(text, "\r\n") {
-		r.Old = strings.ReplaceAll(r.Old, "\n", "\r\n")
-		r.New = strings.ReplaceAll(r.New, "\n", "\r\n")
-	}
-	switch {
-	case len(r.Old)+len(r.New) > longestProposal:
-		return "", fmt.Errorf("an edit holds at most %d characters; propose a smaller one", longestProposal)
-	case !exists && r.Old == "":
-		return r.New, nil
-	case r.Old == "" || strings.Count(text, r.Old) != 1:
-		return "", fmt.Errorf("the text to replace does not stand exactly once in %s", r.Path)
-	}
-	return strings.Replace(text, r.Old, r.New, 1), nil
-}
-
-// EditInstructions edits a skill, a routine or AGENTS.md. It is the one operation of a model's that
-// leaves the confined vault.
-var EditInstructions = Op[Replacement, None]{
+// EditInstructions edits a skill, a routine or AGENTS.md. It leaves the confined vault,
+// so it always needs approval.
+var EditInstructions = Op[memory.Replacement, None]{
 	Name: "propose", Effect: ChangesVault, Approval: Always,
-	Check: func(_ context.Context, c *Caller, in Replacement) error {
+	Check: func(_ context.Context, c *Caller, in memory.Replacement) error {
 		_, after, err := c.previewEdit(in)
 		if err != nil {
 			return err
 		}
+		if err := c.Routines.Check(in.Path, after); err != nil {
+			return err
+		}
 		return c.Skills.Check(in.Path, after)
 	},
-	Describe: func(c *Caller, in Replacement) Sentence {
+	Describe: func(c *Caller, in memory.Replacement) Sentence {
 		before, after, _ := c.previewEdit(in) // it has been checked
-		sentence := says("Edit %s", in.Path).editing(in.Path)
-		sentence.Detail = strings.TrimSpace(udiff.Unified(in.Path, in.Path, before, after))
-		return sentence
+		return describeEdit(in.Path, before, after)
 	},
-	Do: func(_ context.Context, c *Caller, in Replacement) (None, vault.Change, error) {
+	Do: func(_ context.Context, c *Caller, in memory.Replacement) (None, vault.Change, error) {
 		change, err := c.Vault.Change(c.Actor, func(tx *vault.Tx) error {
 			tx.Summary = "Edit " + in.Path + ", as approved"
 			if err := c.checkInstructs(in.Path); err != nil {
 				return err
 			}
-			text, exists, err := tx.Read(in.Path)
+			text, _, err := tx.Read(in.Path)
 			if err != nil {
 				return err
 			}
-			text, err = in.apply(text, exists)
+			text, err = in.Apply(text)
 			if err != nil {
 				return err
 			}
@@ -119,7 +92,7 @@ func (c *Caller) checkInstructs(p string) error {
 	return nil
 }
 
-func (c *Caller) previewEdit(in Replacement) (before, after string, err error) {
+func (c *Caller) previewEdit(in memory.Replacement) (before, after string, err error) {
 	if err := c.checkInstructs(in.Path); err != nil {
 		return "", "", err
 	}
@@ -127,11 +100,12 @@ func (c *Caller) previewEdit(in Replacement) (before, after string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	after, err = in.apply(doc.Src, c.Vault.Exists(in.Path))
+	after, err = in.Apply(doc.Src)
 	return doc.Src, after, err
 }
 
 func proposeTool() Tool {
-	const description = "Propose an edit to a skill, a routine or AGENTS.md. It waits for the user's approval."
+	const description = "Edit or create a skill, a routine or AGENTS.md, after approval. A recurring job is " +
+		"routines/NAME.md: a cron `schedule` in frontmatter, then its prompt."
 	return offer(EditInstructions, description, saying("Edited."))
 }

@@ -43,6 +43,7 @@ var SaveSubject = Op[Subject, memory.Subject]{
 			with(". Role: ", e.Role).
 			with(". Email: ", e.Email).
 			with(". Status: ", e.Status).
+			with(". Owner: ", e.Owner).
 			with(". Group: ", e.Group).
 			with(". Also known as: ", strings.Join(e.Aliases, ", ")).
 			with(". Note: ", e.Note).
@@ -74,13 +75,14 @@ type projectArgs struct {
 	Name   string `json:"name,omitempty"`
 	Note   string `json:"note,omitempty" jsonschema:"a line of news"`
 	Status string `json:"status,omitempty"`
+	Owner  string `json:"owner,omitempty"`
 	New    bool   `json:"new,omitempty"`
 }
 
 func projectTool() Tool {
 	const description = "With only a name: a briefing on a project. With more: record it. With nothing: list projects."
 	return defineTool("project", description, func(a projectArgs) (call, error) {
-		edit := memory.SubjectEdit{Note: a.Note, Status: a.Status, New: a.New}
+		edit := memory.SubjectEdit{Note: a.Note, Status: a.Status, Owner: a.Owner, New: a.New}
 		return subjectCall(Subject{memory.Project, a.Name, edit}, a != projectArgs{Name: a.Name}), nil
 	})
 }

@@ -3,8 +3,10 @@ package operation
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"chief/internal/brain/markdown"
@@ -32,8 +34,11 @@ var ListTasks = query("task list", func(ctx context.Context, c *Caller, in TaskF
 		return nil, err
 	}
 	c.Sources.Refresh(ctx, source.Tasks, c.oldestCopy(), source.BriefWait)
-	tasks, err := c.Memory.Tasks(in.All)
+	tasks, err := c.Memory.Tasks(in.All || bucket == memory.Done)
 	tasks = slices.DeleteFunc(tasks, func(t task.Task) bool {
+		if bucket == memory.Done {
+			return !t.Done
+		}
 		return in.Bucket != "" && !c.Memory.InBucket(t, bucket) || due != "" && (t.Due == "" || t.Due > due)
 	})
 	for i, t := range tasks {
@@ -83,7 +88,7 @@ var AddTask = Op[NewTask, task.Task]{
 	},
 	Describe: func(c *Caller, in NewTask) Sentence {
 		due, _ := c.day(in.Due) // it has been checked
-		return says("Add the task: %s", in.Text).with(", due ", string(due))
+		return says("Add the task: %s", in.Text).with(", due ", string(due)).with(", in ", in.Bucket)
 	},
 	Do: func(_ context.Context, c *Caller, in NewTask) (task.Task, vault.Change, error) {
 		return addTask(c, c.Memory, in)
@@ -102,8 +107,8 @@ func addTask(c *Caller, to memory.Memory, in NewTask) (task.Task, vault.Change, 
 	return to.AddTask(c.Actor, in.Text, due, bucket)
 }
 
-// TaskEdit names a task by its id, or as PATH:LINE, with where it goes or when it is due.
-type TaskEdit struct{ ID, Bucket, Due string }
+// TaskEdit names a task by its id, or as PATH:LINE, with what is to change.
+type TaskEdit struct{ ID, Bucket, Due, Text string }
 
 // taskOp declares an edit of one task. The sentence has a place for the task's text.
 func taskOp(name string, sentence func(text string, in TaskEdit) Sentence,
@@ -152,20 +157,31 @@ var RescheduleTask = taskOp("task reschedule",
 		return c.Memory.SetTaskDue(c.Actor, in.ID, due)
 	})
 
-// MoveTask moves a task to a bucket. That accepts one from outside, which only the user may do.
-var MoveTask = func() Op[TaskEdit, task.Task] {
-	op := taskOp("task move",
-		func(text string, in TaskEdit) Sentence {
-			bucket, _ := bucketNamed(in.Bucket) // it has been checked
-			return says("Move the task to %s: %s", bucket, text)
-		},
-		func(c *Caller, in TaskEdit) (task.Task, vault.Change, error) {
-			bucket, err := bucketNamed(in.Bucket)
-			if err != nil {
-				return task.Task{}, vault.Change{}, err
-			}
-			return c.Memory.MoveTask(c.Actor, in.ID, bucket)
-		})
+// ReopenTask unticks a task that is done or dropped.
+var ReopenTask = taskOp("task reopen",
+	func(text string, _ TaskEdit) Sentence { return says("Reopen the task: %s", text) },
+	func(c *Caller, in TaskEdit) (task.Task, vault.Change, error) {
+		return c.Memory.ReopenTask(c.Actor, in.ID)
+	})
+
+// EditTask rewords a task, moves its due date, or both.
+var EditTask = accepting(taskOp("task edit",
+	func(text string, in TaskEdit) Sentence {
+		return says("Change the task: %s", text).with(". New words: ", in.Text).with(". Due: ", in.Due)
+	},
+	func(c *Caller, in TaskEdit) (task.Task, vault.Change, error) {
+		if in.Text == "" && in.Due == "" {
+			return task.Task{}, vault.Change{}, BadInput{errors.New("give a new text, a new due date, or both")}
+		}
+		due, err := c.day(in.Due)
+		if err != nil {
+			return task.Task{}, vault.Change{}, err
+		}
+		return c.Memory.EditTask(c.Actor, in.ID, in.Text, due)
+	}))
+
+// accepting is for an edit that lifts the mark from a task from outside, which only the user may do.
+func accepting(op Op[TaskEdit, task.Task]) Op[TaskEdit, task.Task] {
 	op.ApprovalFor = func(c *Caller, in TaskEdit) Approval {
 		if t, _ := c.Memory.FindTask(in.ID); t.Source != "" {
 			return Always
@@ -173,30 +189,76 @@ var MoveTask = func() Op[TaskEdit, task.Task] {
 		return AfterOutsideText
 	}
 	return op
-}()
+}
+
+// MoveTask moves a task to a bucket.
+var MoveTask = accepting(taskOp("task move",
+	func(text string, in TaskEdit) Sentence {
+		bucket, _ := bucketNamed(in.Bucket) // it has been checked
+		return says("Move the task to %s: %s", bucket, text)
+	},
+	func(c *Caller, in TaskEdit) (task.Task, vault.Change, error) {
+		bucket, err := bucketNamed(in.Bucket)
+		if err != nil {
+			return task.Task{}, vault.Change{}, err
+		}
+		return c.Memory.MoveTask(c.Actor, in.ID, bucket)
+	}))
 
 type taskArgs struct {
-	Action string `json:"action" jsonschema:"list, add, done or move"`
-	Text   string `json:"text,omitempty" jsonschema:"for add"`
+	Action string `json:"action" jsonschema:"list, add, done, edit, move, drop or reopen"`
+	Text   string `json:"text,omitempty"`
 	Due    string `json:"due,omitempty" jsonschema:"2027-01-08, tomorrow, friday or 3d"`
-	ID     string `json:"id,omitempty" jsonschema:"for done and move"`
-	Bucket string `json:"bucket,omitempty" jsonschema:"inbox, active, soon or parked"`
+	ID     string `json:"id,omitempty"`
+	Bucket string `json:"bucket,omitempty" jsonschema:"inbox, active, soon, parked or done"`
+}
+
+// only refuses an argument that the action would otherwise ignore.
+func (args taskArgs) only(names ...string) error {
+	given := []struct{ name, value string }{
+		{"text", args.Text}, {"due", args.Due}, {"id", args.ID}, {"bucket", args.Bucket},
+	}
+	for _, arg := range given {
+		if arg.value != "" && !slices.Contains(names, arg.name) {
+			return fmt.Errorf("%s takes only %s, so nothing was done; "+
+				"edit changes a task's text or due date, and move its bucket",
+				args.Action, strings.Join(names, ", "))
+		}
+	}
+	if args.ID == "" && slices.Contains(names, "id") {
+		return fmt.Errorf("%s needs the task's id, which list gives", args.Action)
+	}
+	return nil
 }
 
 func taskTool() Tool {
-	return defineTool("task", "List, add, complete or move tasks.", func(args taskArgs) (call, error) {
+	return defineTool("task", "List, add or change tasks.", func(args taskArgs) (call, error) {
+		edit := TaskEdit{ID: args.ID, Bucket: args.Bucket, Due: args.Due, Text: args.Text}
+		closed := func(how string) func(task.Task) string {
+			return func(t task.Task) string { return how + memory.Guarded(t) }
+		}
 		switch args.Action {
 		case "list":
-			return bind(ListTasks, TaskFilter{Bucket: args.Bucket, DueBy: args.Due}, taskList), nil
+			return bind(ListTasks, TaskFilter{Bucket: args.Bucket, DueBy: args.Due}, taskList), args.only("bucket",
+				"due")
 		case "add":
-			return bind(AddTask, NewTask{args.Text, args.Due, args.Bucket}, taskLine), nil
+			return bind(AddTask, NewTask{args.Text, args.Due, args.Bucket}, taskLine), args.only("text", "due",
+				"bucket")
 		case "done":
-			done := func(t task.Task) string { return "Done: " + memory.Guarded(t) }
-			return bind(CompleteTask, TaskEdit{ID: args.ID}, done), nil
+			return bind(CompleteTask, edit, closed("Done: ")), args.only("id")
+		case "drop":
+			return bind(DropTask, edit, closed("Dropped: ")), args.only("id")
+		case "reopen":
+			return bind(ReopenTask, edit, taskLine), args.only("id")
+		case "edit":
+			return bind(EditTask, edit, taskLine), args.only("id", "text", "due")
 		case "move":
-			return bind(MoveTask, TaskEdit{ID: args.ID, Bucket: args.Bucket}, taskLine), nil
+			if args.Bucket == "" && args.Due == "" {
+				return nil, errors.New("move needs a bucket")
+			}
+			return bind(MoveTask, edit, taskLine), args.only("id", "bucket")
 		}
-		return nil, fmt.Errorf("%q is not an action; use list, add, done or move", args.Action)
+		return nil, fmt.Errorf("%q is not an action; use list, add, done, edit, move, drop or reopen", args.Action)
 	})
 }
 

@@ -40,7 +40,8 @@ var SetThread = Op[ThreadStatus, memory.Thread]{
 var CloseThread = Op[string, memory.Thread]{
 	Name: "thread close", Effect: ChangesVault,
 	Describe: func(c *Caller, name string) Sentence {
-		return says("Close the thread “%s”", name).editing(c.Vault.Layout.Files.Context)
+		thread, _, _ := c.dryRun().Memory.CloseThread(c.Actor, name) // it has been checked
+		return says("Close the thread “%s”", thread.Name).on(thread.Name).editing(c.Vault.Layout.Files.Context)
 	},
 	Do: func(_ context.Context, c *Caller, name string) (memory.Thread, vault.Change, error) {
 		return c.Memory.CloseThread(c.Actor, name)
@@ -50,7 +51,7 @@ var CloseThread = Op[string, memory.Thread]{
 func threadTool() Tool {
 	const description = "Record where a piece of work stands, as soon as it moves, stalls or ends."
 	return defineTool("thread", description, func(args ThreadStatus) (call, error) {
-		if args.State == "closed" {
+		if args.State == "closed" || args.State == "done" {
 			return bind(CloseThread, args.Name, func(t memory.Thread) string { return "Closed: " + t.String() }), nil
 		}
 		return bind(SetThread, args, func(t memory.Thread) string { return fmt.Sprintf("(%s) %s", t.State, t) }), nil

@@ -68,7 +68,7 @@ func TestAnInvalidCallSaysWhatToDoAndFilesNoApproval(t *testing.T) {
 		`answer {"id":"ASK","option":3}`:                         "no option 3",
 		`propose {"path":"notes/Plan.md","new":"Rest"}`:          "only a skill, a routine or AGENTS.md",
 		`propose {"path":"chief.toml","new":"x"}`:                "only a skill, a routine or AGENTS.md",
-		`propose {"path":"AGENTS.md","old":"sonnets","new":"x"}`: "exactly once",
+		`propose {"path":"AGENTS.md","old":"sonnets","new":"x"}`: "copy it exactly",
 		`archive {"id":"m1"}`:                                    "mail",
 		`person {"name":"Nobody"}`:                               "try search",
 	} {

@@ -14,6 +14,7 @@ import (
 	"chief/internal/duty/gitsync"
 	"chief/internal/duty/routine"
 	"chief/internal/duty/supervisor"
+	"chief/internal/operation"
 )
 
 // Health means that the work got done lately, not that the parts exist.
@@ -220,6 +221,20 @@ func (h Checker) outdatedSetUp() []*vault.Problem {
 			Path: "workflow", What: "is from an earlier chief: it never upgrades, and can use up the month's minutes",
 			Fix: "run `chief service install --github`, then `chief sync`",
 		})
+	}
+	return problems
+}
+
+// hiddenTools lists the user's commands that have the name of one of chief's own tools.
+func (h Checker) hiddenTools() (problems []*vault.Problem) {
+	for _, name := range operation.ToolNames() {
+		if _, isTaken := h.app.Machine.Tools[name]; isTaken {
+			problems = append(problems, &vault.Problem{
+				Path: "tool " + name,
+				What: "is not offered, since chief has a tool of that name",
+				Fix:  "rename [tools." + name + "] in the machine's config, and in the skills that use it",
+			})
+		}
 	}
 	return problems
 }

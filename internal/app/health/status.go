@@ -109,6 +109,7 @@ func (h Checker) Status() (Status, error) {
 	s.Queued = h.app.Talker.Queued() + h.app.Capturer.Queued()
 	s.Problems = append([]*vault.Problem{}, slices.Concat(h.app.Warnings, h.app.Options.Dirs.HookFaults(),
 		h.DeskProblems(), broken, unscheduled, unreadable)...)
+	s.Problems = append(s.Problems, h.hiddenTools()...)
 	if err := h.app.Operations.Briefer.CheckTemplate(); err != nil {
 		s.Problems = append(s.Problems, vault.AsProblem(h.app.Vault.Layout.Files.BriefTemplate, err))
 	}

@@ -113,6 +113,25 @@ func (m Memory) Prefer(actor, text, replaces string) (Preference, vault.Change, 
 	return pref, change, err
 }
 
+// RemovePreference takes out the preference that holds some words.
+func (m Memory) RemovePreference(actor, words string) (Preference, vault.Change, error) {
+	path := m.Vault.Layout.Files.Preferences
+	var removed Preference
+	change, err := m.Vault.Change(actor, func(tx *vault.Tx) error {
+		doc, err := tx.Doc(path)
+		if err != nil {
+			return err
+		}
+		removed, err = pickPreference(words, readPreferences(doc))
+		if err != nil {
+			return err
+		}
+		tx.Describe(vault.Edited, "Remove the preference", removed.Meaning())
+		return m.remove(tx, path, doc, removed.from, removed.to)
+	})
+	return removed, change, err
+}
+
 // pickPreference goes by a preference's own words, or else as the context quotes it.
 func pickPreference(words string, prefs []Preference) (Preference, error) {
 	found, err := pick("preference", words, prefs, func(p Preference) string { return p.Text })

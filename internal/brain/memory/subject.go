@@ -145,10 +145,10 @@ func (s Subject) topic() topic {
 // SubjectEdit is what to record about a person or project. Empty fields are left
 // as they are.
 type SubjectEdit struct {
-	Group               string // one of Groups, for a new person
-	Role, Email, Status string
-	Aliases             []string
-	Note                string // a dated line to add
+	Group                      string // one of Groups, for a new person
+	Role, Email, Status, Owner string
+	Aliases                    []string
+	Note                       string // a dated line to add
 	// New creates the note even if the name is part of another's.
 	New bool
 }
@@ -206,15 +206,28 @@ func (m Memory) SaveSubject(actor string, kind Kind, name string, edit SubjectEd
 
 func (m Memory) editSubject(tx *vault.Tx, s Subject, text string, edit SubjectEdit) error {
 	var props []markdown.Property
-	set := func(key, old, value string) {
-		value = markdown.OneLine(value)
-		if value != "" && value != old {
-			props = append(props, markdown.Prop(key, value))
+	before := text
+	for _, fact := range []struct{ key, value string }{
+		{"role", edit.Role}, {"email", edit.Email}, {"status", edit.Status}, {"owner", edit.Owner},
+	} {
+		value := markdown.OneLine(fact.value)
+		if value == "" {
+			continue
+		}
+		// A value is changed where the note keeps it, so that the note never says two things.
+		doc := markdown.Parse(text)
+		old, _ := doc.Properties() // SetProperties reports broken frontmatter
+		var isField bool
+		text, isField = doc.SetField(fact.key, value)
+		if _, isProperty := old[fact.key]; (isProperty || !isField) && old.Get(fact.key) != value {
+			props = append(props, markdown.Prop(fact.key, value))
 		}
 	}
-	set("role", s.Role, edit.Role)
-	set("email", s.Email, edit.Email)
-	set("status", s.Status, edit.Status)
+	if text != before {
+		if err := tx.Write(s.Path, text); err != nil {
+			return err
+		}
+	}
 	aliases := s.Aliases
 	for _, alias := range edit.Aliases {
 		alias = markdown.OneLine(alias)

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -81,6 +82,53 @@ func (m Memory) SetTaskDue(actor, ref string, day dates.Day) (task.Task, vault.C
 	return t, change, err
 }
 
+// EditTask rewords a task, moves its due date, or both. What is "" stays as it is.
+func (m Memory) EditTask(actor, ref, text string, due dates.Day) (task.Task, vault.Change, error) {
+	if text == "" {
+		return m.SetTaskDue(actor, ref, due)
+	}
+	if err := tidy("task", &text); err != nil {
+		return task.Task{}, vault.Change{}, err
+	}
+	parsed, _ := task.Parse("", markdown.Parse("- "+task.Format(text, "")))
+	if len(parsed) == 0 || markdown.Words(parsed[0].Text) != markdown.Words(text) {
+		return task.Task{}, vault.Change{},
+			errors.New("the text holds a date or another field; give only the words, and the date apart")
+	}
+	return m.editTask(actor, ref, func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
+		tx.Describe(vault.Edited, "Reword the task “"+t.Text+"”", text)
+		out := task.SetText(doc, *t, text)
+		if due != "" {
+			out = task.SetDue(markdown.Parse(out), *t, due)
+		}
+		return rewriteTask(tx, t, out)
+	})
+}
+
+// rewriteTask saves a task's note, and reads the task on that line again.
+func rewriteTask(tx *vault.Tx, t *task.Task, text string) error {
+	if err := tx.Write(t.Path, text); err != nil {
+		return err
+	}
+	_, rewritten, err := findIn(tx, t.Path, func(other task.Task) bool { return other.Line == t.Line })
+	*t = rewritten
+	return err
+}
+
+// ReopenTask unticks a task where it stands. One in the Done bucket goes back to the Inbox.
+func (m Memory) ReopenTask(actor, ref string) (task.Task, vault.Change, error) {
+	if t, err := m.FindTask(ref); err == nil && t.Done && m.InBucket(t, Done) {
+		return m.MoveTask(actor, ref, Inbox)
+	}
+	return m.editTask(actor, ref, func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
+		if !t.Done {
+			return nil
+		}
+		tx.Describe(vault.Edited, "Reopen task", t.Text)
+		return rewriteTask(tx, t, task.Reopen(doc, *t))
+	})
+}
+
 func (m Memory) complete(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
 	if t.Done {
 		return nil
@@ -106,9 +154,9 @@ func (m Memory) MoveTask(actor, ref, bucket string) (task.Task, vault.Change, er
 		}
 		if bucket == Done {
 			err = m.complete(tx, doc, t)
-		} else if it, _ := doc.Item(t.Line - 1); t.Done {
+		} else if t.Done {
 			t.Done, t.Cancelled = false, false
-			err = tx.Write(t.Path, doc.Splice(it.Line, it.Line+1, doc.WithBox(it, ' ')))
+			err = tx.Write(t.Path, task.Reopen(doc, *t))
 		}
 		if err != nil || m.InBucket(*t, bucket) {
 			return err

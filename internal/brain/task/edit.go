@@ -99,3 +99,37 @@ func Unmark(d *markdown.Doc, t Task) string {
 	}
 	return line
 }
+
+// SetText rewords a task of d. Its dates, other fields and tags stay, but not a mark of outside text.
+func SetText(d *markdown.Doc, t Task, text string) string {
+	it, _ := d.Item(t.Line - 1)
+	line := d.Lines[it.Line].Text
+	parts := []string{markdown.Escape(text)}
+	for word := range strings.FieldsSeq(t.Text) {
+		isTag := strings.HasPrefix(word, "#") && strings.Trim(word, "#0123456789") != ""
+		if isTag && !slices.Contains(strings.Fields(text), word) {
+			parts = append(parts, word)
+		}
+	}
+	fields, _ := scanFields(d.Lines[it.Line], it.TextAt)
+	for _, f := range fields {
+		if f.kind != source {
+			parts = append(parts, strings.TrimSpace(line[f.start:f.end]))
+		}
+	}
+	return d.Splice(it.Line, it.Line+1, line[:it.TextAt]+strings.Join(parts, " "))
+}
+
+// Reopen unticks a task of d, and takes off the date on which it was closed.
+func Reopen(d *markdown.Doc, t Task) string {
+	it, _ := d.Item(t.Line - 1)
+	line := d.Lines[it.Line].Text
+	fields, _ := scanFields(d.Lines[it.Line], it.TextAt)
+	for _, f := range slices.Backward(fields) {
+		if f.kind == closed {
+			line = strings.TrimRight(line[:f.start], " ") + " " + strings.TrimLeft(line[f.end:], " ")
+		}
+	}
+	line = line[:it.BoxAt] + " " + line[it.BoxAt+len(string(it.Box)):]
+	return d.Splice(it.Line, it.Line+1, strings.TrimRight(line, " "))
+}

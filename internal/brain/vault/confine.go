@@ -19,6 +19,13 @@ func (v *Vault) Confined() *Vault {
 	return &confined
 }
 
+// Unconfined reverses Confined, for a note whose place and form code has chosen.
+func (v *Vault) Unconfined() *Vault {
+	open := *v
+	open.confined = false
+	return &open
+}
+
 // Visible returns where a path really leads, unless that is hidden or outside the vault.
 func (v *Vault) Visible(p string) (string, error) {
 	resolved, err := filepath.Rel(v.Dir, RealPath(v.Abs(p)))

@@ -99,7 +99,8 @@ func (a attempt) take(w Work) error {
 func (a attempt) step() (string, error) {
 	if a.one.Step == Remind {
 		a.Text = cmp.Or(a.one.Prompt, a.one.Name)
-		first, rest, _ := strings.Cut(a.Text, "\n")
+		a.Source = cmp.Or(a.Source, memory.Memory{Vault: a.Vault}.SourceOf(a.one.Path))
+		first, rest, _ := strings.Cut(markdown.Unescape(a.Text), "\n")
 		return a.file(desk.Ask{
 			Question: "Reminder: " + markdown.Clip(strings.TrimLeft(first, "# "), 300),
 			Quote:    strings.TrimSpace(rest + "\n" + a.eventText()),

@@ -191,8 +191,10 @@ func (r *Runner) check(one Routine, props markdown.Properties) (key, what, fix s
 		return "on", fmt.Sprintf("%q is not an event", one.On), "docs/noticing.md lists them"
 	}
 	for _, channel := range one.Deliver {
-		if !slices.Contains([]string{Inbox, "telegram", "slack"}, channel) {
-			return "deliver", fmt.Sprintf("%q is not a place to deliver to", channel), "use inbox, telegram or slack"
+		if channel != Inbox && !slices.Contains(r.KindsOfChat, channel) {
+			places := append([]string{Inbox}, r.KindsOfChat...)
+			return "deliver", fmt.Sprintf("%q is not a place to deliver to", channel), "use " +
+				strings.Join(places, " or ")
 		}
 	}
 	return "", "", ""

@@ -60,6 +60,8 @@ type Runner struct {
 	Chat func(name string) (Chat, error)
 	// Chats are those connected. A brief goes to them unless its routine says where.
 	Chats []string
+	// KindsOfChat are those that a routine may name, connected here or not.
+	KindsOfChat []string
 	// Events lists those of a name that stand now, and says whether there is such a name.
 	Events func(name string) ([]Event, bool)
 	Remote Remote // nil with no sync

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -124,10 +125,21 @@ func commandTool(name string, c owntool.Command) Tool {
 		}, ReadOnly: c.ReadOnly,
 		Show: func(args json.RawMessage) (string, error) {
 			filled, err := c.Fill(values(args))
-			return fmt.Sprintf("%q", filled), err
+			return asCommandLine(filled), err
 		},
 		Run: func(ctx context.Context, args json.RawMessage) (string, error) { return c.Run(ctx, values(args)) },
 	}
+}
+
+// asCommandLine quotes only the arguments that need it.
+func asCommandLine(args []string) string {
+	words := slices.Clone(args)
+	for i, arg := range args {
+		if quoted := strconv.Quote(arg); arg == "" || strings.Contains(arg, " ") || quoted != `"`+arg+`"` {
+			words[i] = quoted
+		}
+	}
+	return "$ " + strings.Join(words, " ")
 }
 
 // showCall lists a call's arguments a line each, so that it reads on a phone. Nothing is left out.

@@ -137,6 +137,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 partly done.`,
 	group("Read", c.briefCmd(), c.contextCmd(), c.searchCmd(), c.linksCmd())
 	group("Sources", c.agendaCmd(), c.mailCmd(), c.meetingsCmd())
 	group("Remember", c.taskCmd(), c.threadCmd(), c.decideCmd(), c.preferCmd(), c.goalCmd(), c.noteCmd(),
+		c.moveCmd(), c.remindCmd(),
 		c.journalCmd(), c.personCmd(), c.projectCmd())
 	group("Ask and answer", c.askCmd(), c.inboxCmd(), c.answerCmd(), c.snoozeCmd(), c.webCmd())
 	group("Review", c.logCmd(), c.showCmd(), c.undoCmd(), c.acceptCmd())

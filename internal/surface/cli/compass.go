@@ -60,8 +60,13 @@ func anyChanged(cmd *cobra.Command, flags ...string) bool {
 
 func (c *cli) preferCmd() *cobra.Command {
 	var replaces string
+	var remove bool
 	cmd := c.command("prefer [TEXT]", "Record a preference or a correction, or list them", nil,
 		func(args []string) error {
+			if remove {
+				p, change, err := call(c, operation.RemovePreference, words(args))
+				return c.saved(p, change.Summary, change, err)
+			}
 			if lists(args) && replaces == "" {
 				return listAll(c, operation.ListPreferences, operation.None{}, "No preferences yet.",
 					func(p memory.Preference) []string { return []string{string(p.Date), p.Meaning()} })
@@ -70,6 +75,8 @@ func (c *cli) preferCmd() *cobra.Command {
 			return c.saved(p, cmp.Or(change.Summary, p.Text), change, err)
 		})
 	cmd.Flags().StringVar(&replaces, "replaces", "", "`words` from the preference that this corrects")
+	cmd.Flags().BoolVar(&remove, "remove", false, "take out the preference that holds TEXT")
+	cmd.MarkFlagsMutuallyExclusive("replaces", "remove")
 	return cmd
 }
 

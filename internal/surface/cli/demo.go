@@ -124,6 +124,7 @@ func (d demo) play() error {
 		{"What was decided is found again (chief search)", func() (string, error) {
 			return d.chief(1, "search", "what did we decide about tokens?", "-n", "2")
 		}},
+		{"A note is corrected in place (chief project api --status …, chief show)", d.correct},
 		{"Before a call (chief person Dana)", func() (string, error) { return d.chief(1, "person", "Dana") }},
 		{"Every write is logged, and can be undone (chief log)", func() (string, error) {
 			return d.chief(1, "log", "-n", "4")
@@ -140,6 +141,19 @@ func (d demo) play() error {
 		Vault string `json:"vault"`
 		Text  string `json:"text"`
 	}{d.dir, story.String()}, story.String())
+}
+
+// correct changes a project's status, and shows the difference.
+func (d demo) correct() (string, error) {
+	if _, err := d.chief(1, "project", "api", "--status", "The old token format is gone"); err != nil {
+		return "", err
+	}
+	latest, err := d.chief(1, "log", "-n", "1")
+	if err != nil {
+		return "", err
+	}
+	id, _, _ := strings.Cut(latest, " ")
+	return d.chief(1, "show", id)
 }
 
 // addSampleSetUp adds a calendar, and turns the routines off: the story writes its own briefs, whatever the hour.

@@ -62,6 +62,7 @@ func (c *cli) projectCmd() *cobra.Command {
 	var edit memory.SubjectEdit
 	cmd := c.subjectCmd(memory.Project, &edit)
 	cmd.Flags().StringVar(&edit.Status, "status", "", "where it stands")
+	cmd.Flags().StringVar(&edit.Owner, "owner", "", "who is in charge of it")
 	cmd.Flags().String("dir", "", "a `folder` whose agent sessions belong to the project")
 	cmd.Flags().String("forget-dir", "", "a `folder` whose sessions no longer do")
 	return cmd
@@ -72,7 +73,7 @@ func (c *cli) subjectCmd(kind memory.Kind, edit *memory.SubjectEdit) *cobra.Comm
 	help := fmt.Sprintf("Get a briefing on a %s, or update the note\n\nWith no NAME it lists them. "+
 		"Any flag below creates the note if there is none.", kind)
 	cmd = c.command(string(kind)+" [NAME]", help, nil, func(args []string) error {
-		editing := anyChanged(cmd, "note", "alias", "new", "group", "role", "email", "status", "dir")
+		editing := anyChanged(cmd, "note", "alias", "new", "group", "role", "email", "status", "owner", "dir")
 		switch {
 		case anyChanged(cmd, "forget-dir"):
 			return c.installer().Unregister(cmd.Flag("forget-dir").Value.String())
@@ -116,4 +117,15 @@ func (c *cli) showSubject(kind memory.Kind, name string) error {
 		return err
 	}
 	return c.show(d, d.Text())
+}
+
+func (c *cli) moveCmd() *cobra.Command {
+	const help = `Rename, move or merge a note, and update the links to it
+
+TO is a new name, a path, or a folder such as archive/. If it is another note on the same
+person or project, the two are merged.`
+	return c.command("move NOTE TO", help, cobra.ExactArgs(2), func(args []string) error {
+		move, change, err := call(c, operation.MoveNote, operation.Relocation{Path: args[0], To: args[1]})
+		return c.saved(move, move.To, change, err)
+	})
 }

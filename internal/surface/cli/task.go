@@ -32,7 +32,8 @@ func taskRow(t task.Task) []string {
 func taskLine(t task.Task) string { return strings.Join(taskRow(t), "  ") }
 
 func (c *cli) taskCmd() *cobra.Command {
-	return parent("task", "List, add, complete and move tasks", c.taskList(), c.taskAdd(), c.taskDone(), c.taskMove())
+	return parent("task", "List, add and change tasks",
+		c.taskList(), c.taskAdd(), c.taskDone(), c.taskEdit(), c.taskMove(), c.taskDrop(), c.taskReopen())
 }
 
 func (c *cli) taskList() *cobra.Command {
@@ -61,22 +62,52 @@ func (c *cli) taskAdd() *cobra.Command {
 	return cmd
 }
 
-func (c *cli) taskDone() *cobra.Command {
-	return c.command("done ID", `Tick a task where it stands
+// changeTask runs an operation on one task, and shows the task.
+func (c *cli) changeTask(op operation.Op[operation.TaskEdit, task.Task], in operation.TaskEdit) error {
+	t, change, err := call(c, op, in)
+	return c.thenWithdraw(c.saved(t, taskLine(t), change, err))
+}
 
-ID is from "chief task list", or PATH:LINE. A recurring task gets its next occurrence.`,
-		cobra.ExactArgs(1), func(args []string) error {
-			t, change, err := call(c, operation.CompleteTask, operation.TaskEdit{ID: args[0]})
-			return c.thenWithdraw(c.saved(t, taskLine(t), change, err))
-		})
+func (c *cli) taskDone() *cobra.Command {
+	const help = `Tick a task where it stands
+
+ID is from "chief task list", or PATH:LINE. A recurring task gets its next occurrence.`
+	return c.command("done ID", help, cobra.ExactArgs(1), func(args []string) error {
+		return c.changeTask(operation.CompleteTask, operation.TaskEdit{ID: args[0]})
+	})
+}
+
+func (c *cli) taskEdit() *cobra.Command {
+	var edit operation.TaskEdit
+	cmd := c.command("edit ID", "Reword a task, or move its due date", cobra.ExactArgs(1), func(args []string) error {
+		edit.ID = args[0]
+		return c.changeTask(operation.EditTask, edit)
+	})
+	cmd.Flags().StringVar(&edit.Text, "text", "", "its new `words`; its dates and tags stay")
+	cmd.Flags().StringVar(&edit.Due, "due", "", "a `date`: 2027-01-08, today, tomorrow, friday, 3d")
+	return cmd
 }
 
 func (c *cli) taskMove() *cobra.Command {
-	return c.command("move ID BUCKET", "Move a task to inbox, active, soon, parked or done", cobra.ExactArgs(2),
-		func(args []string) error {
-			t, change, err := call(c, operation.MoveTask, operation.TaskEdit{ID: args[0], Bucket: args[1]})
-			return c.thenWithdraw(c.saved(t, taskLine(t), change, err))
-		})
+	const help = "Move a task to inbox, active, soon, parked or done"
+	return c.command("move ID BUCKET", help, cobra.ExactArgs(2), func(args []string) error {
+		return c.changeTask(operation.MoveTask, operation.TaskEdit{ID: args[0], Bucket: args[1]})
+	})
+}
+
+func (c *cli) taskDrop() *cobra.Command {
+	return c.command("drop ID", "Cancel a task where it stands", cobra.ExactArgs(1), func(args []string) error {
+		return c.changeTask(operation.DropTask, operation.TaskEdit{ID: args[0]})
+	})
+}
+
+func (c *cli) taskReopen() *cobra.Command {
+	const help = `Untick a task that is done or dropped
+
+"chief task list --all" has its ID.`
+	return c.command("reopen ID", help, cobra.ExactArgs(1), func(args []string) error {
+		return c.changeTask(operation.ReopenTask, operation.TaskEdit{ID: args[0]})
+	})
 }
 
 // thenWithdraw closes the asks about a task or thread that has just closed,
