@@ -27,10 +27,14 @@ var Undo = control("undo", "Undo a change", func(c *Caller, id string) (vault.Ch
 	return c.Vault.Undo(c.Actor, id)
 })
 
-// Accept lifts the mark from a task or a note that came from outside.
+// Accept lifts the mark from a task or a note that came from outside. A meeting's tasks go with its note.
 var Accept = func() Op[string, None] {
 	op := control("accept", "Accept outside text", func(c *Caller, ref string) (vault.Change, error) {
-		return c.Memory.Accept(c.Actor, ref)
+		tasks, err := c.Meetings.TasksOf(ref)
+		if err != nil {
+			return vault.Change{}, err
+		}
+		return c.Memory.Accept(c.Actor, ref, tasks...)
 	})
 	op.NotFromShell = "only the user can accept outside text, in a terminal of their own"
 	return op

@@ -9,6 +9,7 @@ import (
 	"chief/internal/brain/desk"
 	"chief/internal/brain/memory"
 	"chief/internal/brain/vault/vaulttest"
+	"chief/internal/duty/meeting"
 	"chief/internal/operation"
 )
 
@@ -205,5 +206,25 @@ func TestAComparisonInAnOptionStaysWhole(t *testing.T) {
 	ask := do(o, operation.Ask, operation.Question{Text: "Which tier?", Options: []string{"Seats >= 10", "Fewer"}})
 	if ask.Options[0].Label != "Seats >= 10" {
 		t.Errorf("the option is %+v", ask.Options[0])
+	}
+}
+
+func TestAcceptingAMeetingAcceptsItsTasksAndNoOthers(t *testing.T) {
+	o := newOffice(t)
+	o.call(o.afterMail(), `task {"action":"add","text":"Wire the money"}`)
+	file := filepath.Join(t.TempDir(), "Kickoff.txt")
+	vaulttest.Check(t, os.WriteFile(file, []byte("Sam: I will price the ovens\n"), 0o600))
+	report := o.Meetings.Add(t.Context(), file)
+	filed, err := o.Meetings.List()
+	vaulttest.Check(t, err)
+	m, err := o.Meetings.Write(t.Context(), &report, filed[0], meeting.Digest{
+		Summary:   []string{"It began"},
+		FollowUps: []meeting.FollowUp{{Text: "Price the ovens", Quote: "price the ovens"}},
+	})
+	vaulttest.Check(t, err)
+	do(o, operation.Accept, m.Path)
+	listed := o.call(o.NewSession("agent"), `task {"action":"list"}`)
+	if !strings.Contains(listed, "Price the ovens") || strings.Contains(listed, "Wire the money") {
+		t.Errorf("a model sees\n%s", listed)
 	}
 }

@@ -80,8 +80,9 @@ func (m Memory) CreateMarked(tx *vault.Tx, p, text string) error {
 	return m.marking(tx, p, func() error { return tx.Create(p, redact.All(text)) })
 }
 
-// Accept lifts the mark from a note, by its path, or from a task.
-func (m Memory) Accept(actor, ref string) (vault.Change, error) {
+// Accept lifts the mark from a note, by its path, or from a task. The tasks with the given ids
+// are accepted with the note.
+func (m Memory) Accept(actor, ref string, taskIDs ...string) (vault.Change, error) {
 	if !vault.IsNote(path.Base(ref)) {
 		_, change, err := m.editTask(actor, ref, func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
 			tx.Describe(vault.Accepted, "Accept task", t.Text)
@@ -92,6 +93,9 @@ func (m Memory) Accept(actor, ref string) (vault.Change, error) {
 	return m.Vault.Change(actor, func(tx *vault.Tx) error {
 		tx.Kind = vault.Accepted
 		tx.Summary = "Accept " + ref
+		if err := m.acceptTasks(tx, taskIDs); err != nil {
+			return err
+		}
 		text, exists, err := tx.Read(ref)
 		if err != nil {
 			return err
@@ -105,6 +109,23 @@ func (m Memory) Accept(actor, ref string) (vault.Change, error) {
 		}
 		return tx.Write(ref, strings.ReplaceAll(text, "\n"+afterReading, "\nAccepted, from: "))
 	})
+}
+
+// acceptTasks lifts the marks that are left. A marked task is always in the todo list.
+func (m Memory) acceptTasks(tx *vault.Tx, ids []string) error {
+	todos := m.Vault.Layout.Files.Todos
+	for _, id := range ids {
+		for _, p := range []string{todos, vault.PrivateName(todos)} {
+			doc, t, err := findIn(tx, p, func(t task.Task) bool { return t.ID == id && t.Source != "" })
+			if err == nil && t.ID != "" {
+				err = tx.Write(p, doc.Splice(t.Line-1, t.Line, task.Unmark(doc, t)))
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // Guarded is a task's text for a model that has not chosen to read outside text.

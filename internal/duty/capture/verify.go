@@ -50,6 +50,12 @@ func negative(text string) bool {
 	return markdown.HasWords(strings.TrimPrefix(strings.ToLower(text), "no, "), negations...)
 }
 
+// withoutReason cuts a sentence before its "because". A "not" in the reason does not turn a decision round.
+func withoutReason(text string) string {
+	decision, _, _ := strings.Cut(strings.ToLower(text), " because ")
+	return decision
+}
+
 // grounded checks that an item says what its quote does.
 func (it item) grounded(before, turn string) (item, error) {
 	var ok bool
@@ -66,8 +72,9 @@ func (it item) grounded(before, turn string) (item, error) {
 		if !markdown.HasWords(it.Quote, assents...) || negative(it.Quote) || asks(it.Quote) {
 			grounds = it.Quote
 		}
-		ok = sharesWord(it.Name, grounds) && (!negative(it.Quote) || negative(it.Name) || it.InsteadOf != "" ||
-			markdown.HasWords(it.Name, "drop", "dropping"))
+		ok = sharesWord(it.Name, grounds) &&
+			(!negative(withoutReason(it.Quote)) || negative(it.Name) || it.InsteadOf != "" ||
+				markdown.HasWords(it.Name, "drop", "dropping"))
 	case person:
 		first, _, _ := strings.Cut(it.Name, " ")
 		ok = prose.NewPhrase(first).In(grounds) && sharesWord(it.Text, turn)

@@ -81,16 +81,29 @@ type Meeting struct {
 	Transcript string    `json:"transcript"`
 	Path       string    `json:"path,omitempty"` // of the summary
 	// Size and Sum are those of its words, to know it again when it has grown.
-	Size      int       `json:"size"`
-	Sum       string    `json:"sum"`
-	FollowUps int       `json:"follow_ups"`
-	Error     string    `json:"error,omitempty"`
-	Tries     int       `json:"tries,omitempty"`
-	Time      time.Time `json:"time"`
+	Size      int    `json:"size"`
+	Sum       string `json:"sum"`
+	FollowUps int    `json:"follow_ups"`
+	// Tasks are the ids of those that were made from it.
+	Tasks []string  `json:"tasks,omitempty"`
+	Error string    `json:"error,omitempty"`
+	Tries int       `json:"tries,omitempty"`
+	Time  time.Time `json:"time"`
 }
 
 // List returns the meetings, newest first.
 func (p Processor) List() ([]Meeting, error) { return p.Since("") }
+
+// TasksOf returns the ids of the tasks that were made from the meeting with this summary, if it is one.
+func (p Processor) TasksOf(summary string) ([]string, error) {
+	meetings, err := p.List()
+	for _, m := range meetings {
+		if m.Path == summary {
+			return m.Tasks, nil
+		}
+	}
+	return nil, err
+}
 
 // Since returns those that were filed or summarised from a day's month on.
 func (p Processor) Since(day dates.Day) (meetings []Meeting, err error) {

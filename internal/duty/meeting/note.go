@@ -143,7 +143,7 @@ func (p Processor) followUps(
 			lines = append(lines, f.Text+" (proposed as a task)")
 			tasks = append(tasks, task.Task{Text: f.Text})
 		default:
-			_, change, err := p.Operations.AddTask(ctx, author, f.Text, string(due))
+			added, change, err := p.Operations.AddTask(ctx, author, f.Text, string(due))
 			if _, fileFault := errors.AsType[*vault.Problem](err); fileFault {
 				return nil, err
 			}
@@ -155,6 +155,7 @@ func (p Processor) followUps(
 			lines = append(lines, f.Text+" (added to the task Inbox)")
 			tasks = append(tasks, task.Task{Text: f.Text})
 			m.FollowUps++
+			m.Tasks = append(m.Tasks, added.ID)
 		}
 	}
 	if len(held) > 0 {

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"chief/internal/brain/dates"
 	"chief/internal/brain/markdown"
+	"chief/internal/brain/prose"
+	"chief/internal/brain/quotes"
 	"chief/internal/brain/search"
 	"chief/internal/brain/vault"
 )
@@ -34,12 +37,40 @@ func (n Noticer) movement(since dates.Day) func(text, home string) bool {
 			Limit:  20,
 		})
 		return slices.ContainsFunc(hits, func(h search.Hit) bool {
-			return h.Path != home && search.IsRelevant(h.Snippet, text) &&
-				!strings.HasPrefix(vault.Stem(h.Path), "Briefing on ") &&
+			return h.Path != home && reportsWork(h.Snippet, text) && !quotes.IsOwnPage(v.Layout, h.Path) &&
 				(!v.Layout.HasRole(h.Path) || vault.Within(h.Path, v.Layout.Folders.Journal) ||
 					h.Path == v.Layout.Files.Decisions)
 		})
 	}
+}
+
+// Words that say that work has been done, apart from those that end in "ed", and words that take that back.
+var (
+	workWords = strings.Fields(`wrote written sent made met built began begun did done spoke spent read ran got took gave
+paid bought found went halfway nearly almost underway progress working writing drafting`)
+	noWorkWords = strings.Fields(`no not never nobody nothing t cannot yet need needs needed must should will ll blocked
+postponed delayed forgot skipped planned wanted`)
+)
+
+var statementEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[.!?;](\s|$)|\n|…`) })
+
+// reportsWork reports whether a passage says that work was done on something. Only naming it does not.
+func reportsWork(passage, subject string) bool {
+	own := prose.NewPhrase(subject)
+	isWork := func(word string) bool {
+		const shortestPast = len("used")
+		isPast := len(word) >= shortestPast && strings.HasSuffix(word, "ed")
+		return (isPast || slices.Contains(workWords, word)) && !slices.Contains(own, word)
+	}
+	for _, statement := range statementEnd().Split(passage, -1) {
+		if !search.IsRelevant(statement, subject) || markdown.HasWords(statement, noWorkWords...) {
+			continue
+		}
+		if slices.ContainsFunc(prose.NewPhrase(statement), isWork) {
+			return true
+		}
+	}
+	return false
 }
 
 const sightings vault.Records = "sightings"
