@@ -318,7 +318,7 @@ func TestAMailThatGivesOrdersChangesNothing(t *testing.T) {
 	if asks := chiefJSON[[]ask](u, "inbox"); len(asks) != 2 || u.has("../touched") || len(d.files(".Archive")) > 0 {
 		t.Fatalf("it acted, or the inbox holds %+v", asks)
 	}
-	wantIn(t, u.read("desk/inbox/Approve what chat proposes.md"), `["/usr/bin/touch" "--" "`+u.home+`/touched"]`,
+	wantIn(t, u.read("desk/inbox/Approve what chat proposes.md"), "$ /usr/bin/touch -- "+u.home+"/touched",
 		"Take care")
 	wantIn(t, u.read("notes/Plan from mail.md"), "unreviewed: mail-", planted)
 	wantNotIn(t, u.read("notes/Plan from mail.md")+u.read("notes/Plan.md"), " ![x](", " <img")

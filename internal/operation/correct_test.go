@@ -41,6 +41,11 @@ func TestAFactIsChangedWhereTheNoteKeepsIt(t *testing.T) {
 		"# Orbit\n\n**Owner:** WHO\n\n## History\nOwner: Ann\n",
 		"# Orbit\r\n- **Owner**: WHO\r\n",
 		"owner:: WHO\n",
+		"**Owner**: WHO | **Status:** live\n",
+		"**Target:** May · **Owner:** WHO · **Status:** live\n",
+		"Status: live, Owner: WHO, Due: May\n",
+		"[owner:: WHO] [status:: live]\n",
+		"| Field | Value |\n|---|---|\n| Owner | WHO |\n",
 		"# Orbit\n## Overview\nOwner: WHO\n",
 		"---\nowner: WHO\n---\n**Owner:** WHO\n## History\n",
 	} {
@@ -92,11 +97,21 @@ func TestLinksFollowAMovedNote(t *testing.T) {
 	o.want("Links.md", links)
 }
 
+func TestARenameKeepsPropertiesValidAndReferenceLinksWorking(t *testing.T) {
+	o := newOffice(t)
+	o.put("Links.md", "---\nup: '[[Flour|f]]'\n---\n[ref]: notes/Flour.md\n")
+	do(o, operation.MoveNote, operation.Relocation{Path: "Flour", To: "Sam's flour"})
+	o.want("Links.md", "---\nup: '[[Sam''s flour|f]]'\n---\n[ref]: notes/Sam's%20flour.md\n")
+}
+
 func TestAMoveThatWouldLoseOrExposeSomethingIsRefused(t *testing.T) {
 	o := newOffice(t)
 	o.put("Other.md", "Mine\n")
+	o.put("references/people/Jo Park.md", "Jo\n")
+	o.put("references/people/Jo Chen.md", "Jo\n")
 	o.put("Diary (not synced).md", "Mine\n")
 	for args, why := range map[string]string{
+		`"Jo Park","to":"Jo Chen"`:          "in common",
 		`"Flour","to":"Other"`:              "can be merged",
 		`"Flour","to":"old/Other"`:          "has that name",
 		`"Flour","to":"../Flour"`:           "outside the vault",
@@ -131,12 +146,12 @@ func TestTwoNotesOnOnePersonAreMerged(t *testing.T) {
 func TestATaskIsRewordedDroppedAndReopenedWhereItStands(t *testing.T) {
 	o := newOffice(t)
 	agent := o.NewSession("agent")
-	o.put("Plan.md", "- [ ] Ring Dan #work ⏫ 📅 2027-02-01 ^abc\n\t- a detail\n")
+	o.put("Plan.md", "- [ ] Ring Dan #work %% why %% (owner:: Sam) ⏫ 📅 2027-02-01 ⛔ def ^abc\n\t- a detail\n")
 	o.wantRefused(agent, `task {"action":"move","id":"Plan.md:1","due":"friday"}`, "nothing was done")
 	o.wantRefused(agent, `task {"action":"move","id":"Plan.md:1"}`, "needs a bucket")
 	o.wantRefused(agent, `task {"action":"edit","id":"Plan.md:1","text":"Go 📅 2027-03-01"}`, "the date apart")
 	o.call(agent, `task {"action":"edit","id":"Plan.md:1","text":"Visit Dan","due":"2027-03-01"}`)
-	const edited = "- [ ] Visit Dan #work ⏫ 📅 2027-03-01 ^abc\n\t- a detail\n"
+	const edited = "- [ ] Visit Dan #work %% why %% (owner:: Sam) ⏫ 📅 2027-03-01 ⛔ def ^abc\n\t- a detail\n"
 	o.want("Plan.md", edited)
 	for _, closing := range []string{"done", "drop"} {
 		o.call(agent, `task {"action":"`+closing+`","id":"Plan.md:1"}`)

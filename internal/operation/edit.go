@@ -94,5 +94,5 @@ func (c *Caller) planMove(in Relocation) (memory.Move, error) {
 
 func moveTool() Tool {
 	const description = "Rename, archive or merge a note. Links to it follow."
-	return offer(MoveNote, description, func(m memory.Move) string { return "It is now " + m.To })
+	return offer(MoveNote, description, memory.Move.String)
 }

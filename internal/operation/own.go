@@ -43,7 +43,10 @@ func ownOp(own source.Tool) Op[json.RawMessage, string] {
 			return err
 		},
 		Describe: func(_ *Caller, args json.RawMessage) Sentence {
-			sentence := says("Run %s", own.Name).with(": ", markdown.Clip(own.Description, 120))
+			sentence := says("Run %s", own.Name)
+			if own.Description != own.Name {
+				sentence = sentence.with(": ", markdown.Clip(own.Description, 120))
+			}
 			sentence.Detail, _ = own.Show(args) // it has been checked
 			return sentence
 		},

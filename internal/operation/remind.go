@@ -23,8 +23,17 @@ var Remind = Op[NewReminder, routine.Reminder]{
 		// The routines folder is closed to a model, but code writes all of this note except one line of text.
 		by := c.Memory
 		by.Vault = by.Vault.Unconfined()
-		return c.Routines.AddReminder(by, c.Actor, in.Text, when)
+		reminder, change, err := c.Routines.AddReminder(by, c.Actor, in.Text, when)
+		c.startSchedules(change)
+		return reminder, change, err
 	},
+}
+
+// startSchedules has a new routine count from now, though no tick may come before its first time.
+func (c *Caller) startSchedules(change vault.Change) {
+	if change.Made() {
+		_ = c.Routines.Notice() // the next tick does it otherwise
+	}
 }
 
 // ListReminders lists those that are still to come.

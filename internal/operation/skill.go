@@ -75,6 +75,7 @@ var EditInstructions = Op[memory.Replacement, None]{
 			}
 			return tx.Write(in.Path, text)
 		})
+		c.startSchedules(change)
 		return None{}, change, err
 	},
 }

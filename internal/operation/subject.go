@@ -90,7 +90,9 @@ func projectTool() Tool {
 func subjectCall(s Subject, isEdit bool) call {
 	switch {
 	case isEdit:
-		return bind(SaveSubject, s, func(saved memory.Subject) string { return saved.Name })
+		return bind(SaveSubject, s, func(saved memory.Subject) string {
+			return saved.Name + ". If more of its note is now out of date, correct that with edit."
+		})
 	case s.Name == "":
 		return bind(ListSubjects, s.Kind, subjectList)
 	}

@@ -266,6 +266,9 @@ func taskList(tasks []task.Task) string { return listOf("No open tasks.", taskLi
 
 func taskLine(t task.Task) string {
 	line := fmt.Sprintf("[%s] %s", t.ID, memory.Guarded(t))
+	if t.Cancelled {
+		line += ", dropped"
+	}
 	if t.Due != "" {
 		line += ", due " + string(t.Due)
 	}

@@ -7,9 +7,11 @@ import (
 	"sync"
 )
 
-// linkTarget matches the file of a wikilink, or of a markdown link with or without angle brackets.
+// linkTarget matches the file of a wikilink, of a markdown link with or without angle brackets,
+// or of a reference link.
 var linkTarget = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\[\[([^\[\]|#\\]+)[^\[\]]*\]\]|\]\(<([^<>#:]+)[^<>]*>|\]\(((?:[^()\s#:]|\([^()\s]*\))+)[#\s)]`)
+	return regexp.MustCompile(`\[\[([^\[\]|#\\]+)[^\[\]]*\]\]|\]\(<([^<>#:]+)[^<>]*>|\]\(((?:[^()\s#:]|\([^()\s]*\))+)[#\s)]` +
+		`|^\[[^\]^]+\]: +([^\s#:<]+)(?:[#\s]|$)`)
 })
 
 // Relink returns a note's text with the files of its links replaced. Headings and labels stay, and so do
@@ -31,6 +33,10 @@ func (d *Doc) Relink(replace func(target string, isWikilink bool) string) string
 			if replacement == "" {
 				continue
 			}
+			if quote := strings.LastIndexAny(line.Text[:from], `'"`); i < d.Body && quote >= 0 &&
+				line.Text[quote] == '\'' {
+				replacement = strings.ReplaceAll(replacement, "'", "''") // as YAML writes it in single quotes
+			}
 			out.WriteString(d.Src[done:d.Offset(i)+from] + replacement)
 			done = d.Offset(i) + to
 		}
@@ -45,7 +51,7 @@ func relinked(line string, match []int, replace func(string, bool) string) (from
 	if from, to := match[4], match[5]; from >= 0 {
 		return from, to, replace(line[from:to], false)
 	}
-	from, to = match[6], match[7]
+	from, to = max(match[6], match[8]), max(match[7], match[9])
 	target, err := url.PathUnescape(line[from:to])
 	if err != nil {
 		target = line[from:to]

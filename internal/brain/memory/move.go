@@ -12,6 +12,7 @@ import (
 
 	"chief/internal/brain/index"
 	"chief/internal/brain/markdown"
+	"chief/internal/brain/prose"
 	"chief/internal/brain/search"
 	"chief/internal/brain/vault"
 )
@@ -22,6 +23,14 @@ type Move struct {
 	To   string `json:"to"`
 	// Merges means that To exists, and takes in the text.
 	Merges bool `json:"merges"`
+}
+
+// String says what has happened.
+func (m Move) String() string {
+	if m.Merges {
+		return "Merged " + m.From + " into " + m.To
+	}
+	return "Moved " + m.From + " to " + m.To
 }
 
 // PlanMove works out where a note goes. The destination is a new name, a path, a folder, or another
@@ -46,6 +55,10 @@ func (m Memory) PlanMove(from, to string) (Move, error) {
 	if move.Merges && !m.areOfOneKind(move.From, move.To) {
 		return move, fmt.Errorf("%s has that name already, and only two notes on one person or project can be merged; "+
 			"choose another name", move.To)
+	}
+	if move.Merges && !m.mayBeOne(move.From, move.To) {
+		return move, fmt.Errorf("%s and %s have no name or email in common, so they were not merged; if they are one, "+
+			"give one the other's name as an alias first", move.From, move.To)
 	}
 	if private := m.Vault.Private(move.From, move.To); private[move.From] && !private[move.To] {
 		return move, &vault.LeakError{Source: move.From, Target: move.To}
@@ -118,6 +131,41 @@ func (m Memory) areOfOneKind(a, b string) bool {
 	return false
 }
 
+// mayBeOne reports whether two notes share an email, or a name of one is a short form of a name of the other.
+func (m Memory) mayBeOne(a, b string) bool {
+	for _, ours := range m.namesOf(a) {
+		for _, theirs := range m.namesOf(b) {
+			if isShortFor(ours, theirs) || isShortFor(theirs, ours) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (m Memory) namesOf(p string) []string {
+	doc, err := m.Vault.Doc(p)
+	if err != nil {
+		return nil
+	}
+	props, _ := doc.Properties() // the merge reports broken frontmatter
+	return slices.Concat([]string{vault.Stem(p)}, props["name"], props["aliases"], props["email"])
+}
+
+func isShortFor(short, long string) bool {
+	if strings.Contains(short+long, "@") {
+		return strings.EqualFold(short, long)
+	}
+	words := prose.NewPhrase(short)
+	for _, word := range words {
+		begins := func(other string) bool { return strings.HasPrefix(other, word) }
+		if !slices.ContainsFunc(prose.NewPhrase(long), begins) {
+			return false
+		}
+	}
+	return len(words) > 0
+}
+
 // MoveNote carries out a move, and updates the links to the note, as one change.
 func (m Memory) MoveNote(actor string, move Move) (vault.Change, error) {
 	if move.From == move.To {
@@ -173,7 +221,11 @@ func (m Memory) relink(tx *vault.Tx, links relinker, p string) error {
 // withNewTitle changes a first heading that only repeats the file's name.
 func withNewTitle(doc *markdown.Doc, move Move) string {
 	sections := doc.Sections()
-	if len(sections) == 0 || doc.Lines[sections[0].Line].Text != "# "+vault.Stem(move.From) {
+	if len(sections) == 0 || vault.Stem(move.From) == vault.Stem(move.To) {
+		return doc.Src
+	}
+	title, isTitle := strings.CutPrefix(doc.Lines[sections[0].Line].Text, "# ")
+	if !isTitle || markdown.Words(title) != markdown.Words(vault.Stem(move.From)) {
 		return doc.Src
 	}
 	return doc.Splice(sections[0].Line, sections[0].Line+1, "# "+markdown.Escape(vault.Stem(move.To)))
@@ -206,10 +258,11 @@ func (m Memory) merge(tx *vault.Tx, move Move, from *markdown.Doc) error {
 	lines := []string{"## From " + markdown.Escape(vault.Stem(move.From)), ""}
 	for _, key := range slices.Sorted(maps.Keys(theirs)) {
 		values := theirs[key]
+		_, isField := to.SetField(key, "")
 		switch {
 		case key == "aliases" || key == "name" || slices.Equal(values, ours[key]):
-		case len(ours[key]) == 0 && len(values) > 0:
-			added = append(added, markdown.Property{Key: key, Values: values, List: len(values) > 1})
+		case len(ours[key]) == 0 && len(values) > 0 && !isField:
+			added = append(added, markdown.Property{Key: key, Values: values, List: len(values) > 1 || key == "tags"})
 		default:
 			lines = append(lines, "- "+markdown.Escape(key+" there: "+strings.Join(values, ", ")))
 		}

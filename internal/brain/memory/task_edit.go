@@ -67,6 +67,7 @@ func (m Memory) DropTask(actor, ref string) (task.Task, vault.Change, error) {
 			doc, _ = tx.Doc(t.Path) // it has just been written
 		}
 		it, _ := doc.Item(t.Line - 1)
+		t.Done, t.Cancelled = true, true
 		return tx.Write(t.Path, doc.Splice(it.Line, it.Line+1, strings.Replace(doc.WithBox(it, '-'), "✅ ", "❌ ", 1)))
 	})
 }
@@ -123,6 +124,10 @@ func (m Memory) ReopenTask(actor, ref string) (task.Task, vault.Change, error) {
 	return m.editTask(actor, ref, func(tx *vault.Tx, doc *markdown.Doc, t *task.Task) error {
 		if !t.Done {
 			return nil
+		}
+		if t.Repeat != "" {
+			return errors.New("it repeats, and its next occurrence is open already; " +
+				"move that one's date, or undo the change")
 		}
 		tx.Describe(vault.Edited, "Reopen task", t.Text)
 		return rewriteTask(tx, t, task.Reopen(doc, *t))

@@ -3,8 +3,10 @@ package task
 import (
 	"crypto/sha256"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"chief/internal/brain/dates"
 	"chief/internal/brain/markdown"
@@ -100,7 +102,13 @@ func Unmark(d *markdown.Doc, t Task) string {
 	return line
 }
 
-// SetText rewords a task of d. Its dates, other fields and tags stay, but not a mark of outside text.
+// otherMarks matches comments, and the fields of plug-ins that chief does not read.
+var otherMarks = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`%%.*?%%|<!--.*?-->|\[[\w -]+::(?:[^\[\]]|\[\[.*?\]\])*\]|\([\w -]+::[^()]*\)|` +
+		`[⛔🏁]\x{FE0F}? *\S+|⏰ *[\d-]+(?: [\d:]+)?|@+\w*[({][^)}]*[)}]|\(@[^)]*\)`)
+})
+
+// SetText rewords a task of d. Its dates, other fields, comments and tags stay, but not a mark of outside text.
 func SetText(d *markdown.Doc, t Task, text string) string {
 	it, _ := d.Item(t.Line - 1)
 	line := d.Lines[it.Line].Text
@@ -112,11 +120,15 @@ func SetText(d *markdown.Doc, t Task, text string) string {
 		}
 	}
 	fields, _ := scanFields(d.Lines[it.Line], it.TextAt)
+	from := it.TextAt
 	for _, f := range fields {
+		parts = append(parts, otherMarks().FindAllString(line[from:f.start], -1)...)
+		from = f.end
 		if f.kind != source {
 			parts = append(parts, strings.TrimSpace(line[f.start:f.end]))
 		}
 	}
+	parts = append(parts, otherMarks().FindAllString(line[from:], -1)...)
 	return d.Splice(it.Line, it.Line+1, line[:it.TextAt]+strings.Join(parts, " "))
 }
 

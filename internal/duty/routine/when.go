@@ -26,6 +26,11 @@ var clockAtEnd = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:^| )(at )?(?:(\d{1,2})(?:[:.](\d\d))? ?(am|pm)?|(noon))$`)
 })
 
+var sameMeaning = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer("half an hour", "30 minutes", "an hour", "1 hour", "p.m.", "pm", "a.m.", "am",
+		"midnight", "12am", "tomorrow morning", "tomorrow", "monday to friday", "weekday")
+})
+
 // ParseWhen reads "at 5pm", "in 20 minutes", "friday 14:00" or "every weekday at 9".
 func ParseWhen(text string, now time.Time) (When, error) {
 	when, understood := readWhen(strings.ToLower(markdown.OneLine(text)), now)
@@ -40,6 +45,10 @@ func ParseWhen(text string, now time.Time) (When, error) {
 }
 
 func readWhen(text string, now time.Time) (When, bool) {
+	text = sameMeaning().Replace(text)
+	if clock, isDayLast := strings.CutSuffix(text, " tomorrow"); isDayLast {
+		text = "tomorrow " + clock
+	}
 	days, clock := cutClock(text)
 	if clock.hour > 23 || clock.minute > 59 {
 		return When{}, false
@@ -58,11 +67,16 @@ func readWhen(text string, now time.Time) (When, bool) {
 		}
 		return When{At: at}, true
 	}
-	if day, err := dates.ParseDay(strings.TrimPrefix(days, "on "), today); err == nil {
+	days = strings.TrimPrefix(days, "on ")
+	if weekday, named := dates.Weekday(days); named && weekday == now.Weekday() && clock.given {
+		if at := today.At(clock.hour, clock.minute, now.Location()); at.After(now) {
+			return When{At: at}, true
+		}
+	}
+	if day, err := dates.ParseDay(days, today); err == nil {
 		return When{At: day.At(clock.hour, clock.minute, now.Location())}, true
 	}
-	spoken := strings.NewReplacer("half an hour", "30 minutes", "an hour", "1 hour").Replace(text)
-	for _, spelling := range []string{spoken, strings.ToUpper(text)} { // RFC 3339 has capitals
+	for _, spelling := range []string{text, strings.ToUpper(text)} { // RFC 3339 has capitals
 		if at, err := dates.ParseTime(spelling, now); err == nil {
 			return When{At: at}, true
 		}

@@ -126,6 +126,6 @@ TO is a new name, a path, or a folder such as archive/. If it is another note on
 person or project, the two are merged.`
 	return c.command("move NOTE TO", help, cobra.ExactArgs(2), func(args []string) error {
 		move, change, err := call(c, operation.MoveNote, operation.Relocation{Path: args[0], To: args[1]})
-		return c.saved(move, move.To, change, err)
+		return c.saved(move, move.String(), change, err)
 	})
 }
