@@ -54,11 +54,11 @@ type secretive struct {
 	serial int
 }
 
-var markerPattern = regexp.MustCompile(`(?i)zq[a-z]+x`)
+var markerPattern = regexp.MustCompile(`(?i)zqzqzq[a-z]+x`) // too long to turn up in a random id
 
 func (s *secretive) marker() string {
 	s.serial++
-	return fmt.Sprintf("zq%c%cx", 'a'+s.serial/26, 'a'+s.serial%26)
+	return fmt.Sprintf("zqzqzq%c%cx", 'a'+s.serial/26, 'a'+s.serial%26)
 }
 
 func (s *secretive) run(args ...string) string {
@@ -338,6 +338,14 @@ func TestANoteThatIsIgnoredBeforeItsCommitIsPushedStaysHere(t *testing.T) {
 	u.chief("sync")
 	wantIn(t, u.history(remote), "Order flour")
 	wantNotIn(t, u.history(remote), "knee")
+
+	check(t, os.Rename(remote, remote+" away"))
+	u.chief("note", "Lawyer", "The settlement is generous")
+	u.fails("sync")
+	u.chief("move", "Lawyer", "Counsel (not synced)")
+	check(t, os.Rename(remote+" away", remote))
+	u.chief("sync")
+	wantNotIn(t, u.history(remote), "settlement")
 }
 
 func TestIgnoredPagesAndTemplatesAreNoFault(t *testing.T) {

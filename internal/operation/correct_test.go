@@ -41,6 +41,7 @@ func TestAFactIsChangedWhereTheNoteKeepsIt(t *testing.T) {
 		"# Orbit\n\n**Owner:** WHO\n\n## History\nOwner: Ann\n",
 		"# Orbit\r\n- **Owner**: WHO\r\n",
 		"owner:: WHO\n",
+		"We met them; owner: unclear\n**Owner:** WHO. Hates early calls.\n",
 		"**Owner**: WHO | **Status:** live\n",
 		"**Target:** May · **Owner:** WHO · **Status:** live\n",
 		"Status: live, Owner: WHO, Due: May\n",
@@ -107,18 +108,20 @@ func TestARenameKeepsPropertiesValidAndReferenceLinksWorking(t *testing.T) {
 func TestAMoveThatWouldLoseOrExposeSomethingIsRefused(t *testing.T) {
 	o := newOffice(t)
 	o.put("Other.md", "Mine\n")
+	o.put("meetings/drop/Call.md", "Theirs\n")
 	o.put("references/people/Jo Park.md", "Jo\n")
 	o.put("references/people/Jo Chen.md", "Jo\n")
 	o.put("Diary (not synced).md", "Mine\n")
 	for args, why := range map[string]string{
-		`"Jo Park","to":"Jo Chen"`:          "in common",
-		`"Flour","to":"Other"`:              "can be merged",
-		`"Flour","to":"old/Other"`:          "has that name",
-		`"Flour","to":"../Flour"`:           "outside the vault",
-		`"Flour","to":"routines/"`:          "relies on",
-		`"Flour","to":"desk/outbox/"`:       "relies on",
-		`"todos.md","to":"archive/"`:        "relies on",
-		`"Diary (not synced)","to":"Diary"`: "kept off the remote",
+		`"Jo Park","to":"Jo Chen"`:              "in common",
+		`"meetings/drop/Call.md","to":"notes/"`: "relies on",
+		`"Flour","to":"Other"`:                  "can be merged",
+		`"Flour","to":"old/Other"`:              "has that name",
+		`"Flour","to":"../Flour"`:               "outside the vault",
+		`"Flour","to":"routines/"`:              "relies on",
+		`"Flour","to":"desk/outbox/"`:           "relies on",
+		`"todos.md","to":"archive/"`:            "relies on",
+		`"Diary (not synced)","to":"Diary"`:     "kept off the remote",
 	} {
 		o.wantRefused(o.NewSession("agent"), `move {"path":`+args+`}`, why)
 	}
@@ -133,7 +136,7 @@ func TestTwoNotesOnOnePersonAreMerged(t *testing.T) {
 	do(o, operation.MoveNote, operation.Relocation{Path: "Dana", To: "Dana Reyes"})
 	o.want("Links.md", "[[Dana Reyes]]\n")
 	text, _ := o.Vault.Read(kept)
-	for _, part := range []string{"role: Baker", "role there: Cook", "email: d@example.com", "- [ ] Call her"} {
+	for _, part := range []string{"role: Baker", "role: Cook", "email: d@example.com", "- [ ] Call her"} {
 		if !strings.Contains(text, part) {
 			t.Errorf("%q is not in\n%s", part, text)
 		}
@@ -216,6 +219,20 @@ func TestAnApprovalActsOnlyOnWhatItNamed(t *testing.T) {
 	o.wantEdits("triage", 0)
 }
 
+func TestAnApprovalForALineActsOnNoOtherTask(t *testing.T) {
+	o := newOffice(t)
+	o.put("Plan.md", "- [ ] Paint\n")
+	run := o.afterMail()
+	o.call(run, `task {"action":"drop","id":"Plan.md:1"}`)
+	approval := o.approvalOf(run)
+	const later = "- [ ] Pay rent\n- [ ] Paint\n"
+	o.put("Plan.md", later)
+	if err := o.answer(o.user, approval, desk.Answer{Option: 1}); err == nil {
+		t.Error("it was carried out")
+	}
+	o.want("Plan.md", later)
+}
+
 func TestAComparisonInAnOptionStaysWhole(t *testing.T) {
 	o := newOffice(t)
 	ask := do(o, operation.Ask, operation.Question{Text: "Which tier?", Options: []string{"Seats >= 10", "Fewer"}})
@@ -241,5 +258,18 @@ func TestAcceptingAMeetingAcceptsItsTasksAndNoOthers(t *testing.T) {
 	listed := o.call(o.NewSession("agent"), `task {"action":"list"}`)
 	if !strings.Contains(listed, "Price the ovens") || strings.Contains(listed, "Wire the money") {
 		t.Errorf("a model sees\n%s", listed)
+	}
+}
+
+func TestAReminderIsSetOnceUnlessItsNoteWasChanged(t *testing.T) {
+	o := newOffice(t)
+	in := operation.NewReminder{Text: "Call Dana", At: "every day at 9"}
+	first := do(o, operation.Remind, in)
+	do(o, operation.Remind, in)
+	text, _ := o.Vault.Read(first.Path)
+	o.put(first.Path, strings.Replace(text, "0 9", "0 17", 1))
+	do(o, operation.Remind, in)
+	if all := o.Routines.Reminders(); len(all) != 2 {
+		t.Errorf("the reminders are %v", all)
 	}
 }

@@ -126,7 +126,7 @@ func taskOp(name string, sentence func(text string, in TaskEdit) Sentence,
 		},
 		Describe: func(c *Caller, in TaskEdit) Sentence {
 			t, _ := c.Memory.FindTask(in.ID) // it has been checked
-			return sentence(markdown.Clip(t.Text, 200), in).editing(t.Path)
+			return sentence(markdown.Clip(t.Text, 200), in).on(t.Text).editing(t.Path)
 		},
 		Do: func(_ context.Context, c *Caller, in TaskEdit) (task.Task, vault.Change, error) { return edit(c, in) },
 	}

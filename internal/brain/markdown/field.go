@@ -22,6 +22,9 @@ var nextField = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(` +[|·](?: |$)|[,;] +\pL+(?: \pL+)?::? |[,;]? +\*\*[\pL ]+(?::\*\*|\*\*:)| +[\[(]\pL+::| +(?:%%|<!--)`)
 })
 
+// sentenceEnd matches a full stop that more prose follows. One after a short word, as in "Dr.", is none.
+var sentenceEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\pL{4}|[)\]\d])\. +\pL`) })
+
 // valueEnd returns where the value ends that follows a label.
 func valueEnd(line string, label []int) int {
 	rest := line[label[1]:]
@@ -38,6 +41,9 @@ func valueEnd(line string, label []int) int {
 				depth--
 			}
 		}
+	}
+	if end := sentenceEnd().FindStringSubmatchIndex(rest); end != nil {
+		rest = rest[:end[3]]
 	}
 	if next := nextField().FindStringIndex(rest); next != nil {
 		return label[1] + next[0]
@@ -57,6 +63,11 @@ func (d *Doc) SetField(key, value string) (text string, found bool) {
 		}
 		label := pattern.FindStringIndex(line.Prose)
 		if label == nil || d.isTableHead(i) || headings > 1 && !d.isInOverview(i) {
+			continue
+		}
+		isInSentence := strings.ContainsAny(line.Prose[label[0]:label[0]+1], ",;") &&
+			!strings.Contains(line.Prose[:label[0]], ":")
+		if isInSentence {
 			continue
 		}
 		lead := strings.TrimRight(line.Text[:label[1]], " \t")

@@ -84,7 +84,9 @@ func (m Memory) checkMovable(p string) error {
 	if err != nil {
 		return err
 	}
-	if resolved != p || !m.isOrdinary(p) || m.Vault.Layout.HasRole(p) {
+	l := m.Vault.Layout
+	// A dropped transcript is outside text only for as long as it lies there.
+	if resolved != p || !m.isOrdinary(p) || l.HasRole(p) || l.IsTodos(p) || vault.Within(p, l.Drop()) {
 		return fmt.Errorf("%s is a place that chief relies on, so nothing is moved from or to it", p)
 	}
 	return nil
@@ -231,7 +233,7 @@ func withNewTitle(doc *markdown.Doc, move Move) string {
 	return doc.Splice(sections[0].Line, sections[0].Line+1, "# "+markdown.Escape(vault.Stem(move.To)))
 }
 
-// merge adds a note to the end of another. Its name becomes an alias, and no property's value is lost.
+// merge adds a note to the end of another. Its name becomes an alias, and its properties are quoted whole.
 func (m Memory) merge(tx *vault.Tx, move Move, from *markdown.Doc) error {
 	if m.SourceOf(move.From) != "" || m.SourceOf(move.To) != "" {
 		return errors.New("one of them holds outside text that is not accepted yet; accept it first")
@@ -256,15 +258,15 @@ func (m Memory) merge(tx *vault.Tx, move Move, from *markdown.Doc) error {
 	}
 	added := []markdown.Property{{Key: "aliases", Values: aliases, List: true}}
 	lines := []string{"## From " + markdown.Escape(vault.Stem(move.From)), ""}
+	if from.Body > 0 {
+		lines = append(lines, markdown.Fence("yaml", strings.Join(from.Texts(1, from.Body-1), "\n"))...)
+	}
 	for _, key := range slices.Sorted(maps.Keys(theirs)) {
 		values := theirs[key]
 		_, isField := to.SetField(key, "")
-		switch {
-		case key == "aliases" || key == "name" || slices.Equal(values, ours[key]):
-		case len(ours[key]) == 0 && len(values) > 0 && !isField:
+		isNew := len(ours[key]) == 0 && len(values) > 0 && !isField
+		if isNew && key != "aliases" && key != "name" && !strings.Contains(key, ".") {
 			added = append(added, markdown.Property{Key: key, Values: values, List: len(values) > 1 || key == "tags"})
-		default:
-			lines = append(lines, "- "+markdown.Escape(key+" there: "+strings.Join(values, ", ")))
 		}
 	}
 	text, err := markdown.SetProperties(to.AppendBlock(append(lines, asSubsections(from)...)...), added...)

@@ -57,7 +57,7 @@ func (k Keeper) Request(actor string, ask desk.Ask, actions []desk.Action) (desk
 	identity := []string{Type, k.Vault.Host}
 	ask.Options = []desk.Option{{Label: "Approve", Sends: approveAll}}
 	for i, a := range actions {
-		identity = append(identity, a.Tool, string(a.Args))
+		identity = append(identity, a.Tool, string(a.Args)+a.Target)
 		ask.Data.Edits = append(ask.Data.Edits, a.Edits...)
 		ask.Quote += fmt.Sprintf("**%d.** %s\n", i+1, markdown.EscapeAll(strings.ReplaceAll(a.Label, "[[", "[ [")))
 		if a.Detail != "" {
@@ -74,7 +74,15 @@ func (k Keeper) Request(actor string, ask desk.Ask, actions []desk.Action) (desk
 	ask.From = actor
 	ask.Key = desk.Occurrence(identity...)
 	k.store().Prune(time.Now().Add(-2 * lapse))
-	if err := k.store().Put(ask.Key, held{Actor: actor, Actions: actions}); err != nil {
+	request := held{Actor: actor, Actions: actions}
+	// The same list again finds its ask still open, and that may have promised not to repeat an item.
+	open, _ := k.Desk.Open() // filing reports it
+	if slices.ContainsFunc(open, func(n desk.Note) bool { return n.Key == ask.Key }) {
+		earlier, _, _ := k.store().Get(ask.Key)
+		request.Done = earlier.Done
+		request.Begun = earlier.Begun
+	}
+	if err := k.store().Put(ask.Key, request); err != nil {
 		return desk.Ask{}, vault.Change{}, err
 	}
 	return k.Desk.File(actor, ask)
@@ -191,7 +199,7 @@ func (k Keeper) doOnce(ctx context.Context, key string, h *held, number int) err
 func (k Keeper) Reclaim(id string, room int) []desk.Action {
 	n, err := k.Desk.Find(id)
 	h, _, _ := k.store().Get(n.Key)
-	if err != nil || n.Status != desk.Pending || !k.Desk.Untouched(n) || len(h.Actions) > room {
+	if err != nil || n.Status != desk.Pending || !k.Desk.Untouched(n) || len(h.Actions) > room || h.Begun > 0 {
 		return nil
 	}
 	if _, err := k.Desk.Withdraw(n, "a longer list replaces it"); err != nil {

@@ -40,12 +40,20 @@ func (s Syncer) takeBackUnpushed(ctx context.Context, last State) (tookBack bool
 
 func (s Syncer) addsPrivateFile(ctx context.Context, commits string) (bool, error) {
 	revisions, err := s.repo().Revisions(ctx, commits)
+	inQuestion := vault.PathSet{}
+	for _, h := range s.allHolds() {
+		for _, p := range h.Paths {
+			inQuestion[p] = !h.Allowed && !h.keepsPrivate()
+		}
+	}
 	var written []string
 	for _, r := range revisions {
 		if r.After == "" || vault.Within(r.Path, ".obsidian") {
 			continue
 		}
-		if !s.Vault.Exists(r.Path) && s.Vault.Exists(vault.PrivateName(r.Path)) {
+		// A note that is gone may have been moved to a private place.
+		isChiefs := s.isBookkeeping(r.Path) || vault.Within(r.Path, s.Vault.Layout.Folders.Desk)
+		if !s.Vault.Exists(r.Path) && !isChiefs && !inQuestion[r.Path] {
 			return true, nil
 		}
 		written = append(written, r.Path)

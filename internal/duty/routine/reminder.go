@@ -83,33 +83,41 @@ func (r *Runner) AddReminder(by memory.Memory, actor, text string, when When) (R
 		timing = markdown.Prop("at", dates.FormatInstant(when.At))
 	}
 	note := markdown.Frontmatter(timing, markdown.Prop("step", Remind)) + markdown.Escape(text) + "\n"
-	// A file's name is not private, so it has none of the words.
-	name := reminderName + vault.Sum(note)[:6] + ".md"
-	p := by.Vault.PlaceFor(path.Join(r.Vault.Layout.Folders.Routines, name))
-	one, err := r.parse(p, note)
+
+	one, err := r.parse("", note)
 	if err != nil {
 		return Reminder{}, vault.Change{}, err
 	}
-	reminder := r.reminderOf(one)
-	if r.Vault.Exists(p) {
-		return reminder, vault.Change{}, nil
+	known, _ := r.List()
+	if i := slices.IndexFunc(known, func(other Routine) bool { return other.digest() == one.digest() }); i >= 0 {
+		return r.reminderOf(known[i]), vault.Change{}, nil
 	}
+	p, err := r.Vault.FreePath(r.Vault.Layout.Folders.Routines, reminderName+one.digest())
+	if err != nil {
+		return Reminder{}, vault.Change{}, err
+	}
+	one.Path = by.Vault.PlaceFor(p)
+	reminder := r.reminderOf(one)
 	change, err := by.Vault.Change(actor, func(tx *vault.Tx) error {
 		tx.Describe(vault.Edited, "Remind on "+reminder.Next.Format(reminderTime), text)
 		if err := r.removeOldReminders(tx); err != nil {
 			return err
 		}
-		return by.CreateMarked(tx, p, note)
+		return by.CreateMarked(tx, one.Path, note)
 	})
 	return reminder, change, err
+}
+
+// digest names a reminder's note. A file's name is not private, so it has none of the words.
+func (one Routine) digest() string {
+	return vault.Sum(fmt.Sprint(one.At, "|", one.Schedule, "|", one.Step, "|", one.Off, "|", one.Prompt))[:6]
 }
 
 // removeOldReminders keeps the folder small. It leaves those that the user wrote.
 func (r *Runner) removeOldReminders(tx *vault.Tx) error {
 	routines, _ := r.List()
 	for _, one := range routines {
-		digest, isNamedByChief := strings.CutPrefix(one.Name, reminderName)
-		isUnedited := isNamedByChief && digest == vault.Sum(one.source)[:6]
+		isUnedited := strings.HasPrefix(one.Name, reminderName+one.digest())
 		if !isUnedited || one.at.IsZero() || r.Vault.Now().Sub(one.at) < lateReminder {
 			continue
 		}
