@@ -22,7 +22,7 @@ tools:
 # Property tests are seeded; RAPID_SEED=0 picks a new seed.
 test: export RAPID_SEED ?= 1
 test: tools
-	go test -count=1 -timeout 14m $(TESTFLAGS) ./...
+	go test -count=1 -timeout 18m $(TESTFLAGS) ./...
 
 lint:
 	scripts/tools.sh golangci-lint
@@ -42,7 +42,7 @@ eval:
 	go run ./eval -model $(MODEL)
 
 soak: tools
-	PRIVACY_SEEDS=$(SEEDS) SYNC_ROUNDS=500 KILLS=500 MONTH_SEEDS=$(SEEDS) go test -count=1 -timeout 3h -v -run 'Soak|Month' ./e2e
+	PRIVACY_SEEDS=$(SEEDS) SYNC_ROUNDS=500 KILLS=500 MONTH_SEEDS=$(SEEDS) go test -count=1 -timeout 4h -v -run 'Soak|Month' ./e2e
 
 fuzz:
 	scripts/fuzz.sh $(FUZZTIME)

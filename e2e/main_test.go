@@ -45,6 +45,20 @@ func build() error {
 	return nil
 }
 
+// fastBinary is built without the race detector, for the simulations, which run it thousands of times.
+var fastBinary = sync.OnceValues(func() (string, error) {
+	if !raceDetector() {
+		return binary, nil
+	}
+	path := filepath.Join(filepath.Dir(binary), "fast", "chief")
+	build := exec.Command("go", "build", "-trimpath", "-o", path, "../cmd/chief")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0") // as a release is, so that they share the build cache
+	if out, err := build.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("build chief: %w\n%s", err, out)
+	}
+	return path, nil
+})
+
 func raceDetector() bool {
 	info, ok := debug.ReadBuildInfo()
 	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})

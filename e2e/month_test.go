@@ -321,7 +321,7 @@ func TestAMonthOfFaultsDropsNothing(t *testing.T) {
 	for seed := range soak("MONTH_SEEDS", 1) {
 		t.Run(strconv.Itoa(first+seed), func(t *testing.T) {
 			t.Parallel()
-			m := newMonth(t, binary, uint64(first+seed))
+			m := newMonth(t, must(fastBinary()), uint64(first+seed))
 			m.live()
 			for _, fault := range m.audit() {
 				t.Error(fault)

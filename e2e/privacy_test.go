@@ -31,7 +31,12 @@ func (u *user) history(remote string) string {
 // try runs a command that may be refused, but must not crash.
 func (u *user) try(args ...string) string {
 	u.t.Helper()
-	out, err := u.command(binary, args...).CombinedOutput()
+	return u.tryWith(binary, args...)
+}
+
+func (u *user) tryWith(program string, args ...string) string {
+	u.t.Helper()
+	out, err := u.command(program, args...).CombinedOutput()
 	if err != nil && strings.Contains(string(out), "goroutine ") {
 		u.t.Fatalf("chief %q crashed: %s", args, out)
 	}
@@ -62,7 +67,7 @@ func (s *secretive) marker() string {
 }
 
 func (s *secretive) run(args ...string) string {
-	return s.try(append([]string{"--now", s.now.Format(time.RFC3339)}, args...)...)
+	return s.tryWith(must(fastBinary()), append([]string{"--now", s.now.Format(time.RFC3339)}, args...)...)
 }
 
 func (s *secretive) pick(choices ...string) string { return choices[s.dice.IntN(len(choices))] }
