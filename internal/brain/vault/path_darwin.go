@@ -4,6 +4,8 @@ import (
 	"os"
 	"runtime"
 	"unsafe"
+
+	"golang.org/x/sys/unix"
 )
 
 // pathOf asks the system where an open file is.
